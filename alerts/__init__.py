@@ -1,0 +1,1 @@
+"""What to announce, and how each receiver wants to hear it."""

@@ -1,0 +1,1 @@
+"""The `tfwatch` command: arguments in, terminal output out."""

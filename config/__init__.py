@@ -1,0 +1,1 @@
+"""The settings model, and the home directory that holds what tfwatch keeps."""

@@ -1,0 +1,134 @@
+"""The kinds of value that settings are made of, each with its own check and message."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+from urllib.parse import urlsplit
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    PlainValidator,
+    SecretStr,
+    ValidationInfo,
+)
+
+from tfwatch.config import schedules
+from tfwatch.config.durations import parse_duration
+
+T = TypeVar("T")
+
+LONGEST_NAME = 200
+# tfwatch, Prometheus and Alertmanager give these their own meaning.
+RESERVED_LABELS = {
+    "action",
+    "address",
+    "alertname",
+    "cause",
+    "hazard",
+    "instance",
+    "job",
+    "verdict",
+    "workspace",
+}
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True, defer_build=True)
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where the settings were read: relative paths start at `folder`."""
+
+    folder: Path
+    # With workers, a path need only exist on the machine that plans it.
+    paths_are_here: bool = True
+
+    @classmethod
+    def of(cls, info: ValidationInfo) -> "Origin":
+        return info.context if isinstance(info.context, cls) else cls(Path.cwd())
+
+    def locate(self, path: Path, kind: str, start: Path | None = None) -> Path:
+        """Make the path absolute, and check that it is a "file" or a "folder"."""
+        try:
+            found = ((start or self.folder) / path.expanduser()).resolve()
+            there = found.is_file() if kind == "file" else found.is_dir()
+        except (OSError, RuntimeError) as error:
+            raise ValueError(f"cannot look at {path}: {error}") from None
+        if self.paths_are_here and not there:
+            raise ValueError(f"there is no {kind} at {found}")
+        return found
+
+
+def _from_text(parse: Callable[[str], T]) -> PlainValidator:
+    return PlainValidator(lambda value: parse(str(value)))
+
+
+def check_name(name: str) -> str:
+    if not name or name != name.strip() or not name.isprintable() or len(name) > LONGEST_NAME:
+        raise ValueError(f"a name is 1 to {LONGEST_NAME} printable characters, with no space at either end")
+    return name
+
+
+def _check_label(name: str) -> str:
+    if not re.fullmatch(r"(?!__)[a-zA-Z_][a-zA-Z0-9_]*", name):
+        raise ValueError("a label's name is letters, digits and underscores, as Prometheus requires")
+    if name in RESERVED_LABELS:
+        raise ValueError(f"tfwatch's alerts already use the label {name!r}; choose another")
+    return name
+
+
+def _check_variable(name: str) -> str:
+    if not re.fullmatch(r"[^=\0]+", name):
+        raise ValueError("a variable's name is not empty and holds no '='")
+    return name
+
+
+def _check_url(url: str) -> str:
+    parts = urlsplit(url := url.strip())
+    # An unset ${REFERENCE} is reported on its own.
+    if "${" not in url and (parts.scheme not in ("http", "https") or not parts.hostname):
+        raise ValueError("expected a URL that starts with http:// or https://")
+    return url
+
+
+def _locate_engine(engine: str, info: ValidationInfo) -> str:
+    if "/" in engine:
+        # Not resolved: version managers tell their tools apart by the link's name.
+        return str(Origin.of(info).folder / Path(engine).expanduser())
+    return {"terraform": "terraform", "tofu": "tofu", "opentofu": "tofu", "terragrunt": "terragrunt"}.get(
+        engine.lower(), engine
+    )
+
+
+def _parse_size(text: str) -> int:
+    match = re.fullmatch(r"([1-9][0-9]*)\s*([kmg]?)(?:i?b)?", text.strip().lower())
+    if not match:
+        raise ValueError(f"{text!r} is not a size; write it as in 512MB or 2GB")
+    return int(match[1]) << 10 * ("", "k", "m", "g").index(match[2])
+
+
+def _lower(value: Any) -> Any:
+    return value.lower() if isinstance(value, str) else value
+
+
+AnyCase = BeforeValidator(_lower)
+OneOrMany = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+
+Name = Annotated[str, AfterValidator(check_name)]
+LabelName = Annotated[str, AfterValidator(_check_label)]
+VariableName = Annotated[str, AfterValidator(_check_variable)]
+Texts = Annotated[tuple[str, ...], OneOrMany]
+Duration = Annotated[timedelta, _from_text(parse_duration)]
+Schedule = Annotated[schedules.Schedule, _from_text(schedules.parse_schedule)]
+Size = Annotated[int, _from_text(_parse_size)]
+Engine = Annotated[str, AfterValidator(_locate_engine)]
+File = Annotated[Path, AfterValidator(lambda path, info: Origin.of(info).locate(path, "file"))]
+Url = Annotated[str, AfterValidator(_check_url)]
+SecretUrl = Annotated[SecretStr, AfterValidator(lambda url: SecretStr(_check_url(url.get_secret_value())))]

@@ -1,0 +1,63 @@
+"""The directory that holds the database, the fingerprint key and every workspace's private data."""
+
+import fcntl
+import hashlib
+import os
+import re
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from tfwatch.config.errors import Stopped, UserError
+
+LOCK_POLL_SECONDS = 0.05
+
+
+def slug(name: str) -> str:
+    """A stable file name for any text: readable at the front, unique at the back."""
+    readable = re.sub(r"[^A-Za-z0-9]+", "-", name)[-40:].strip("-")
+    digest = hashlib.sha256(os.fsencode(name)).hexdigest()[:12]
+    return f"{readable}-{digest}".lstrip("-")
+
+
+@dataclass(frozen=True)
+class Home:
+    root: Path
+
+    @classmethod
+    def at(cls, root: Path | None) -> "Home":
+        import platformdirs
+
+        return cls((root or platformdirs.user_data_path("tfwatch")).expanduser().absolute())
+
+    def folder(self, *parts: str) -> Path:
+        """A folder below the home, created if need be and private at every level."""
+        path = self.root
+        try:
+            for part in ("", *parts):
+                path /= part
+                path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise UserError(
+                f"Cannot create {path}: {error.strerror}. Point --home at a folder that you can write to."
+            ) from None
+        return path
+
+    @contextmanager
+    def lock(self, name: str, stop: threading.Event | None = None, *, shared: bool = False) -> Iterator[None]:
+        """Hold a lock against every thread and process that uses this home. It dies with its holder.
+
+        Waiting ends with `Stopped` once `stop` is set, so an event that is already set means "try once".
+        """
+        stop = stop or threading.Event()
+        with (self.folder("locks") / slug(name)).open("a") as file:
+            while True:
+                try:
+                    fcntl.flock(file, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
+                    break
+                except BlockingIOError:
+                    if stop.wait(LOCK_POLL_SECONDS):
+                        raise Stopped from None
+            yield

@@ -1,0 +1,75 @@
+"""The whole of tfwatch.yaml."""
+
+from collections import Counter
+from datetime import timedelta
+from typing import Annotated, Literal, TypeVar
+
+from pydantic import Field, SecretStr, ValidationInfo, field_validator
+
+from tfwatch.config.alerting import Ignore, Receiver
+from tfwatch.config.fields import AnyCase, Duration, Model, Origin, Size, Url
+from tfwatch.config.workspaces import Discovery, Options, Workspace
+
+Inheritor = TypeVar("Inheritor", bound=Options)
+
+POSTGRESQL = ("postgres", "postgresql", "postgresql+psycopg")
+
+
+class Settings(Model):
+    database: SecretStr | None = None
+    workers: bool = False
+    concurrency: int = Field(2, ge=1, le=256)
+    recurrence: int = Field(3, ge=2, le=1000)
+    retention: Duration = timedelta(days=400)
+    values: Annotated[Literal["hidden", "unmarked"], AnyCase] = "hidden"
+    external_url: Url | None = None
+    max_upload: Size = 512 << 20
+    defaults: Options = Field(default_factory=Options)
+    workspaces: tuple[Workspace, ...] = ()
+    discover: tuple[Discovery, ...] = ()
+    notify: tuple[Receiver, ...] = ()
+    ignore: tuple[Ignore, ...] = ()
+
+    @field_validator("database")
+    @classmethod
+    def _normalise(cls, database: SecretStr | None, info: ValidationInfo) -> SecretStr | None:
+        """Leave one of two forms: postgresql://... or sqlite:///ABSOLUTE_PATH."""
+        if not database:
+            return None
+        text = database.get_secret_value().strip()
+        scheme, separator, rest = text.partition("://")
+        if scheme in POSTGRESQL:
+            return SecretStr(f"postgresql://{rest}")
+        if (separator and scheme != "sqlite") or "=" in scheme:
+            raise ValueError("expected a postgresql:// URL, or the path of a SQLite file")
+        return SecretStr(f"sqlite:///{Origin.of(info).folder / text.removeprefix('sqlite:///')}")
+
+    @field_validator("workers")
+    @classmethod
+    def _need_postgresql(cls, workers: bool, info: ValidationInfo) -> bool:
+        if workers and "database" in info.data:
+            database = info.data["database"]
+            if not database or not database.get_secret_value().startswith("postgresql:"):
+                raise ValueError("workers share a queue in PostgreSQL; set `database` to a postgresql:// URL")
+        return workers
+
+    @field_validator("workspaces", "discover")
+    @classmethod
+    def _inherit(cls, entries: tuple[Inheritor, ...], info: ValidationInfo) -> tuple[Inheritor, ...]:
+        defaults = info.data.get("defaults") or Options()
+        return tuple(entry.inherit(defaults) for entry in entries)
+
+    @field_validator("notify")
+    @classmethod
+    def _name_receivers(cls, receivers: tuple[Receiver, ...]) -> tuple[Receiver, ...]:
+        """Call the unnamed ones slack, slack-2 and so on."""
+        taken = {receiver.name for receiver in receivers}
+        count = Counter[str]()
+        named = []
+        for receiver in receivers:
+            name = receiver.name
+            while not receiver.name and name in taken:
+                count[receiver.type] += 1
+                name = f"{receiver.type}-{count[receiver.type]}".removesuffix("-1")
+            named.append(receiver.model_copy(update={"name": name}))
+        return tuple(named)

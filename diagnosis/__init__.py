@@ -1,0 +1,1 @@
+"""Pure functions from a plan, and what is remembered, to findings."""

@@ -1,0 +1,74 @@
+"""What a diagnosis says. Everything here is free of secrets, and is stored and shown as it is."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from msgspec import Struct
+
+
+class Verdict(StrEnum):
+    """Worst first."""
+
+    PHANTOM = "phantom"
+    SUSPECTED = "suspected"
+    PENDING = "pending"
+    DRIFT = "drift"
+
+
+class Cause(StrEnum):
+    VOLATILE_VALUE = "volatile_value"
+    EQUIVALENT_VALUE = "equivalent_value"
+    NOT_PERSISTED = "not_persisted"
+    DECAYING_VALUE = "decaying_value"
+    CONTESTED = "contested"
+    DEFERRED_READ = "deferred_read"
+    CASCADE = "cascade"
+    TAINTED = "tainted"
+    CONFIG_CHANGE = "config_change"
+    EXTERNAL_CHANGE = "external_change"
+
+
+class Hazard(StrEnum):
+    IGNORE_CHANGES_INEFFECTIVE = "ignore_changes_ineffective"
+    COVERT_REPLACEMENT = "covert_replacement"
+    MISSING_CASCADE = "missing_cascade"
+    SENSITIVE_TRIGGER = "sensitive_trigger"
+
+
+class Key(NamedTuple):
+    """A finding's identity within its workspace."""
+
+    address: str
+    deposed: str | None = None
+
+
+class SourceLine(Struct, frozen=True):
+    file: str  # Relative to the root module.
+    line: int
+    code: str  # With literals that could be secrets taken out.
+    note: str = ""  # "new on every run", "forces replacement"
+
+
+class Blame(Struct, frozen=True, omit_defaults=True):
+    """One value that the change is blamed on."""
+
+    path: tuple[str | int, ...]  # ("triggers", "build")
+    difference: str  # "16 -> 24", "only in letter case", "a sensitive value that has moved"
+    verdict: Verdict
+    cause: Cause | None = None
+
+
+class Diagnosis(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    action: str | None  # create, update, replace, delete, forget, or one that a later engine adds.
+    verdict: Verdict | None  # With `action` and `cause`, None for a hazard on an unchanged resource.
+    cause: Cause | None
+    summary: str  # A few words for a table: "timestamp() at main.tf:2", "length 16 -> 24".
+    streak: int = 0
+    applies_survived: int = 0
+    attributes: tuple[str, ...] = ()
+    blames: tuple[Blame, ...] = ()
+    root: str | None = None
+    hazards: tuple[Hazard, ...] = ()
+    evidence: tuple[str, ...] = ()
+    trail: tuple[SourceLine, ...] = ()  # From the value's origin to the resource; the first is the location.
+    onset: tuple[str, ...] = ()  # Sentences on what differed from the last run without this finding.

@@ -1,0 +1,1 @@
+"""Starts terraform, tofu, terragrunt and git. Nothing else starts a process."""

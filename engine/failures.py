@@ -1,0 +1,34 @@
+"""Why a run failed, in a form that is safe to store."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from tfwatch.config.errors import UserError
+
+
+class FailureKind(StrEnum):
+    SYNTAX = "syntax"
+    VARIABLE = "variable"
+    CREDENTIALS = "credentials"
+    BACKEND = "backend"
+    TIMEOUT = "timeout"
+    KILLED = "killed"
+    MISSING_STATE = "missing_state"
+    SOURCE = "source"  # The code, a module or a provider could not be fetched.
+    ENGINE = "engine"  # It is missing, or cannot plan this workspace.
+    OTHER = "other"
+
+
+@dataclass(frozen=True)
+class Failure:
+    kind: FailureKind
+    message: str  # One line, as in "main.tf:1: Unclosed configuration block".
+    advice: str
+    passing: bool = False  # Worth another try before the next scheduled run.
+
+
+class RunFailed(UserError):  # noqa: N818 - named for the run's result
+    def __init__(self, failure: Failure, detail: str = "") -> None:
+        super().__init__(f"{failure.message.rstrip('.')}. {failure.advice}")
+        self.failure = failure
+        self.detail = detail  # May quote secrets: only `scan --verbose` shows it, and nothing stores it.

@@ -1,0 +1,1 @@
+"""Plan JSON and HCL source, read into a small typed model."""

@@ -1,0 +1,21 @@
+"""A plan together with what was known around it. Scheduled runs, `scan` and `ingest` all end in one."""
+
+from dataclasses import dataclass
+
+from tfwatch.plans.model import Plan
+from tfwatch.plans.snapshot import Snapshot
+
+
+@dataclass(frozen=True)
+class Commit:
+    id: str
+    subject: str
+
+
+@dataclass(frozen=True)
+class Capture:
+    plan: Plan
+    snapshot: Snapshot | None = None
+    serial: int | None = None
+    commit: Commit | None = None
+    warnings: tuple[str, ...] = ()

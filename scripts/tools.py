@@ -1,0 +1,87 @@
+"""Install the programs that the demo and the tests run, into .tools/, without root.
+
+Usage: tools.py [NAME...]   (no name installs them all)
+"""
+
+import asyncio
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+TOOLS = Path(__file__).resolve().parent.parent / ".tools"
+
+PROVIDERS = {
+    "archive": "2.8.0",
+    "aws": "6.46.0",
+    "external": "2.4.0",
+    "local": "2.9.0",
+    "null": "3.3.0",
+    "random": "3.9.0",
+    "time": "0.14.0",
+    "tls": "4.3.0",
+}
+CONDA_FORGE = {
+    "tofu": ["opentofu=1.11.5"],
+    "terraform": ["terraform=1.15.5"],
+    "terraform-1.5": ["terraform=1.5.7"],
+    "terraform-0.13": ["terraform=0.13.7"],
+    "terraform-0.12": ["terraform=0.12.31"],
+    "terragrunt": ["terragrunt=1.0.6"],
+    "providers": [f"terraform-provider-{name}={version}" for name, version in PROVIDERS.items()],
+    "postgresql": ["postgresql=18"],
+    "kubernetes": ["kubernetes-helm=4.2", "kubernetes-server=1.34", "kubernetes-client=1.34", "etcd=3.4"],
+    "openssh": ["openssh"],
+    "actionlint": ["actionlint=1.7"],
+}
+# conda-forge has no promtool, Alertmanager or Chromium.
+DEBIAN = {
+    "prometheus": ["prometheus", "prometheus-alertmanager"],
+    "chromium": ["chromium", "fonts-dejavu-core"],
+}
+
+
+async def from_conda_forge(specs: list[str], prefix: Path) -> None:
+    import rattler
+
+    records = await rattler.solve(["conda-forge"], specs, virtual_packages=rattler.VirtualPackage.detect())
+    await rattler.install(records, prefix, show_progress=False)
+
+
+def from_debian(packages: list[str], prefix: Path) -> None:
+    """Unpack the packages and whatever they need that this system lacks. No service is started."""
+    with tempfile.TemporaryDirectory() as scratch:
+        for folder in ("lists", "archives"):
+            Path(scratch, folder, "partial").mkdir(parents=True)
+        options = [f"Dir::State::Lists={scratch}/lists", f"Dir::Cache={scratch}", "Debug::NoLocking=1"]
+        apt = ["apt-get", "-qq", *(f"-o{option}" for option in options), "-oAPT::Sandbox::User=root"]
+        subprocess.run([*apt, "update"], check=True)
+        fetch = ["install", "--download-only", "--reinstall", "--no-install-recommends", "--yes"]
+        subprocess.run([*apt, *fetch, *packages], check=True)
+        for package in Path(scratch, "archives").glob("*.deb"):
+            subprocess.run(["dpkg", "-x", package, prefix], check=True)
+
+
+def install(name: str) -> None:
+    prefix = TOOLS / name
+    wanted = CONDA_FORGE.get(name) or DEBIAN[name]
+    stamp = prefix / ".installed"
+    if stamp.exists() and stamp.read_text().split() == wanted:
+        return
+    if name in DEBIAN and not shutil.which("apt-get"):
+        print(f"No apt-get here: the tests will look for {name} on PATH.", file=sys.stderr)
+        return
+    print(f"Installing {name} into {prefix}", file=sys.stderr)
+    shutil.rmtree(prefix, ignore_errors=True)
+    prefix.mkdir(parents=True)
+    if name in DEBIAN:
+        from_debian(wanted, prefix)
+    else:
+        asyncio.run(from_conda_forge(wanted, prefix))
+    stamp.write_text("\n".join(wanted))
+
+
+if __name__ == "__main__":
+    for tool in sys.argv[1:] or [*CONDA_FORGE, *DEBIAN]:
+        install(tool)
