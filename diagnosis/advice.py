@@ -1,0 +1,80 @@
+"""What to tell a person about a diagnosis: its meaning in a sentence, and what to do."""
+
+from tfwatch.diagnosis.findings import Cause, Diagnosis, Hazard, Verdict
+
+_HEADLINES = {
+    Verdict.PHANTOM: "Phantom: applying will not settle this.",
+    Verdict.SUSPECTED: "Suspected: applying may not settle this, but there is no proof.",
+    Verdict.PENDING: "Pending: a real change, waiting to be applied.",
+    Verdict.DRIFT: "Drift: changed outside Terraform.",
+    None: "Hazard: nothing is planned for this resource, but it needs a look.",
+}
+
+_FIXES = {
+    Cause.VOLATILE_VALUE: (
+        "Fix: use a value that changes only when you mean it to, such as a commit id or filesha256()."
+    ),
+    Cause.EQUIVALENT_VALUE: (
+        "Fix: write the value exactly as the API returns it; `terraform state show` prints that form."
+    ),
+    Cause.NOT_PERSISTED: (
+        "Fix: set a value that the API keeps. If it never returns this one, add it to ignore_changes."
+    ),
+    Cause.DECAYING_VALUE: (
+        "Fix: make the lifetime longer than the renewal window and the gap between applies. "
+        "If the API counts the value down, add it to ignore_changes."
+    ),
+    Cause.CONTESTED: (
+        "Fix: give the value one owner. Remove the other writer, or leave the value to it with ignore_changes."
+    ),
+    Cause.DEFERRED_READ: (
+        "Fix: let the data source be read while planning. Remove depends_on from it and from its module, "
+        "or pass the value in directly."
+    ),
+}
+
+_HAZARDS = {
+    Hazard.IGNORE_CHANGES_INEFFECTIVE: (
+        "ignore_changes cannot stop a replacement that the provider or replace_triggered_by asks for. "
+        "Remove the trigger, or go back to the versions that planned cleanly; prevent_destroy blocks the apply."
+    ),
+    Hazard.COVERT_REPLACEMENT: (
+        "Review updates of this resource as replacements, and plan again after applying one: "
+        "what uses it changes only in the next plan."
+    ),
+    Hazard.MISSING_CASCADE: (
+        "Before applying, make this resource follow the replacement: take the attribute out of ignore_changes, "
+        "refer to a value that changes with the object, or add replace_triggered_by."
+    ),
+    Hazard.SENSITIVE_TRIGGER: (
+        "The plan hides the value that forces this replacement. Check that you meant it to change before applying."
+    ),
+}
+
+_SETTLE = (
+    "To settle the question: apply, then run `tfwatch scan --after-apply`. "
+    "A real change will be gone, and a phantom will be proven."
+)
+
+
+def headline(diagnosis: Diagnosis) -> str:
+    return _HEADLINES[diagnosis.verdict]
+
+
+def advice(diagnosis: Diagnosis) -> list[str]:
+    lines = [_remedy(diagnosis), *(_HAZARDS[hazard] for hazard in diagnosis.hazards)]
+    if diagnosis.verdict is Verdict.SUSPECTED:
+        lines.append(_SETTLE)
+    return [line for line in lines if line]
+
+
+def _remedy(diagnosis: Diagnosis) -> str | None:
+    if diagnosis.root and diagnosis.cause is Cause.CASCADE:
+        return f"This follows from {diagnosis.root}: deal with that one, and this goes with it."
+    if diagnosis.cause is Cause.TAINTED:
+        return "Apply to replace it, or run `terraform untaint` if the object is sound."
+    if diagnosis.verdict is Verdict.PENDING:
+        return "Review the change and apply it, or revert what caused it."
+    if diagnosis.cause is Cause.EXTERNAL_CHANGE:
+        return "Apply to put it back, or change the configuration to keep it as it is now."
+    return _FIXES.get(diagnosis.cause) if diagnosis.cause else None

@@ -1,0 +1,144 @@
+"""The part of a plan that tfwatch reads. Values stay undecoded until they are asked for."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+
+from msgspec import Raw, Struct
+
+from tfwatch.plans.values import NULL, Step, Value, ValuePath, decode
+
+NO_ACTION = ("no-op", "read")
+
+
+class Body(Struct, frozen=True, gc=False):
+    """The `change` object of the plan format."""
+
+    actions: tuple[str, ...]
+    before: Raw = NULL
+    after: Raw = NULL
+    after_unknown: Raw = NULL
+    before_sensitive: Raw = NULL
+    after_sensitive: Raw = NULL
+    replace_paths: tuple[tuple[Step | float | bool | dict[str, Raw] | list[Raw] | None, ...], ...] = ()
+    importing: Raw = NULL
+
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    """What a plan says about one resource instance, which may be that nothing happens to it."""
+
+    address: str
+    body: Body = field(repr=False)
+    mode: str = "managed"
+    type: str = ""
+    name: str = ""
+    module_address: str = ""
+    index: Step | None = None
+    provider_name: str = ""
+    deposed: str | None = None
+    previous_address: str | None = None
+    action_reason: str | None = None
+
+    @cached_property
+    def action(self) -> str:
+        actions = self.body.actions
+        if len(actions) == 2 and "create" in actions:
+            return "replace"
+        return "-".join(actions) or "no-op"
+
+    @property
+    def moved(self) -> bool:
+        return self.previous_address not in (None, self.address)
+
+    @property
+    def imported(self) -> bool:
+        return self.body.importing != NULL
+
+    @property
+    def has_masks(self) -> bool:
+        """Terraform 0.12 and 0.13 say neither what is sensitive nor what forces a replacement."""
+        return self.body.before_sensitive != NULL or self.body.after_sensitive != NULL
+
+    @cached_property
+    def before(self) -> Value:
+        return decode(self.body.before)
+
+    @cached_property
+    def after(self) -> Value:
+        return decode(self.body.after)
+
+    @cached_property
+    def unknown(self) -> Value:
+        return decode(self.body.after_unknown)
+
+    @cached_property
+    def masks(self) -> tuple[Value, Value]:
+        """Both apply to both sides: a value that has just become sensitive is unmarked in `before`."""
+        return decode(self.body.before_sensitive), decode(self.body.after_sensitive)
+
+    @cached_property
+    def replace_paths(self) -> tuple[ValuePath, ...]:
+        return tuple(_plain_prefix(path) for path in self.body.replace_paths)
+
+
+def _plain_prefix(path: tuple[object, ...]) -> ValuePath:
+    """A step into a set is the element itself, so the path is cut there."""
+    steps: list[Step] = []
+    for step in path:
+        if not isinstance(step, str | int):
+            break
+        steps.append(step)
+    return tuple(steps)
+
+
+class StateResource(Struct, frozen=True, gc=False):
+    """A resource or data source in the refreshed state."""
+
+    address: str = ""
+    mode: str = "managed"
+    index: Step | None = None
+    values: Raw = NULL
+    sensitive_values: Raw = NULL
+    depends_on: tuple[str, ...] = ()
+    tainted: bool = False
+    deposed_key: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Plan:
+    engine_version: str | None = None
+    timestamp: datetime | None = None
+    errored: bool = False
+    complete: bool = True
+    has_state: bool = True
+    outputs_change: bool = False
+    variables: Mapping[str, Value] | None = None  # None if they could not be read.
+    defaults: Mapping[str, Value] = field(default_factory=dict)
+    sensitive_inputs: tuple[Value, ...] = ()  # Of variables and outputs that are declared sensitive.
+    resources: tuple[Change, ...] = ()  # Unchanged ones and data sources read at apply included.
+    drift: tuple[Change, ...] = ()
+    state: Mapping[str, StateResource] = field(default_factory=dict)  # By address; nothing deposed.
+
+    @classmethod
+    def clean(cls, engine_version: str | None, variables: Mapping[str, Value] | None) -> "Plan":
+        """Stands for a plan without changes whose JSON was never made."""
+        return cls(engine_version=engine_version, variables=variables)
+
+    @cached_property
+    def changes(self) -> tuple[Change, ...]:
+        """Managed resources with a real action."""
+        return tuple(r for r in self.resources if r.mode == "managed" and r.action not in NO_ACTION)
+
+    @property
+    def has_changes(self) -> bool:
+        """Whether there is anything to apply, be it only an output or a move."""
+        return self.outputs_change or bool(self.counts())
+
+    def counts(self) -> dict[str, int]:
+        counts = Counter(change.action for change in self.changes)
+        counts["move"] = sum(resource.moved for resource in self.resources)
+        counts["import"] = sum(resource.imported for resource in self.resources)
+        return dict(+counts)

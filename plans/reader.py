@@ -1,0 +1,192 @@
+"""Read what `terraform show -json` prints for a plan, and name anything else for what it is."""
+
+import json
+import re
+from datetime import datetime
+
+import msgspec
+from msgspec import Raw, Struct
+
+from tfwatch.config.errors import UserError
+from tfwatch.plans.model import Body, Change, Plan, StateResource
+from tfwatch.plans.values import MAX_DEPTH, NULL, Value, decode
+
+_RECIPE = "`terraform plan -out=tfplan && terraform show -json tfplan > plan.json`"
+_STREAM = re.compile(rb'\s*\{\s*"@level"')
+_PLAN_TEXT = re.compile(
+    rb"will perform the following|No changes\.|Plan: |Refreshing state|Changes to Outputs"
+)
+
+
+class _Module(Struct):
+    address: str = ""
+    resources: tuple[StateResource, ...] = ()
+    child_modules: tuple["_Module", ...] = ()
+
+
+class _Holder(Struct):
+    value: Raw = NULL
+    default: Raw = NULL
+    sensitive: bool = False
+
+
+class _Values(Struct):
+    root_module: _Module | None = None
+    outputs: dict[str, _Holder] = {}
+
+
+class _State(Struct):
+    values: _Values | None = None
+
+
+class _RootModule(Struct):
+    variables: dict[str, _Holder] = {}
+
+
+class _Configuration(Struct):
+    root_module: _RootModule | None = None
+
+
+class _Document(Struct):
+    format_version: str | None = None
+    terraform_version: str | None = None
+    timestamp: datetime | None = None
+    errored: bool = False
+    complete: bool = True
+    variables: dict[str, _Holder] | None = None
+    planned_values: Raw = NULL
+    resource_changes: tuple["_Entry", ...] | None = None
+    resource_drift: tuple["_Entry", ...] | None = None
+    output_changes: dict[str, Body] | None = None
+    prior_state: _State | None = None
+    configuration: _Configuration | None = None
+    # These mark files that are not plans.
+    lineage: Raw = NULL
+    encrypted_data: Raw = NULL
+
+
+class _Entry(Struct, gc=False):
+    address: str
+    change: Body
+    mode: str = "managed"
+    type: str = ""
+    name: str = ""
+    module_address: str = ""
+    index: str | int | None = None
+    provider_name: str = ""
+    deposed: str | None = None
+    previous_address: str | None = None
+    action_reason: str | None = None
+
+
+def read_plan(data: bytes, name: str) -> Plan:
+    """`name` is what error messages call the input. They never quote it, since it holds secrets."""
+    try:
+        if (encoding := json.detect_encoding(data)) != "utf-8":
+            data = data.decode(encoding).encode()
+        document = msgspec.json.decode(data, type=_Document)
+    except RecursionError:
+        raise _refusal(name, f"nests more than {MAX_DEPTH} levels deep, which no plan should") from None
+    except ValueError as error:
+        raise _refusal(name, _what_failed(data, error)) from None
+    if problem := _what_else(document):
+        raise _refusal(name, problem)
+    return _plan(document)
+
+
+def _refusal(name: str, problem: str) -> UserError:
+    return UserError(f"{name} {problem}. Make the plan's JSON with {_RECIPE}.")
+
+
+def _what_failed(data: bytes, error: ValueError) -> str:
+    if not data.strip():
+        return "is empty"
+    if _STREAM.match(data):
+        return "is the log that `plan -json` prints, not the plan"
+    if data.startswith(b"PK\x03\x04"):
+        return "is a saved plan file, not its JSON"
+    if not data.lstrip().startswith((b"{", b"[")):
+        return "is a plan as text for people to read" if _PLAN_TEXT.search(data) else "is not JSON"
+    if version := re.match(rb'\s*\{\s*"format_version":\s*"([2-9]|\d\d)\.', data):
+        return _too_new(version[1].decode())
+    if isinstance(error, msgspec.ValidationError):
+        return "is JSON, but not in the shape of a plan"
+    return "is JSON that was cut off" if "truncated" in str(error) else "is malformed JSON"
+
+
+def _what_else(document: _Document) -> str | None:
+    if document.encrypted_data != NULL:
+        return "is encrypted by OpenTofu, and only the engine can read it"
+    if document.lineage != NULL:
+        return "is a state file, not a plan"
+    if not (version := re.fullmatch(r"(\d{1,4})\.\d+", document.format_version or "")):
+        return "is JSON, but not a plan"
+    if int(version[1]) > 1:
+        return _too_new(version[1])
+    if document.planned_values == NULL and document.resource_changes is None and not document.errored:
+        return "is a state, which is what `show -json` prints when given no plan file"
+    return None
+
+
+def _too_new(major: str) -> str:
+    return f"has plan format {major}, and this tfwatch reads 0 and 1: upgrade it, or use an older engine"
+
+
+def _plan(document: _Document) -> Plan:
+    prior = (document.prior_state and document.prior_state.values) or _Values()
+    declared = ((document.configuration and document.configuration.root_module) or _RootModule()).variables
+    variables = {name: decode(holder.value) for name, holder in (document.variables or {}).items()}
+    sensitive: list[Value] = [variables.get(name) for name, holder in declared.items() if holder.sensitive]
+    sensitive += [decode(output.value) for output in prior.outputs.values() if output.sensitive]
+    plan = Plan(
+        engine_version=document.terraform_version,
+        timestamp=document.timestamp if document.timestamp and document.timestamp.tzinfo else None,
+        errored=document.errored,
+        complete=document.complete,
+        # A refresh that finds every object gone leaves no prior state, yet there was one.
+        has_state=document.prior_state is not None or bool(document.resource_drift),
+        outputs_change=_outputs_change(document),
+        variables=variables,
+        defaults={name: decode(holder.default) for name, holder in declared.items()},
+        sensitive_inputs=tuple(sensitive),
+        resources=tuple(map(_change, document.resource_changes or ())),
+        drift=tuple(map(_change, document.resource_drift or ())),
+        state=_by_address(prior.root_module),
+    )
+    for change in plan.changes:
+        _ = change.before, change.after  # Refuse malformed values now, before anything is recorded.
+    return plan
+
+
+def _change(entry: _Entry) -> Change:
+    fields = msgspec.structs.asdict(entry)
+    return Change(body=fields.pop("change"), **fields)
+
+
+def _outputs_change(document: _Document) -> bool:
+    # 0.12 and 0.13 call every output new, and do not count outputs as changes themselves.
+    if (document.terraform_version or "").startswith(("0.12.", "0.13.")):
+        return False
+    return any(body.actions != ("no-op",) for body in (document.output_changes or {}).values())
+
+
+def _by_address(root: _Module | None) -> dict[str, StateResource]:
+    state = {}
+    modules = [root] if root else []
+    while modules:
+        module = modules.pop()
+        modules += module.child_modules
+        for resource in module.resources:
+            if not resource.deposed_key:
+                state[_full_address(module, resource)] = resource
+    return state
+
+
+def _full_address(module: _Module, resource: StateResource) -> str:
+    """0.12 leaves the module and the index out of the addresses in a state."""
+    address = resource.address
+    if module.address and not address.startswith("module."):
+        address = f"{module.address}.{address}"
+    if resource.index is not None and not address.endswith("]"):
+        address += f"[{json.dumps(resource.index, ensure_ascii=False)}]"
+    return address

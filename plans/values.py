@@ -1,0 +1,86 @@
+"""Values as a plan holds them, and the paths and masks that point into them."""
+
+from collections.abc import Iterator
+from typing import TypeAlias
+
+import msgspec
+
+from tfwatch.config.errors import UserError
+
+Value: TypeAlias = "bool | int | float | str | list[Value] | dict[str, Value] | None"
+Step: TypeAlias = str | int
+ValuePath: TypeAlias = tuple[Step, ...]
+
+MAX_DEPTH = 100  # The deepest real schemas, AWS WAF rules, nest about 40 levels.
+NULL = msgspec.Raw(b"null")
+
+_decoder = msgspec.json.Decoder(float_hook=float)
+
+
+def decode(raw: msgspec.Raw) -> Value:
+    """Decode a part of a plan that was skipped on reading. The result is safe to recurse into."""
+    try:
+        value: Value = _decoder.decode(raw)
+    except (ValueError, RecursionError):
+        raise UserError(
+            "The plan holds a malformed value. Make it again with `terraform show -json`."
+        ) from None
+    level = [value]
+    for _ in range(MAX_DEPTH):
+        level = [part for whole in level for part in _parts(whole) if isinstance(part, dict | list)]
+        if not level:
+            return value
+    raise UserError(f"The plan nests a value more than {MAX_DEPTH} levels deep. Flatten it and plan again.")
+
+
+def _parts(value: Value) -> list[Value]:
+    if isinstance(value, dict):
+        return list(value.values())
+    return value if isinstance(value, list) else []
+
+
+def child(value: Value, step: Step) -> Value:
+    if isinstance(value, dict):
+        return value.get(str(step))
+    if isinstance(value, list) and isinstance(step, int) and 0 <= step < len(value):
+        return value[step]
+    return None
+
+
+def at(value: Value, path: ValuePath) -> Value:
+    for step in path:
+        value = child(value, step)
+    return value
+
+
+def leaves(value: Value) -> Iterator[Value]:
+    stack = [value]
+    while stack:
+        value = stack.pop()
+        if isinstance(value, dict | list):
+            stack += _parts(value)
+        else:
+            yield value
+
+
+def mask_at(mask: Value, path: ValuePath) -> Value:
+    """The part of a mask that covers a path. A mask may be `true` for a whole subtree."""
+    for step in path:
+        if mask is True:
+            break
+        mask = child(mask, step)
+    return mask
+
+
+def marks(mask: Value, path: ValuePath = ()) -> bool:
+    """Whether a mask marks the value at a path, or any part of it."""
+    return any(leaf is True for leaf in leaves(mask_at(mask, path)))
+
+
+def overlap(one: ValuePath, other: ValuePath) -> bool:
+    """Whether one path lies within the other."""
+    return all(str(a) == str(b) for a, b in zip(one, other, strict=False))
+
+
+def is_empty(value: Value) -> bool:
+    return value is None or value in ("", [], {})
