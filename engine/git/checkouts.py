@@ -1,0 +1,141 @@
+"""Lend out checkouts, each held on one commit for as long as it is in use.
+
+Every lock is a `Home.lock`, taken in this order:
+
+  use     shared, for a repository and a checkout; keeps `sweep` away
+  gate    one checkout's entrance; an update that waits here keeps new runs out, so it cannot starve
+  folder  shared, for a run's directory and each parent; the top one is taken alone to change the commit
+  write   one repository; for every git command that writes
+"""
+
+import shutil
+import threading
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+
+from tfwatch.config.errors import Stopped
+from tfwatch.config.home import Home
+from tfwatch.config.workspaces import Git, Place
+from tfwatch.engine.failures import Failure, FailureKind, RunFailed
+from tfwatch.engine.git.local import local_commit
+from tfwatch.engine.git.repository import Repository
+from tfwatch.plans.capture import Commit
+
+PLANS, DISCOVERY = "plans", "discovery"
+
+
+@dataclass(frozen=True)
+class Tree:
+    directory: Path
+    commit: Commit | None
+    env: Mapping[str, str] = field(repr=False)  # Git's credentials, for the engine's private modules.
+
+
+class Checkouts:
+    def __init__(self, home: Home, stop: threading.Event) -> None:
+        self._home = home
+        self._stop = stop
+        self._failed_fetches: dict[Git, tuple[datetime, Failure, str]] = {}
+
+    @contextmanager
+    def open(self, place: Place, *, fresh_since: datetime) -> Iterator[Tree]:
+        """The place's folder, to plan in. Do not nest two on one checkout: an update would wait for ever.
+
+        Fetches, unless a fetch began at or after `fresh_since`. If that one failed, so does this call.
+        """
+        if place.git is None:
+            yield Tree(place.path, local_commit(place.path, self._home), {})
+        else:
+            with self._hold(place.git, place.path, PLANS, fresh_since) as tree:
+                yield tree
+
+    @contextmanager
+    def browse(self, git: Git, path: Path, *, fresh_since: datetime) -> Iterator[Tree]:
+        """Like `open`, for reading. It is a checkout of its own, so that it never waits for a plan."""
+        with self._hold(git, path, DISCOVERY, fresh_since) as tree:
+            yield tree
+
+    def sweep(self, keep: Iterable[Git]) -> None:
+        """Remove the repositories and refs that are no longer configured, unless they are in use."""
+        repositories: dict[Path, Repository] = {}
+        slots: set[Path] = set()
+        for git in set(keep):
+            repository = Repository(git, self._home, self._stop)
+            repositories[repository.folder] = repository
+            slots |= {repository.slot(git.ref, purpose) for purpose in (PLANS, DISCOVERY)}
+        for folder in set(self._home.folder("git").iterdir()) - repositories.keys():
+            with suppress(Stopped), self._try_lock("use", folder):
+                (folder / "fetched").unlink(missing_ok=True)
+                shutil.rmtree(folder, ignore_errors=True)
+        for folder, repository in repositories.items():
+            for slot in {*folder.glob(f"{PLANS}/*"), *folder.glob(f"{DISCOVERY}/*")} - slots:
+                with suppress(Stopped), self._try_lock("use", slot), self._try_lock("write", folder):
+                    repository.remove(slot)
+
+    @contextmanager
+    def _hold(self, git: Git, path: Path, purpose: str, fresh_since: datetime) -> Iterator[Tree]:
+        repository = Repository(git, self._home, self._stop)
+        slot = repository.slot(git.ref, purpose)
+        with ExitStack() as held:
+            for used in (repository.folder, slot):
+                held.enter_context(self._lock("use", used, shared=True))
+            self._fetch(git, repository, fresh_since)
+            with self._lock("gate", slot):
+                top = repository.checkout(slot).resolve()
+                commit = repository.find(git.ref)
+                if not repository.is_on(slot, commit):
+                    with self._lock("folder", top), self._lock("write", repository.folder):
+                        commit = repository.find(git.ref)  # The wait may have been long.
+                        repository.move(slot, commit)
+                elif purpose == PLANS:
+                    self._tidy(repository, top, _locate(top, path, commit))
+                directory = _locate(top, path, commit)
+                for folder in (directory, *directory.parents):
+                    if folder.is_relative_to(top):
+                        held.enter_context(self._lock("folder", folder, shared=True))
+            yield Tree(directory, commit, repository.env)
+
+    def _fetch(self, git: Git, repository: Repository, fresh_since: datetime) -> None:
+        if repository.fetched_since(fresh_since):
+            return
+        with self._lock("write", repository.folder):
+            if repository.fetched_since(fresh_since):
+                return
+            # Hundreds of workspaces must not each wait for a dead server, or each try a revoked token.
+            if (failed := self._failed_fetches.get(git)) and failed[0] >= fresh_since:
+                raise RunFailed(*failed[1:])
+            began = datetime.now(UTC)
+            try:
+                repository.fetch()
+            except RunFailed as error:
+                self._failed_fetches[git] = (began, error.failure, error.detail)
+                raise
+
+    def _tidy(self, repository: Repository, top: Path, directory: Path) -> None:
+        """Tidy the whole checkout if no run is using it, or else this directory if none is using that."""
+        for folder in (top, directory):
+            with suppress(Stopped), self._try_lock("folder", folder), self._lock("write", repository.folder):
+                repository.tidy(folder)
+                return
+
+    def _lock(self, kind: str, path: Path, *, shared: bool = False) -> AbstractContextManager[None]:
+        return self._home.lock(self._lock_name(kind, path), self._stop, shared=shared)
+
+    def _try_lock(self, kind: str, path: Path) -> AbstractContextManager[None]:
+        """Raises `Stopped` if the lock is taken."""
+        at_once = threading.Event()
+        at_once.set()
+        return self._home.lock(self._lock_name(kind, path), at_once)
+
+    def _lock_name(self, kind: str, path: Path) -> str:
+        return f"git {kind} {path.resolve().relative_to(self._home.folder('git').resolve())}"
+
+
+def _locate(top: Path, path: Path, commit: Commit) -> Path:
+    if (top / path).is_dir() and (directory := (top / path).resolve()).is_relative_to(top):
+        return directory
+    message = f"There is no folder {path} in commit {commit.id[:7]}"
+    raise RunFailed(Failure(FailureKind.SOURCE, message, "Check `path`, and `ref` under `git`."))

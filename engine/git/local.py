@@ -1,0 +1,20 @@
+"""The commit that a user's own folder is on."""
+
+import os
+from pathlib import Path
+
+from tfwatch.config.home import Home
+from tfwatch.engine.failures import RunFailed
+from tfwatch.engine.git.command import GitCommand
+from tfwatch.plans.capture import Commit
+
+
+def local_commit(directory: Path, home: Home) -> Commit | None:
+    """None outside a repository, or without git. Only reads, and does not notice uncommitted edits."""
+    directory = directory.resolve()
+    if not any(os.path.lexists(folder / ".git") for folder in (directory, *directory.parents)):
+        return None
+    try:
+        return GitCommand(home).commit(directory, "HEAD")
+    except RunFailed:
+        return None

@@ -1,0 +1,1 @@
+"""Which workspaces there are: the named ones, and those that discovery finds."""
