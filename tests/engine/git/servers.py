@@ -3,9 +3,11 @@
 import base64
 import getpass
 import os
+import pwd
 import socket
 import ssl
 import subprocess
+import tempfile
 import threading
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,7 +15,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from tests.support.stacks import write
-from tests.support.tools import eventually, free_port, tool
+from tests.support.tools import TOOLS, eventually, free_port, missing, tool
 
 TOKEN = "s3cr3t-t0ken"
 
@@ -114,36 +116,53 @@ def make_key(file, passphrase=""):
 @dataclass
 class Sshd:
     url: str
+    root: Path
     key: Path
     known_hosts: Path
     authorized_keys: Path
 
 
+def account(folder):
+    """A login name, and how to start sshd for it. As root, sshd would want a system user of its own."""
+    if os.geteuid() != 0:
+        return getpass.getuser(), {}
+    wrapper = TOOLS / "nss_wrapper" / "lib" / "libnss_wrapper.so"
+    if not wrapper.exists():
+        missing("nss_wrapper")
+    nobody = pwd.getpwnam("nobody")
+    write(folder, {"passwd": f"git:x:{nobody.pw_uid}:{nobody.pw_gid}::{folder}:/bin/sh\n", "group": ""})
+    write(folder, {".gitconfig": "[safe]\ndirectory = *\n"})  # The repositories it serves are root's.
+    for file in (folder, *folder.iterdir()):
+        os.chown(file, nobody.pw_uid, nobody.pw_gid)
+    env = {"LD_PRELOAD": wrapper, "NSS_WRAPPER_PASSWD": folder / "passwd", "NSS_WRAPPER_GROUP": folder / "group"}
+    return "git", {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": [], "env": env}
+
+
 @contextmanager
-def ssh_server(folder):
-    """Lets the current user in with one key."""
-    port = free_port()
-    host_key, key = make_key(folder / "host"), make_key(folder / "deploy key 100%")
-    server = Sshd(
-        f"ssh://{getpass.getuser()}@127.0.0.1:{port}", key, folder / "known hosts", folder / "allowed"
-    )
-    server.known_hosts.write_text(f"[127.0.0.1]:{port} {host_key.with_suffix('.pub').read_text()}")
-    server.authorized_keys.write_text(key.with_suffix(".pub").read_text())
-    (folder / "sshd_config").write_text(
-        f"ListenAddress 127.0.0.1:{port}\nHostKey {host_key}\nAuthorizedKeysFile {server.authorized_keys}\n"
-        "StrictModes no\nPidFile none\nPerSourcePenalties no\n"
-    )
-    log = folder / "sshd.log"
-    command = [tool("openssh", "sshd"), "-D", "-f", folder / "sshd_config", "-E", log]
-    with subprocess.Popen(command) as process:
+def ssh_server():
+    """Lets one key in, to read the repositories that are put in `.root`."""
+    with tempfile.TemporaryDirectory(prefix="tfwatch-sshd-") as name:  # pytest's folders are closed to others.
+        folder, port = Path(name), free_port()
+        host_key, key = make_key(folder / "host"), make_key(folder / "deploy key 100%")
+        allowed, known_hosts = folder / "allowed", folder / "known hosts"
+        known_hosts.write_text(f"[127.0.0.1]:{port} {host_key.with_suffix('.pub').read_text()}")
+        allowed.write_text(key.with_suffix(".pub").read_text())
+        (folder / "sshd_config").write_text(
+            f"ListenAddress 127.0.0.1:{port}\nHostKey {host_key}\nAuthorizedKeysFile {allowed}\n"
+            "StrictModes no\nPidFile none\nPerSourcePenalties no\n"
+        )
+        user, options = account(folder)
+        log = folder / "sshd.log"
+        command = [tool("openssh", "sshd"), "-D", "-f", folder / "sshd_config", "-E", log]
+        with subprocess.Popen(command, cwd=folder, **options) as process:
 
-        def listening():
-            assert process.poll() is None, log.read_text()
-            with socket.socket() as probe:
-                return probe.connect_ex(("127.0.0.1", port)) == 0
+            def listening():
+                assert process.poll() is None, log.read_text()
+                with socket.socket() as probe:
+                    return probe.connect_ex(("127.0.0.1", port)) == 0
 
-        try:
-            eventually(listening)
-            yield server
-        finally:
-            process.terminate()
+            try:
+                eventually(listening)
+                yield Sshd(f"ssh://{user}@127.0.0.1:{port}", folder, key, known_hosts, allowed)
+            finally:
+                process.terminate()

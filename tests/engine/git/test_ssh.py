@@ -7,10 +7,17 @@ from tests.support.tools import tool
 from tfwatch.engine.failures import FailureKind, RunFailed
 
 
-@pytest.fixture(scope="module")
-def sshd(tmp_path_factory):
-    with ssh_server(tmp_path_factory.mktemp("sshd")) as server:
+@pytest.fixture
+def sshd():
+    with ssh_server() as server:
         yield server
+
+
+@pytest.fixture
+def upstream(sshd):
+    upstream = Upstream(sshd.root / "infra")
+    upstream.commit({"app/main.tf": ""})
+    return upstream
 
 
 @pytest.fixture
