@@ -126,7 +126,7 @@ def to_webhook(url):
 
 def hurried_rules():
     """The shipped rules for a test that cannot wait: no `for`, and five seconds for ten minutes' memory."""
-    rules = yaml.safe_load(RULES.read_text().replace("[10m]", "[5s]"))
+    rules = yaml.safe_load(RULES.read_text().replace("[10m", "[5s"))
     for group in rules["groups"]:
         for rule in group["rules"]:
             rule.pop("for", None)

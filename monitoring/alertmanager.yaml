@@ -1,0 +1,42 @@
+# An Alertmanager config under which one cause makes one notification.
+# Merge the route and the inhibitions into your own, and give the receivers somewhere to send.
+route:
+  receiver: platform
+  routes:
+    - matchers: ['alertname =~ "Tfwatch.+"']
+      # Expired credentials fail many workspaces at once. That is one message.
+      group_by: [alertname]
+      # Long enough for an inhibiting alert to arrive before the alert that it hides is sent.
+      group_wait: 1m
+      repeat_interval: 24h
+      routes:
+        # A workspace's findings arrive together, as do the instances of one resource.
+        - matchers: ['address != ""']
+          group_by: [workspace]
+          routes:
+            # Alerts carry their workspace's labels.
+            - matchers: ['team = "payments"']
+              receiver: payments
+
+inhibit_rules:
+  # A resource alerts under one name: phantom, else hazard, else drift, else recurring replacement.
+  - source_matchers: ['alertname = "TfwatchPhantom"']
+    target_matchers: ['alertname =~ "Tfwatch(Hazard|Drift|RecurringReplacement)"']
+    equal: [workspace, address]
+  - source_matchers: ['alertname = "TfwatchHazard"']
+    target_matchers: ['alertname =~ "Tfwatch(Drift|RecurringReplacement)"']
+    equal: [workspace, address]
+  - source_matchers: ['alertname = "TfwatchDrift"']
+    target_matchers: ['alertname = "TfwatchRecurringReplacement"']
+    equal: [workspace, address]
+
+  - source_matchers: ['alertname = "TfwatchQueueBehind"']
+    target_matchers: ['alertname = "TfwatchWorkspaceOverdue"']
+
+  # While tfwatch is away its other alerts run out. Nobody should be told that they have resolved.
+  - source_matchers: ['alertname = "TfwatchAbsent"']
+    target_matchers: ['alertname =~ "Tfwatch.+"', 'alertname != "TfwatchAbsent"']
+
+receivers:
+  - name: platform
+  - name: payments

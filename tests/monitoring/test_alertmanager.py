@@ -1,0 +1,66 @@
+import subprocess
+
+import httpx
+import pytest
+import yaml
+
+from tests.support.prometheus import alertmanager, program
+from tests.support.tools import ROOT, eventually
+
+CONFIG = ROOT / "monitoring/alertmanager.yaml"
+
+
+@pytest.fixture
+def server(tmp_path):
+    with alertmanager(tmp_path, yaml.safe_load(CONFIG.read_text())) as server:
+        yield server
+
+
+def fire(server, *alerts):
+    """Each alert is written as "Name [workspace [address]]"."""
+    labels = [
+        dict(zip(("alertname", "workspace", "address"), alert.split(), strict=False)) for alert in alerts
+    ]
+    response = httpx.post(f"{server.url}/api/v2/alerts", json=[{"labels": one} for one in labels], timeout=60)
+    response.raise_for_status()
+
+
+def messages(server):
+    """The alerts that would be sent, as one set for each notification."""
+    groups = server.get("/api/v2/alerts/groups", inhibited=False)
+    sent = [[alert["labels"] for alert in group["alerts"]] for group in groups]
+    keys = ("alertname", "workspace", "address")
+    return {frozenset(" ".join(one[key] for key in keys if key in one) for one in group) for group in sent}
+
+
+def test_a_resource_alerts_under_one_name_and_a_workspace_in_one_message(server):
+    ranked = ["TfwatchPhantom", "TfwatchHazard", "TfwatchDrift", "TfwatchRecurringReplacement"]
+    resources = [[f"{name} prod r{rank}" for name in ranked[rank:]] for rank in range(len(ranked))]
+    elsewhere = "TfwatchRecurringReplacement test r0"
+    fire(server, elsewhere, *(alert for alerts in resources for alert in alerts))
+    expected = {frozenset(alerts[0] for alerts in resources), frozenset([elsewhere])}
+    eventually(lambda: messages(server) == expected)
+
+
+def test_a_fault_of_many_workspaces_makes_one_message(server):
+    failing = "TfwatchPlanFailing a", "TfwatchPlanFailing b"
+    fire(server, *failing, "TfwatchWorkspaceOverdue c", "TfwatchWorkspaceOverdue d", "TfwatchQueueBehind")
+    eventually(lambda: messages(server) == {frozenset(failing), frozenset(["TfwatchQueueBehind"])})
+
+
+def test_absence_hides_tfwatchs_other_alerts_and_nobody_elses(server):
+    fire(server, "TfwatchPhantom prod a.b", "TfwatchWorkspaceOverdue prod", "TfwatchAbsent", "DiskFull")
+    eventually(lambda: messages(server) == {frozenset(["TfwatchAbsent"]), frozenset(["DiskFull"])})
+
+
+@pytest.mark.parametrize(
+    ("labels", "receiver"),
+    [
+        ("alertname=TfwatchPhantom address=a.b team=payments", "payments"),
+        ("alertname=TfwatchPhantom address=a.b team=web", "platform"),
+        ("alertname=TfwatchPlanFailing team=payments", "platform"),
+    ],
+)
+def test_findings_go_to_their_workspaces_team(labels, receiver):
+    command = [program("amtool"), "config", "routes", "test", f"--config.file={CONFIG}", *labels.split()]
+    assert subprocess.check_output(command, text=True).strip() == receiver
