@@ -1,0 +1,13 @@
+{{- if .Values.dashboard.enabled }}
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: {{ include "tfwatch.fullname" . }}-dashboard
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- merge (include "tfwatch.labels" . | fromYaml) .Values.dashboard.labels | toYaml | nindent 4 }}
+  {{- with .Values.dashboard.annotations }}
+  annotations: {{- toYaml . | nindent 4 }}
+  {{- end }}
+data:
+  tfwatch.json: | {{- .Files.Get "files/dashboard.json" | nindent 4 }}
+{{- end }}
