@@ -122,7 +122,7 @@ class _Child:
         self._reap_group()
 
     def _reap_group(self) -> None:
-        deadline = time.monotonic() + 1
+        deadline = time.monotonic() + 0.3
         while self._signal(signal.SIGKILL) and time.monotonic() < deadline:
             with suppress(ChildProcessError):  # As a container's first process, tfwatch inherits the orphans.
                 os.waitpid(-self.process.pid, os.WNOHANG)

@@ -1,0 +1,28 @@
+"""Everything that one run of one workspace works with."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from tfwatch.engine.inputs import Inputs
+from tfwatch.engine.runner import Runner
+
+
+@dataclass(frozen=True)
+class Job:
+    runner: Runner
+    inputs: Inputs
+    terraform_workspace: str | None  # None for the default one.
+    kept: Path  # The workspace's private folder, which outlasts the run.
+    scratch: Path  # For whatever may hold a secret.
+
+    @property
+    def directory(self) -> Path:
+        return self.runner.cwd
+
+    @property
+    def data_dir(self) -> Path:
+        return self.kept / "data"
+
+    @property
+    def plan_file(self) -> Path:
+        return self.scratch / "plan"

@@ -1,0 +1,48 @@
+"""Read a saved plan that tfwatch did not make. Only its own engine can, and with its own providers."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from tfwatch.engine import commands
+from tfwatch.engine.capturing import show
+from tfwatch.engine.commands import Release
+from tfwatch.engine.failures import Failure, FailureKind, RunFailed
+from tfwatch.engine.programs import engines_on_path
+from tfwatch.engine.runner import Runner
+from tfwatch.plans.capture import Capture
+from tfwatch.plans.model import Plan
+from tfwatch.plans.saved import read_saved
+from tfwatch.plans.snapshot import read_directory
+
+ADVICE = (
+    "A saved plan needs the engine version and the initialised folder that made it. Name that folder with"
+    " --source, or ingest what `terraform show -json PLAN` prints there."
+)
+
+
+def capture_saved(runner: Runner, var_files: Sequence[Path], file: Path) -> Capture:
+    data_dir = runner.cwd / os.environ.get("TF_DATA_DIR", ".terraform")
+    if "TF_DATA_DIR" in os.environ:
+        runner = runner.with_env(TF_DATA_DIR=str(data_dir))
+    saved = read_saved(file, runner.cwd)
+    plan = _show_with_any_engine(runner, () if saved else var_files, file)
+    # The state has moved on since an opaque plan was made, so its serial stays unknown.
+    snapshot = (saved and saved.snapshot) or read_directory(runner.cwd, data_dir)
+    return Capture(plan, snapshot, saved.serial if saved else None)
+
+
+def _show_with_any_engine(runner: Runner, var_files: Sequence[Path], file: Path) -> Plan:
+    failures = []
+    for program in dict.fromkeys([runner.program, *engines_on_path(runner.env)]):
+        engine = replace(runner, program=program)
+        try:
+            version = engine.run(commands.VERSION).stdout.decode(errors="replace") if var_files else ""
+            return show(engine, Release.parse(version), var_files, file)
+        except RunFailed as failed:
+            if failed.failure.kind is FailureKind.TIMEOUT:
+                raise
+            failures.append(failed)
+    message = f"Cannot read {file.name}: {failures[0].failure.message}"
+    raise RunFailed(Failure(FailureKind.ENGINE, message, ADVICE), "\n\n".join(f.detail for f in failures))

@@ -1,0 +1,131 @@
+"""Plan workspaces without disturbing them. The rest of tfwatch comes in here."""
+
+import threading
+import time
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from tfwatch.config.errors import Stopped
+from tfwatch.config.home import Home, slug
+from tfwatch.config.workspaces import Options, Workspace
+from tfwatch.engine import environment, terraform
+from tfwatch.engine.failures import Failure, FailureKind, RunFailed
+from tfwatch.engine.inputs import known_values, write_inputs
+from tfwatch.engine.job import Job
+from tfwatch.engine.made_elsewhere import capture_saved
+from tfwatch.engine.programs import choose_program
+from tfwatch.engine.providers import AT_ONCE, sweep_providers
+from tfwatch.engine.runner import Runner
+from tfwatch.engine.scratch import clear_abandoned, scratch
+from tfwatch.engine.state import missing_workspace
+from tfwatch.plans.capture import Capture
+
+
+class Planner:
+    """Safe to share between threads, and to use beside other processes with the same home."""
+
+    def __init__(self, home: Home, stop: threading.Event, hidden: Collection[str] = ()) -> None:
+        """`hidden` names environment variables that a plan sees only if its workspace passes them on."""
+        self._home = home
+        self._stop = stop
+        self._hidden = frozenset(hidden)
+
+    def plan(
+        self, workspace: Workspace, directory: Path, *, needs_state: bool, extra_env: Mapping[str, str] = {}
+    ) -> Capture:
+        """Raises `RunFailed` or `Stopped`. Without `needs_state`, a clean plan lists no resources."""
+        with self.job(workspace, directory, extra_env) as job:
+            capture = terraform.plan(job, needs_state=needs_state)
+            if capture.plan.errored:
+                advice = "Run the plan by hand to see why."
+                raise RunFailed(Failure(FailureKind.OTHER, "The engine marked its plan as failed", advice))
+            return replace(capture, warnings=(*capture.warnings, *_warnings(workspace, job)))
+
+    @contextmanager
+    def job(self, workspace: Workspace, directory: Path, extra_env: Mapping[str, str] = {}) -> Iterator[Job]:
+        """Take the workspace's turn at its directory and its private data. The timeout starts then."""
+        home, directory, name = self._home, directory.resolve(), slug(workspace.name)
+        with (
+            _as_failure(),
+            home.lock(f"directory:{directory}", self._stop),
+            home.lock(f"data:{name}", self._stop),
+            scratch(home) as folder,
+        ):
+            own = {**extra_env, **environment.own_variables(workspace)}
+            runner = self._runner(workspace, directory, own)
+            selected = workspace.terraform_workspace or own.get("TF_WORKSPACE")
+            if selected and selected != "default":
+                runner = runner.with_env(TF_WORKSPACE=_checked(selected))
+            inputs = write_inputs(workspace, directory, folder)
+            kept = home.folder("workspaces", name)
+            yield Job(runner, inputs, runner.env.get("TF_WORKSPACE"), kept, folder)
+
+    def read_saved(self, file: Path, directory: Path, workspace: Workspace | None) -> Capture:
+        """Read a plan file that was made elsewhere, in the directory that its maker initialised."""
+        options, directory = workspace or Options(), directory.resolve()
+        with _as_failure(), scratch(self._home) as folder:
+            runner = self._runner(options, directory, environment.own_variables(options))
+            return capture_saved(runner, write_inputs(options, directory, folder).var_files, file.absolute())
+
+    def clear_leftovers(self) -> None:
+        """Remove the plan files and processes of a tfwatch that was killed, and none of a living one."""
+        clear_abandoned(self._home)
+
+    def sweep(self, keep: Collection[str]) -> None:
+        """Remove the data of every workspace that is neither named nor running, and unused providers."""
+        home, wanted = self._home, set(map(slug, keep))
+        workspaces = home.folder("workspaces")
+        for folder in workspaces.iterdir():
+            if folder.name not in wanted:
+                with (
+                    suppress(Stopped, FileNotFoundError),
+                    home.lock(f"data:{folder.name}", AT_ONCE),
+                    scratch(home) as bin_,
+                ):
+                    folder.rename(bin_ / folder.name)
+        sweep_providers(home, workspaces.glob("*/data"))
+
+    def _runner(self, options: Options, directory: Path, own: Mapping[str, str]) -> Runner:
+        if not directory.is_dir():
+            advice = "Check the workspace's `path`."
+            raise RunFailed(Failure(FailureKind.SOURCE, f"There is no folder at {directory}", advice))
+        env = environment.for_engine(own, self._hidden)
+        return Runner(
+            program=choose_program(options.engine, directory, env),
+            home=self._home,
+            cwd=directory,
+            env=env,
+            deadline=time.monotonic() + options.timeout.total_seconds(),
+            stop=self._stop,
+            secrets=lambda: known_values(options, directory, own, env),
+        )
+
+
+@contextmanager
+def _as_failure() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        advice = "Check the free space and permissions of tfwatch's home, and of the workspace's folder."
+        failure = Failure(FailureKind.OTHER, f"Cannot use a file: {error.strerror}", advice, passing=True)
+        raise RunFailed(failure, str(error)) from None
+
+
+def _checked(terraform_workspace: str) -> str:
+    """The name becomes part of a path."""
+    if "/" in terraform_workspace or terraform_workspace in (".", ".."):
+        raise missing_workspace(terraform_workspace)
+    return terraform_workspace
+
+
+def _warnings(workspace: Workspace, job: Job) -> Iterator[str]:
+    own = environment.own_variables(workspace)
+    if ignored := sorted(name for name in own if name.startswith("TF_CLI_ARGS")):
+        yield f"Ignored {', '.join(ignored)}: tfwatch chooses the engine's arguments itself."
+    selection = job.directory / ".terraform" / "environment"
+    if not (workspace.terraform_workspace or job.terraform_workspace) and selection.is_file():
+        selected = selection.read_text(errors="replace").strip()
+        if selected != "default":
+            yield f"Planned the default Terraform workspace, not {selected!r}: set `terraform_workspace`."

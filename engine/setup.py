@@ -1,0 +1,144 @@
+"""Initialise a workspace's private data directory, and remember the outcome so that later runs need not."""
+
+import hashlib
+import re
+import shutil
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from tfwatch.engine import commands, modules
+from tfwatch.engine.backend import RECORD, Backend, local_state
+from tfwatch.engine.commands import Release
+from tfwatch.engine.failures import FailureKind
+from tfwatch.engine.job import Job
+from tfwatch.engine.lockfile import parse_lock, read_lock, suffices, write_overrides
+from tfwatch.engine.providers import PROVIDER_FOLDERS, address_of, installed, shared_providers
+from tfwatch.engine.runner import Refused, Runner
+from tfwatch.engine.scratch import scratch
+from tfwatch.engine.shadow import shadow
+from tfwatch.engine.state import missing_workspace
+from tfwatch.plans.snapshot import LOCK_FILE
+
+_STATE_PROVIDER = re.compile(rb'provider\[\\"([\w./:-]+)\\"\]')
+
+
+class Setup(Struct, frozen=True):
+    basis: str = ""  # A digest of all that it was made from, where the engine would not notice a change.
+    release: Release = Release()
+    backend: Backend = Backend()
+    # Where the user's lock file will not do: the one that `init` made, and the constraints that it met.
+    lock: str | None = None
+    constraints: str = ""
+
+
+def resume(job: Job) -> Setup | None:
+    """Pick up the last run's setup, if it still holds."""
+    _forget_backend(job)
+    try:
+        setup = msgspec.json.decode(_file(job).read_bytes(), type=Setup)
+    except (FileNotFoundError, ValueError):
+        return None
+    if setup.basis != _basis(job):
+        return None
+    if modules.forget_moving(job.data_dir):
+        _get_modules(job, setup.release)
+    if setup.lock is not None and setup.constraints != modules.constraints(job.directory, job.data_dir):
+        return None
+    setup.backend.restore(job.data_dir / RECORD, job.inputs.text)
+    return setup
+
+
+def initialise(job: Job) -> Setup:
+    _file(job).unlink(missing_ok=True)
+    _forget_backend(job)
+    basis, own_lock = _basis(job), read_lock(job.directory)
+    release = Release.parse(job.runner.run(commands.VERSION).stdout.decode(errors="replace"))
+    modules.forget_moving(job.data_dir)
+    _get_modules(job, release)
+    lock = _init(job, release, own_lock)
+    if _lacks_providers(job, lock) and not release.before(0, 13):
+        lock = _init(job, release, own_lock, with_state=True)
+    setup = Setup(basis, release, Backend.save(job.data_dir / RECORD, job.inputs.text))
+    if not suffices(own_lock, lock):
+        setup = Setup(basis, release, setup.backend, lock, modules.constraints(job.directory, job.data_dir))
+    _file(job).write_bytes(msgspec.json.encode(setup))
+    return setup
+
+
+def runner_for(job: Job, setup: Setup) -> Runner:
+    """The job's runner, able to find the providers that the setup installed."""
+    if setup.lock is None:
+        return job.runner
+    # A provider that is locked but not needed is never started, so any folder will do for it.
+    packages = dict.fromkeys(parse_lock(read_lock(job.directory)), job.data_dir)
+    packages |= {address_of(link): link for link in installed(job.data_dir)}
+    file = write_overrides(packages, job.runner.env, setup.release.tofu, job.scratch / "overrides.tfrc")
+    return job.runner.with_env(TF_CLI_CONFIG_FILE=str(file))
+
+
+def state_file(job: Job) -> Path | None:
+    return local_state(job.data_dir / RECORD, job.directory, job.terraform_workspace)
+
+
+def _file(job: Job) -> Path:
+    return job.kept / "setup.json"
+
+
+def _basis(job: Job) -> str:
+    parts = [job.runner.program, job.directory, job.terraform_workspace, job.inputs.text]
+    return hashlib.sha256(ascii([*parts, read_lock(job.directory)]).encode()).hexdigest()
+
+
+def _forget_backend(job: Job) -> None:
+    """With no record, `init` adopts the backend as it stands and has nothing to migrate from."""
+    job.data_dir.mkdir(exist_ok=True)
+    for file in (job.data_dir / RECORD, job.scratch / RECORD):
+        file.unlink(missing_ok=True)
+    (job.data_dir / RECORD).symlink_to(job.scratch / RECORD)
+
+
+def _get_modules(job: Job, release: Release) -> None:
+    """In place, or `path.module` would lead through the shadow's links. It writes only to the data dir."""
+    job.runner.run(commands.get(release, job.inputs.var_files), otherwise=FailureKind.SOURCE)
+
+
+def _init(job: Job, release: Release, own_lock: str, *, with_state: bool = False) -> str:
+    """Run `init` in a shadow, and return the lock file that it leaves there."""
+    for name in PROVIDER_FOLDERS:
+        shutil.rmtree(job.data_dir / name, ignore_errors=True)
+    with scratch(job.runner.home) as folder, shared_providers(job.runner, own_lock, job.data_dir) as offer:
+        runner, lock = offer
+        stand_in = shadow(job.directory, folder)
+        if lock:
+            (stand_in / LOCK_FILE).write_text(lock, encoding="utf-8")
+        _stand_in_for_state(job, stand_in, with_state=with_state)
+        args = commands.init(release, job.inputs.var_files, job.inputs.backend_files)
+        try:
+            replace(runner, cwd=stand_in).run(args, otherwise=FailureKind.BACKEND)
+        except Refused as refused:
+            if job.terraform_workspace and refused.failure.kind is FailureKind.MISSING_STATE:
+                raise missing_workspace(job.terraform_workspace) from None
+            raise
+        return read_lock(stand_in)
+
+
+def _stand_in_for_state(job: Job, stand_in: Path, *, with_state: bool) -> None:
+    copy = stand_in / "terraform.tfstate"
+    if job.terraform_workspace:
+        copy = stand_in / "terraform.tfstate.d" / job.terraform_workspace / copy.name
+        copy.parent.mkdir(parents=True)
+    if with_state and (state := state_file(job)):
+        shutil.copyfile(state, copy)
+
+
+def _lacks_providers(job: Job, lock: str) -> bool:
+    """Whether local state, which the first `init` is not shown, needs a provider that the source does not."""
+    with suppress(FileNotFoundError):
+        if state := state_file(job):
+            needed = {address.decode() for address in _STATE_PROVIDER.findall(state.read_bytes())}
+            return bool(needed - {"terraform.io/builtin/terraform", *parse_lock(lock)})
+    return False

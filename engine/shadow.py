@@ -1,0 +1,33 @@
+"""A stand-in for a root module, made of links, in which `init` may write what it likes.
+
+Run in place, `init` creates or edits the lock file, makes a folder for a misspelt workspace, and tries to
+migrate any local state that it finds. Plans do run in place, so that paths in the configuration hold.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from tfwatch.plans.snapshot import LOCK_FILE
+
+
+def shadow(directory: Path, folder: Path) -> Path:
+    """Build the stand-in below `folder`. Its parents are mirrored too, for `../` and version managers."""
+    stand_in = folder / directory.relative_to(directory.anchor)
+    stand_in.mkdir(parents=True)
+    _link(directory, stand_in, lambda name: not _belongs_to_engine(name))
+    for real, mirror in zip(directory.parents, stand_in.parents, strict=False):
+        with suppress(PermissionError):
+            _link(real, mirror, lambda _: True)
+    return stand_in
+
+
+def _belongs_to_engine(name: str) -> bool:
+    return name in (".terraform", LOCK_FILE) or name.startswith("terraform.tfstate")
+
+
+def _link(real: Path, mirror: Path, wanted: Callable[[str], bool]) -> None:
+    for entry in real.iterdir():
+        with suppress(FileExistsError):  # The way down to the stand-in.
+            if wanted(entry.name):
+                (mirror / entry.name).symlink_to(entry)
