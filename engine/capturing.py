@@ -1,17 +1,59 @@
-"""From a saved plan file to the typed plan."""
+"""Make a saved plan, and turn it into the typed one."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 from tfwatch.config.errors import UserError
-from tfwatch.engine import commands
+from tfwatch.engine import commands, state
 from tfwatch.engine.commands import Release
 from tfwatch.engine.failures import Failure, FailureKind, RunFailed
+from tfwatch.engine.output import read_output
+from tfwatch.engine.process import Finished
 from tfwatch.engine.runner import Runner
+from tfwatch.plans.capture import Capture
 from tfwatch.plans.model import Plan
 from tfwatch.plans.reader import read_plan
+from tfwatch.plans.saved import read_saved
+from tfwatch.plans.snapshot import read_directory
+from tfwatch.plans.summary import summary_warning
 
+NO_CHANGES, CHANGES = 0, 2
 JSON_LIMIT = 1 << 30
+
+
+def run_plan(runner: Runner, release: Release, var_files: Sequence[Path], file: Path) -> Finished:
+    file.unlink(missing_ok=True)  # A failed attempt can leave part of one.
+    finished = runner.run(commands.plan(release, var_files, file), accept=(NO_CHANGES, CHANGES))
+    if not file.exists():  # A crash exits with 2 as well.
+        raise runner.failure("plan", finished, FailureKind.ENGINE)
+    return finished
+
+
+def capture(
+    runner: Runner,
+    release: Release,
+    var_files: Sequence[Path],
+    file: Path,
+    planned: Finished,
+    *,
+    root: Path,
+    local: Path | None,
+    needs_state: bool,
+) -> Capture:
+    """`root` is where the plan ran, and `local` its state file if it has one."""
+    output = read_output(planned)
+    release = output.release or release
+    saved = read_saved(file, root)
+    serial = saved.serial if saved else state.pull_serial(runner, release, var_files)
+    state.require_whole(local, serial)
+    if saved and planned.code == NO_CHANGES and output.release and not needs_state:
+        plan = Plan.clean(release.version, saved.variables)
+    else:
+        plan = show(runner, release, var_files, file)
+    data_dir = root / runner.env.get("TF_DATA_DIR", ".terraform")
+    snapshot = (saved and saved.snapshot) or read_directory(root, data_dir)
+    warning = summary_warning(plan, output.totals)
+    return Capture(plan, snapshot, serial, warnings=(warning,) if warning else ())
 
 
 def show(runner: Runner, release: Release, var_files: Sequence[Path], file: Path) -> Plan:

@@ -52,6 +52,11 @@ RULES = (
         anywhere=r"which is newer than current|plan files cannot be transferred",
     ),
     Rule(
+        FailureKind.ENGINE,
+        "Use Terragrunt 1.0 or later: older ones work in the unit's own folder.",
+        summary=r"Terragrunt ran outside",
+    ),
+    Rule(
         FailureKind.KILLED,
         "A provider died, often for lack of memory. Allow more, or lower `concurrency`.",
         summary=r"Plugin did not respond|Request cancelled",
@@ -92,14 +97,15 @@ RULES = (
 _PASSING = re.compile(
     r"connection (refused|reset)|i/o timeout|timed out|handshake timeout|deadline exceeded|no such host"
     r"|temporar(y|ily)|network is unreachable|unexpected EOF|throttl|rate exceeded"
-    r"|too many (requests|clients)|RequestLimitExceeded|(status ?code|HTTP|Error|response code):? (429|5\d\d)\b"
-    r"|giving up after|service unavailable|bad gateway|no space left|could not resolve host"
+    r"|too many (requests|clients)|RequestLimitExceeded|giving up after|service unavailable|bad gateway"
+    r"|(status ?code|HTTP|Error|response code):? (429|5\d\d)\b|no space left|could not resolve host"
     r"|failed to connect",
     re.IGNORECASE,
 )
 # Providers put values in quotes or brackets, in URLs, and after a colon or "got".
 _TAIL = re.compile(r"(:\s|\n|,? (got|received|given)\b|\s*=).*", re.DOTALL)
 _QUOTED = re.compile(r"""["`].*|(?<!\w)'.*|[(\[{].*|\S+://\S*|\S+@\S+|\S{32,}""")
+_VARIABLE = re.compile(r'(?:The root module input )?variable ("[\w-]+")')
 _ERROR_CODE = re.compile(r"\bapi error ([A-Z][A-Za-z.]{3,40}):")
 
 
@@ -126,8 +132,8 @@ def _message(error: Diagnostic, secrets: Collection[str]) -> str:
         summary = "The engine refused a value"
     if code := _ERROR_CODE.search(whole):
         summary += f": {code[1]}"
-    if variable := re.fullmatch(r'variable ("[\w-]+")', error.block):
-        summary += f" {variable[1]}" if summary.endswith("variable") else ""
+    if summary.endswith("variable") and (name := _VARIABLE.match(error.block) or _VARIABLE.match(error.detail)):
+        summary += f" {name[1]}"
     message = f"{_shorten(error.file)}:{error.line}: {summary}" if error.file else summary
     return "".join(character if character.isprintable() else " " for character in message)
 

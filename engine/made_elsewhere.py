@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from tfwatch.engine import commands
 from tfwatch.engine.capturing import show
 from tfwatch.engine.commands import Release
 from tfwatch.engine.failures import Failure, FailureKind, RunFailed
@@ -38,8 +37,7 @@ def _show_with_any_engine(runner: Runner, var_files: Sequence[Path], file: Path)
     for program in dict.fromkeys([runner.program, *engines_on_path(runner.env)]):
         engine = replace(runner, program=program)
         try:
-            version = engine.run(commands.VERSION).stdout.decode(errors="replace") if var_files else ""
-            return show(engine, Release.parse(version), var_files, file)
+            return show(engine, engine.release() if var_files else Release(), var_files, file)
         except RunFailed as failed:
             if failed.failure.kind is FailureKind.TIMEOUT:
                 raise

@@ -1,5 +1,6 @@
 """Plan workspaces without disturbing them. The rest of tfwatch comes in here."""
 
+import shutil
 import threading
 import time
 from collections.abc import Collection, Iterator, Mapping
@@ -10,12 +11,12 @@ from pathlib import Path
 from tfwatch.config.errors import Stopped
 from tfwatch.config.home import Home, slug
 from tfwatch.config.workspaces import Options, Workspace
-from tfwatch.engine import environment, terraform
+from tfwatch.engine import environment, terraform, terragrunt
 from tfwatch.engine.failures import Failure, FailureKind, RunFailed
 from tfwatch.engine.inputs import known_values, write_inputs
 from tfwatch.engine.job import Job
 from tfwatch.engine.made_elsewhere import capture_saved
-from tfwatch.engine.programs import choose_program
+from tfwatch.engine.programs import choose_program, is_terragrunt
 from tfwatch.engine.providers import AT_ONCE, sweep_providers
 from tfwatch.engine.runner import Runner
 from tfwatch.engine.scratch import clear_abandoned, scratch
@@ -37,7 +38,10 @@ class Planner:
     ) -> Capture:
         """Raises `RunFailed` or `Stopped`. Without `needs_state`, a clean plan lists no resources."""
         with self.job(workspace, directory, extra_env) as job:
-            capture = terraform.plan(job, needs_state=needs_state)
+            if is_terragrunt(job.runner.program):
+                capture = terragrunt.plan(job)
+            else:
+                capture = terraform.plan(job, needs_state=needs_state)
             if capture.plan.errored:
                 advice = "Run the plan by hand to see why."
                 raise RunFailed(Failure(FailureKind.OTHER, "The engine marked its plan as failed", advice))
@@ -72,6 +76,9 @@ class Planner:
     def clear_leftovers(self) -> None:
         """Remove the plan files and processes of a tfwatch that was killed, and none of a living one."""
         clear_abandoned(self._home)
+        for copy in self._home.folder("workspaces").glob(f"*/{terragrunt.WORKING_COPY}"):
+            with suppress(Stopped), self._home.lock(f"data:{copy.parent.name}", AT_ONCE):
+                shutil.rmtree(copy, ignore_errors=True)
 
     def sweep(self, keep: Collection[str]) -> None:
         """Remove the data of every workspace that is neither named nor running, and unused providers."""
@@ -124,6 +131,8 @@ def _warnings(workspace: Workspace, job: Job) -> Iterator[str]:
     own = environment.own_variables(workspace)
     if ignored := sorted(name for name in own if name.startswith("TF_CLI_ARGS")):
         yield f"Ignored {', '.join(ignored)}: tfwatch chooses the engine's arguments itself."
+    if workspace.backend_config and is_terragrunt(job.runner.program):
+        yield "Ignored `backend_config`: a Terragrunt unit sets its own backend."
     selection = job.directory / ".terraform" / "environment"
     if not (workspace.terraform_workspace or job.terraform_workspace) and selection.is_file():
         selected = selection.read_text(errors="replace").strip()

@@ -1,5 +1,6 @@
 """Which program plans a workspace."""
 
+import re
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,6 +9,8 @@ from tfwatch.engine.failures import Failure, FailureKind, RunFailed
 
 ENGINES = ("terraform", "tofu")
 UNIT_FILES = ("terragrunt.hcl", "terragrunt.hcl.json")
+
+_BINARY = re.compile(r'^\s*terraform_binary\s*=\s*"([^"$\n]+)"', re.MULTILINE)
 
 
 def choose_program(engine: str | None, directory: Path, env: Mapping[str, str]) -> str:
@@ -28,3 +31,15 @@ def engines_on_path(env: Mapping[str, str]) -> list[str]:
 
 def is_terragrunt(program: str) -> bool:
     return Path(program).name.startswith("terragrunt")
+
+
+def engine_under_terragrunt(unit: Path, env: Mapping[str, str]) -> str:
+    """The engine that Terragrunt would choose. It has no command that says so without running one."""
+    if named := env.get("TG_TF_PATH") or env.get("TERRAGRUNT_TFPATH"):
+        return named
+    for file in (
+        folder / name for folder in (unit, *unit.parents) for name in ("terragrunt.hcl", "root.hcl")
+    ):
+        if file.is_file() and (binary := _BINARY.search(file.read_text("utf-8-sig", errors="replace"))):
+            return binary[1]
+    return "tofu" if "tofu" in engines_on_path(env) else "terraform"

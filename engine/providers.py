@@ -10,7 +10,7 @@ import hashlib
 import shutil
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -56,16 +56,27 @@ def address_of(slot: Path) -> str:
     return "/".join(slot.parts[-5:-2])
 
 
-def installed(data_dir: Path) -> list[Path]:
-    return [link for folder in PROVIDER_FOLDERS for link in (data_dir / folder).glob(SLOT)]
+def installed(*data_dirs: Path) -> list[Path]:
+    return [link for data in data_dirs for name in PROVIDER_FOLDERS for link in (data / name).glob(SLOT)]
+
+
+def copy_links(data_dirs: list[Path], to: Path) -> None:
+    """Mark as still in use the packages of data directories that are about to be removed."""
+    shutil.rmtree(to, ignore_errors=True)
+    to.mkdir()
+    for link in filter(Path.is_symlink, installed(*data_dirs)):
+        _link(to.joinpath(*link.parts[-6:]), link.resolve())
 
 
 @contextmanager
-def shared_providers(runner: Runner, lock: str, data_dir: Path) -> Iterator[tuple[Runner, str]]:
-    """Yield the runner and the lock file for an `init`, and then keep what that downloaded."""
+def shared_providers(
+    runner: Runner, lock: str, data_dirs: Callable[[], list[Path]], *, take_turns: bool = True
+) -> Iterator[tuple[Runner, str]]:
+    """Yield the runner and the lock file for an `init`, and then keep what it installed in `data_dirs`."""
     home, locks = runner.home, parse_lock(lock)
     with home.lock("providers", runner.stop, shared=True), scratch(home) as cache, ExitStack() as turn:
-        if not locks or locks.keys() - {address_of(package.slot) for package in _usable(home, locks)}:
+        at_hand = {address_of(package.slot) for package in _usable(home, locks)}
+        if take_turns and (not locks or locks.keys() - at_hand):
             _wait_for_turn(runner, turn)
         for package in _usable(home, locks):
             _link(cache / package.slot, package.path)
@@ -77,15 +88,15 @@ def shared_providers(runner: Runner, lock: str, data_dir: Path) -> Iterator[tupl
         try:
             yield runner.with_env(**settings), lock
         except Refused:  # A bad backend should not cost a download in every run.
-            _keep(home, cache, data_dir, locks)
+            _keep(home, cache, data_dirs(), locks)
             raise
-        _keep(home, cache, data_dir, locks)
+        _keep(home, cache, data_dirs(), locks)
 
 
 def sweep_providers(home: Home, data_dirs: Iterable[Path]) -> None:
     """Remove the packages that none of the data directories links to, unless an `init` is under way."""
     with suppress(Stopped), home.lock("providers", AT_ONCE), scratch(home) as bin_:
-        used = {link.resolve() for data_dir in data_dirs for link in installed(data_dir)}
+        used = {link.resolve() for link in installed(*data_dirs)}
         for number, package in enumerate(_stored(home)):
             if package.path not in used:
                 package.voucher.unlink(missing_ok=True)
@@ -114,14 +125,15 @@ def _wait_for_turn(runner: Runner, turn: ExitStack) -> None:
     return None
 
 
-def _keep(home: Home, cache: Path, data_dir: Path, locks: dict[str, Locked]) -> None:
+def _keep(home: Home, cache: Path, data_dirs: list[Path], locks: dict[str, Locked]) -> None:
     """Point each link at a package that outlasts the cache. The engine links only what it has verified."""
-    for link in filter(Path.is_symlink, installed(data_dir)):
+    for link in filter(Path.is_symlink, installed(*data_dirs)):
         target = link.resolve()
         if target.is_relative_to(cache):
             package = _store(home, target)
+            _link(target, package.path)  # For another data directory that links to the same.
             locked = locks.get(address_of(link))
-            if locked and package.h1 not in locked.hashes:
+            if locked and package.h1 not in locked.hashes and len(data_dirs) == 1:
                 package.voucher.write_text("\n".join(locked.of_kind("zh")))
             target = package.path
         _link(link, target)
@@ -131,7 +143,8 @@ def _store(home: Home, download: Path) -> Package:
     package = Package(home.folder("providers", *download.parts[-5:]).resolve() / _digest(download))
     with home.lock("storing"):
         if not package.path.exists():
-            shutil.move(download, package.path)
+            download.rename(package.path)
+    shutil.rmtree(download, ignore_errors=True)
     return package
 
 

@@ -10,6 +10,7 @@ from typing import Self
 from tfwatch.config.home import Home
 from tfwatch.engine import process
 from tfwatch.engine.classify import VERBOSE, classify, scrub
+from tfwatch.engine.commands import VERSION, Release
 from tfwatch.engine.failures import Failure, FailureKind, RunFailed
 from tfwatch.engine.output import Diagnostic, read_output
 
@@ -37,6 +38,10 @@ class Runner:
 
     def with_env(self, **variables: str) -> Self:
         return replace(self, env={**self.env, **variables})
+
+    def release(self) -> Release:
+        printed = self.run(VERSION, otherwise=FailureKind.ENGINE).stdout
+        return Release.parse(printed.decode(errors="replace"))
 
     def run(
         self,

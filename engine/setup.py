@@ -56,7 +56,7 @@ def initialise(job: Job) -> Setup:
     _file(job).unlink(missing_ok=True)
     _forget_backend(job)
     basis, own_lock = _basis(job), read_lock(job.directory)
-    release = Release.parse(job.runner.run(commands.VERSION).stdout.decode(errors="replace"))
+    release = job.runner.release()
     modules.forget_moving(job.data_dir)
     _get_modules(job, release)
     lock = _init(job, release, own_lock)
@@ -110,8 +110,10 @@ def _init(job: Job, release: Release, own_lock: str, *, with_state: bool = False
     """Run `init` in a shadow, and return the lock file that it leaves there."""
     for name in PROVIDER_FOLDERS:
         shutil.rmtree(job.data_dir / name, ignore_errors=True)
-    with scratch(job.runner.home) as folder, shared_providers(job.runner, own_lock, job.data_dir) as offer:
-        runner, lock = offer
+    with (
+        scratch(job.runner.home) as folder,
+        shared_providers(job.runner, own_lock, lambda: [job.data_dir]) as (runner, lock),
+    ):
         stand_in = shadow(job.directory, folder)
         if lock:
             (stand_in / LOCK_FILE).write_text(lock, encoding="utf-8")

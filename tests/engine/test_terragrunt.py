@@ -1,0 +1,116 @@
+import pytest
+
+from tests.engine.helpers import CANARY, actions, contents, failure, files_holding, leftovers, plan
+from tests.support.stacks import PHANTOM, Stack, provider_mirror, write
+from tests.support.tools import tool
+from tfwatch.config.workspaces import Workspace
+from tfwatch.engine.failures import FailureKind
+
+MODULE = """
+variable "prefix" {}
+resource "random_pet" "name" { prefix = var.prefix }
+output "name" { value = random_pet.name.id }
+"""
+NETWORK = f"""
+include "root" {{ path = find_in_parent_folders("root.hcl") }}
+terraform {{ source = "../../module" }}
+inputs = {{ prefix = "{CANARY}" }}
+"""
+APP = """
+include "root" { path = find_in_parent_folders("root.hcl") }
+terraform {
+  source = "../../module"
+  before_hook "chatter" {
+    commands = ["plan", "show"]
+    execute  = ["echo", "hello"]
+  }
+}
+dependency "network" {
+  config_path  = "../network"
+  mock_outputs = { name = "mock" }
+}
+inputs = { prefix = dependency.network.outputs.name }
+"""
+REMOTE_STATE = """
+remote_state {
+  backend  = "local"
+  generate = { path = "backend.tf", if_exists = "overwrite" }
+  config   = { path = "${get_parent_terragrunt_dir()}/states/${path_relative_to_include()}.tfstate" }
+}
+"""
+
+
+@pytest.fixture
+def tree(tmp_path):
+    files = {"module/main.tf": MODULE, "live/network/terragrunt.hcl": NETWORK, "live/app/terragrunt.hcl": APP}
+    return write(tmp_path / "repo", files)
+
+
+def units(tree, root=""):
+    write(tree, {"live/root.hcl": f'terraform_binary = "{tool("terraform")}"\n{root}'})
+    env = provider_mirror(tree.parent)
+    return [Stack(tree / "live" / name, tool("terragrunt"), env) for name in ("network", "app")]
+
+
+def apply(*stacks):
+    for stack in stacks:
+        stack.run("run", "--non-interactive", "--", "apply", "-auto-approve")
+
+
+@pytest.mark.parametrize("root", ["", REMOTE_STATE], ids=["state in the cache", "remote_state"])
+def test_a_unit_is_planned_on_its_dependencys_real_outputs_and_the_tree_is_left_alone(
+    planner, home, tree, root
+):
+    network, app = units(tree, root)
+    apply(network, app)
+    (network.path / ".terraform.lock.hcl").unlink()
+    with (app.path / ".terraform.lock.hcl").open("a") as lock:
+        lock.write('provider "registry.terraform.io/hashicorp/null" {\n  version = "3.3.0"\n}\n')
+    write(tree, {"module/stamp.tf": PHANTOM})
+    before = contents(tree)
+
+    for _ in range(2):
+        capture = plan(planner, app)
+        assert actions(capture) == {"terraform_data.stamp": "create"}
+        assert capture.serial > 0
+        assert "stamp.tf" in capture.snapshot.files
+
+    assert contents(tree) == before
+    assert files_holding(CANARY, home.root) == []
+    assert leftovers(home) == []
+
+
+def test_a_plan_on_mock_outputs_is_a_failure(planner, tree):
+    _, app = units(tree)
+    found = failure(planner, app)
+    assert found.kind is FailureKind.MISSING_STATE
+    assert found.message.startswith("Dependency network has no outputs")
+
+
+def test_a_folder_with_terragrunt_hcl_needs_no_engine_named(planner, tree):
+    unit = write(tree / "plain", {"terragrunt.hcl": "", "main.tf": PHANTOM})
+    path = f"{tool('terragrunt').parent}:{tool('tofu').parent}:/usr/bin:/bin"
+    capture = planner.plan(Workspace(name="unit", path=unit, env={"PATH": path}), unit, needs_state=False)
+    assert (actions(capture), capture.plan.engine_version) == ({"terraform_data.stamp": "create"}, "1.11.5")
+
+
+@pytest.mark.parametrize(
+    ("files", "options", "kind", "message"),
+    [
+        ({"module/main.tf": "locals {\n"}, {}, "syntax", "main.tf:1: Unclosed configuration block"),
+        (
+            {"module/more.tf": 'variable "size" {}'},
+            {},
+            "variable",
+            'more.tf:1: No value for required variable "size"',
+        ),
+        ({"live/network/terragrunt.hcl": "inputs = {\n"}, {}, "syntax", "terragrunt.hcl:"),
+        ({}, {"terraform_workspace": "prdo"}, "missing_state", 'There is no Terraform workspace "prdo"'),
+    ],
+)
+def test_failures_below_terragrunt_are_explained(planner, tree, files, options, kind, message):
+    network, _ = units(tree)
+    write(tree, files)
+    found = failure(planner, network, **options)
+    assert found.kind == kind
+    assert found.message.startswith(message)
