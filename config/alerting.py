@@ -12,7 +12,7 @@ VerdictName = Annotated[Literal["phantom", "suspected", "pending", "drift"], Any
 
 class Route(Model):
     name: Name = ""  # Queued messages belong to the name. `Settings` gives one where there is none.
-    match: dict[str, Texts] = {}
+    match: dict[str, Texts] = Field({})
     verdicts: Annotated[tuple[VerdictName, ...], OneOrMany] | None = None
 
     def covers(self, labels: Mapping[str, str]) -> bool:

@@ -43,7 +43,7 @@ class Model(BaseModel):
 
 
 @dataclass(frozen=True)
-class Origin:
+class Anchor:
     """Where the settings were read: relative paths start at `folder`."""
 
     folder: Path
@@ -51,7 +51,7 @@ class Origin:
     paths_are_here: bool = True
 
     @classmethod
-    def of(cls, info: ValidationInfo) -> "Origin":
+    def of(cls, info: ValidationInfo) -> "Anchor":
         return info.context if isinstance(info.context, cls) else cls(Path.cwd())
 
     def locate(self, path: Path, kind: str, start: Path | None = None) -> Path:
@@ -76,7 +76,7 @@ def check_name(name: str) -> str:
     return name
 
 
-def _check_label(name: str) -> str:
+def check_label(name: str) -> str:
     if not re.fullmatch(r"(?!__)[a-zA-Z_][a-zA-Z0-9_]*", name):
         raise ValueError("a label's name is letters, digits and underscores, as Prometheus requires")
     if name in RESERVED_LABELS:
@@ -101,7 +101,7 @@ def _check_url(url: str) -> str:
 def _locate_engine(engine: str, info: ValidationInfo) -> str:
     if "/" in engine:
         # Not resolved: version managers tell their tools apart by the link's name.
-        return str(Origin.of(info).folder / Path(engine).expanduser())
+        return str(Anchor.of(info).folder / Path(engine).expanduser())
     return {"terraform": "terraform", "tofu": "tofu", "opentofu": "tofu", "terragrunt": "terragrunt"}.get(
         engine.lower(), engine
     )
@@ -122,13 +122,13 @@ AnyCase = BeforeValidator(_lower)
 OneOrMany = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 
 Name = Annotated[str, AfterValidator(check_name)]
-LabelName = Annotated[str, AfterValidator(_check_label)]
+LabelName = Annotated[str, AfterValidator(check_label)]
 VariableName = Annotated[str, AfterValidator(_check_variable)]
 Texts = Annotated[tuple[str, ...], OneOrMany]
 Duration = Annotated[timedelta, _from_text(parse_duration)]
 Schedule = Annotated[schedules.Schedule, _from_text(schedules.parse_schedule)]
 Size = Annotated[int, _from_text(_parse_size)]
 Engine = Annotated[str, AfterValidator(_locate_engine)]
-File = Annotated[Path, AfterValidator(lambda path, info: Origin.of(info).locate(path, "file"))]
+File = Annotated[Path, AfterValidator(lambda path, info: Anchor.of(info).locate(path, "file"))]
 Url = Annotated[str, AfterValidator(_check_url)]
 SecretUrl = Annotated[SecretStr, AfterValidator(lambda url: SecretStr(_check_url(url.get_secret_value())))]

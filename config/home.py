@@ -13,6 +13,9 @@ from pathlib import Path
 from tfwatch.config.errors import Stopped, UserError
 
 LOCK_POLL_SECONDS = 0.05
+# As the `stop` of a lock, it means: try once, and do not wait.
+AT_ONCE = threading.Event()
+AT_ONCE.set()
 
 
 def slug(name: str) -> str:
@@ -49,7 +52,7 @@ class Home:
     def lock(self, name: str, stop: threading.Event | None = None, *, shared: bool = False) -> Iterator[None]:
         """Hold a lock against every thread and process that uses this home. It dies with its holder.
 
-        Waiting ends with `Stopped` once `stop` is set, so an event that is already set means "try once".
+        Waiting ends with `Stopped` once `stop` is set.
         """
         stop = stop or threading.Event()
         with (self.folder("locks") / slug(name)).open("a") as file:

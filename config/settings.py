@@ -7,7 +7,7 @@ from typing import Annotated, Literal, TypeVar
 from pydantic import Field, SecretStr, ValidationInfo, field_validator
 
 from tfwatch.config.alerting import Ignore, Receiver
-from tfwatch.config.fields import AnyCase, Duration, Model, Origin, Size, Url
+from tfwatch.config.fields import Anchor, AnyCase, Duration, Model, Size, Url
 from tfwatch.config.workspaces import Discovery, Options, Workspace
 
 Inheritor = TypeVar("Inheritor", bound=Options)
@@ -30,6 +30,9 @@ class Settings(Model):
     notify: tuple[Receiver, ...] = ()
     ignore: tuple[Ignore, ...] = ()
 
+    def workspace(self, name: str) -> Workspace | None:
+        return next((workspace for workspace in self.workspaces if workspace.name == name), None)
+
     @field_validator("database")
     @classmethod
     def _normalise(cls, database: SecretStr | None, info: ValidationInfo) -> SecretStr | None:
@@ -42,7 +45,7 @@ class Settings(Model):
             return SecretStr(f"postgresql://{rest}")
         if (separator and scheme != "sqlite") or "=" in scheme:
             raise ValueError("expected a postgresql:// URL, or the path of a SQLite file")
-        return SecretStr(f"sqlite:///{Origin.of(info).folder / text.removeprefix('sqlite:///')}")
+        return SecretStr(f"sqlite:///{Anchor.of(info).folder / text.removeprefix('sqlite:///')}")
 
     @field_validator("workers")
     @classmethod

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import Field, SecretStr, ValidationInfo, field_validator
 
 from tfwatch.config.fields import (
+    Anchor,
     Duration,
     Engine,
     File,
@@ -15,7 +16,6 @@ from tfwatch.config.fields import (
     Model,
     Name,
     OneOrMany,
-    Origin,
     Schedule,
     Texts,
     VariableName,
@@ -42,7 +42,7 @@ class Options(Model):
     env: dict[VariableName, str] = Field({}, repr=False)
     env_file: File | None = None
     backend_config: dict[str, str] | Texts = Field({}, repr=False)
-    labels: dict[LabelName, str] = {}
+    labels: dict[LabelName, str] = Field({})
 
     def inherit(self, defaults: "Options") -> Self:
         """Fill in what was left unsaid. Maps are merged key by key; anything else is taken whole."""
@@ -66,7 +66,7 @@ class Place(Model):
     @classmethod
     def _locate(cls, path: Path, info: ValidationInfo) -> Path:
         if _is_local(info):
-            return Origin.of(info).locate(path, "folder")
+            return Anchor.of(info).locate(path, "folder")
         path = Path(os.path.normpath(path))
         if path.is_absolute() or ".." in path.parts:
             raise ValueError("under git, a path is relative to the repository and stays inside it")
@@ -81,7 +81,7 @@ class Workspace(Options, Place):
     def _find_var_files(cls, files: tuple[Path, ...], info: ValidationInfo) -> tuple[Path, ...]:
         if _is_local(info) and "path" in info.data:
             for file in files:
-                Origin.of(info).locate(file, "file", start=info.data["path"])
+                Anchor.of(info).locate(file, "file", start=info.data["path"])
         return files
 
 

@@ -1,0 +1,116 @@
+"""Read tfwatch.yaml, and report everything that is wrong with it at once."""
+
+import difflib
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+from pydantic_core import ErrorDetails
+
+from tfwatch.config.document import MOST_BYTES, Document, KeyPath, Problem, UnreadableError, read_document
+from tfwatch.config.errors import UserError
+from tfwatch.config.fields import Anchor, Model
+from tfwatch.config.settings import Settings
+
+# What a reference under one of these keys stands for is kept out of the environment of plans.
+CREDENTIAL_KEYS = {"database", "notify", "git", "env", "vars", "backend_config"}
+# With workers, each machine holds only the credentials of the entries that it uses.
+PER_MACHINE_KEYS = {"defaults", "workspaces", "discover", "notify"}
+PLAINER = {
+    "missing": "this key is required",
+    "model_type": "expected keys and values",
+    "model_attributes_type": "expected keys and values",
+    "dict_type": "expected keys and values",
+    "tuple_type": "expected a list",
+    "string_type": "expected a single value",
+    "string_pattern_mismatch": "must not be empty, or start with a dash or a space",
+    "union_tag_not_found": "needs a `type`: alertmanager, slack, webhook or apprise",
+    "union_tag_invalid": "`type` is one of alertmanager, slack, webhook and apprise",
+}
+
+
+@dataclass(frozen=True)
+class Config:
+    settings: Settings = field(default_factory=Settings)
+    file: Path | None = None
+    credentials: frozenset[str] = frozenset()  # Names of environment variables.
+    unset: tuple[Problem, ...] = ()  # Only with workers: references that are left as they were written.
+
+    def require(self, sections: Iterable[KeyPath]) -> None:
+        """Insist that the references under these key paths were set on this machine."""
+        wanted = set(sections)
+        if problems := [p for p in self.unset if p.path[:1] in wanted or p.path[:2] in wanted]:
+            raise _refusal(self.file, [str(problem) for problem in problems])
+
+
+def load_config(file: Path | None, environ: Mapping[str, str] = os.environ) -> Config:
+    if file is None:
+        return Config()
+    try:
+        with file.open("rb") as stream:
+            document = read_document(stream.read(MOST_BYTES + 1), environ)
+    except OSError as error:
+        raise UserError(f"Cannot read {file}: {error.strerror}. `tfwatch init` writes a config.") from None
+    except UnreadableError as error:
+        raise UserError(f"Cannot read {file}: {error}.") from None
+
+    data = {} if document.data is None else document.data
+    workers = _wants_workers(data)
+    deferred = [p for p in document.unset if workers and p.path[0] in PER_MACHINE_KEYS]
+    problems = [*document.duplicates, *(p for p in document.unset if p not in deferred)]
+    problems += _duplicate_names(data)
+    try:
+        # Not resolved: Kubernetes swaps the link's target at every change.
+        anchor = Anchor(file.absolute().parent, paths_are_here=not workers)
+        settings = Settings.model_validate(data, context=anchor)
+    except ValidationError as error:
+        unset = {problem.path for problem in document.unset if problem not in deferred}
+        problems += (p for p in (_explain(e, document) for e in error.errors()) if p.path not in unset)
+    if problems:
+        found = sorted({(document.line_of(problem.path), str(problem)) for problem in problems})
+        raise _refusal(file, [f"line {line}: {text}" for line, text in found])
+    credentials = frozenset(name for path, name in document.references if CREDENTIAL_KEYS.intersection(path))
+    return Config(settings, file.absolute(), credentials, tuple(deferred))
+
+
+def _refusal(file: Path | None, lines: list[str]) -> UserError:
+    count = "a problem" if len(lines) == 1 else f"{len(lines)} problems"
+    return UserError("\n  ".join([f"{file} has {count}:", *lines]))
+
+
+def _wants_workers(data: Any) -> bool:
+    try:
+        return isinstance(data, dict) and TypeAdapter(bool).validate_python(data.get("workers", False))
+    except ValidationError:
+        return False  # The model reports it.
+
+
+def _duplicate_names(data: Any) -> Iterator[Problem]:
+    """Outside the model, whose checks across entries would wait until every entry is right."""
+    for section in ("workspaces", "notify"):
+        entries = data.get(section) if isinstance(data, dict) else None
+        first: dict[str, int] = {}
+        for index, entry in enumerate(entries if isinstance(entries, list) else []):
+            name = entry.get("name") if isinstance(entry, dict) else None
+            if isinstance(name, str) and first.setdefault(name, index) != index:
+                yield Problem((section, index, "name"), f"{name!r} already names {section}[{first[name]}]")
+
+
+def _explain(error: ErrorDetails, document: Document) -> Problem:
+    path: KeyPath = ()
+    for key in error["loc"]:
+        # Pydantic also lists the arms of unions, which the user never wrote.
+        if (*path, key) in document.lines or (error["type"] == "missing" and key == error["loc"][-1]):
+            path = (*path, key)
+    if error["type"] == "extra_forbidden":
+        close = difflib.get_close_matches(str(path[-1]).lower(), _keys(Model) - {path[-1]}, n=1, cutoff=0.7)
+        return Problem(path, f"unknown key; did you mean {close[0]}?" if close else "unknown key")
+    message = PLAINER.get(error["type"]) or error["msg"].removeprefix("Value error, ")
+    return Problem(path, message.replace("Input should be", "expected"))
+
+
+def _keys(model: type[Model]) -> set[str]:
+    return set(model.model_fields).union(*map(_keys, model.__subclasses__()))
