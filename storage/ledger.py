@@ -1,0 +1,81 @@
+"""Carry a workspace's open findings and spans from one successful run to the next."""
+
+from collections.abc import Mapping
+
+from sqlmodel import Session, col, select
+
+from tfwatch.diagnosis.diagnose import Outcome
+from tfwatch.diagnosis.findings import Key
+from tfwatch.storage.tables import FindingRow, RunRow, SpanRow
+
+
+class Ledger:
+    """Lives for one transaction, in which the workspace is locked."""
+
+    def __init__(self, session: Session, workspace_id: int) -> None:
+        self._session = session
+        findings = select(FindingRow).where(
+            FindingRow.workspace_id == workspace_id, col(FindingRow.resolved_at).is_(None)
+        )
+        spans = select(SpanRow).where(SpanRow.workspace_id == workspace_id, col(SpanRow.last_seq).is_(None))
+        self._findings = {Key(row.address, row.deposed): row for row in session.exec(findings)}
+        self._spans = {row.finding_id: row for row in session.exec(spans)}
+
+    @property
+    def memories(self) -> dict[Key, str]:
+        return {key: row.memory for key, row in self._findings.items() if row.memory is not None}
+
+    def enter(self, run: RunRow, outcomes: Mapping[Key, Outcome]) -> None:
+        unseen = dict(self._findings)
+        seen = []
+        for key, outcome in outcomes.items():
+            continued = unseen.pop(outcome.was, None) if outcome.was else None
+            seen.append((key, outcome, continued or self._open(key, outcome, run)))
+        self._session.flush()  # New findings get their ids in one batch.
+        for key, outcome, finding in seen:
+            self._extend_span(finding, outcome, run)
+            finding.address, finding.deposed = key
+            finding.diagnosis, finding.memory = outcome.diagnosis, outcome.memory
+            finding.last_seen = run.at
+            finding.runs += 1
+        for key, finding in unseen.items():
+            self._end_span(finding, run)
+            # A partial plan resolves nothing, unless another finding has moved in at the address.
+            if not run.partial or key in outcomes:
+                finding.resolved_at, finding.memory = run.at, None
+
+    def _open(self, key: Key, outcome: Outcome, run: RunRow) -> FindingRow:
+        finding = FindingRow(
+            workspace_id=run.workspace_id,
+            address=key.address,
+            deposed=key.deposed,
+            first_seq=run.seq,
+            first_seen=run.at,
+            last_seen=run.at,
+            diagnosis=outcome.diagnosis,
+            memory=outcome.memory,
+        )
+        self._session.add(finding)
+        return finding
+
+    def _extend_span(self, finding: FindingRow, outcome: Outcome, run: RunRow) -> None:
+        diagnosis = outcome.diagnosis
+        span = self._spans.get(finding.id)
+        if span is None or (span.action, span.attributes) != (diagnosis.action, diagnosis.attributes):
+            self._end_span(finding, run)
+            if diagnosis.action is None:
+                return
+            span = SpanRow(
+                workspace_id=run.workspace_id,
+                finding_id=finding.id,
+                first_seq=run.seq,
+                action=diagnosis.action,
+                attributes=diagnosis.attributes,
+            )
+            self._session.add(span)
+        if diagnosis.applies_survived > finding.diagnosis.applies_survived:
+            span.applied_seq = run.seq
+
+    def _end_span(self, finding: FindingRow, run: RunRow) -> None:
+        if span := self._spans.get(finding.id):
+            span.last_seq = run.seq - 1

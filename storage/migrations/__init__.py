@@ -1,0 +1,1 @@
+"""Alembic's script directory. CONTRIBUTING.md says how to add a migration."""

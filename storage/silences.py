@@ -1,0 +1,23 @@
+"""Statements about silences."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from sqlmodel import Session, col, select
+
+from tfwatch.storage.tables import SilenceRow, WorkspaceRow
+
+
+def in_force(session: Session, now: datetime) -> Sequence[tuple[SilenceRow, str]]:
+    """Each with the name of its workspace, oldest first."""
+    query = select(SilenceRow, WorkspaceRow.name).join(WorkspaceRow).where(SilenceRow.expires_at > now)
+    return session.exec(query.order_by(col(SilenceRow.id))).all()
+
+
+def add(session: Session, silence: SilenceRow) -> None:
+    session.add(silence)
+    session.flush()
+
+
+def remove(session: Session, silence: SilenceRow) -> None:
+    session.delete(silence)

@@ -1,0 +1,182 @@
+"""The tables. A change here needs a migration, and a test holds the two together."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import Column, ForeignKey, Index, Text, text
+from sqlalchemy.types import TypeEngine
+from sqlmodel import Field, SQLModel
+
+from tfwatch.diagnosis.findings import Diagnosis
+from tfwatch.engine.failures import Failure
+from tfwatch.storage.columns import Id, Json, Moment
+from tfwatch.storage.totals import Total
+
+# Spelt once, because SQLite uses a partial index only for a query that repeats its condition.
+INCONCLUSIVE = "(result = 'failed' OR partial)"
+# Users quote these ids, so SQLite must not hand out a deleted row's again.
+NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
+
+
+class Origin(StrEnum):
+    """How tfwatch came to know a workspace."""
+
+    NAMED = "named"
+    DISCOVERED = "discovered"
+    DIRECTORY = "directory"  # `scan DIR`
+    PUSHED = "pushed"  # `ingest`
+
+
+def _key() -> Any:
+    return Field(None, sa_column=Column(Id, primary_key=True))
+
+
+def _link(table: str, *, optional: bool = False, index: bool = False) -> Any:
+    return Field(None, sa_column=Column(Id, ForeignKey(f"{table}.id"), nullable=optional, index=index))
+
+
+def _required(kind: TypeEngine[Any], **field: Any) -> Any:
+    return Field(sa_column=Column(kind, nullable=False), **field)
+
+
+def _optional(kind: TypeEngine[Any]) -> Any:
+    return Field(None, sa_column=Column(kind))
+
+
+class Row(SQLModel):
+    """Rows are never validated, so pydantic need not spend start-up time on their schemas."""
+
+    model_config = SQLModel.model_config | {"arbitrary_types_allowed": True, "defer_build": True}
+
+
+class FactRow(Row, table=True):
+    """What the database knows of itself, such as the id of the fingerprint key."""
+
+    __tablename__ = "fact"
+
+    name: str = Field(primary_key=True)
+    value: str
+
+
+class WorkspaceRow(Row, table=True):
+    __tablename__ = "workspace"
+
+    id: int = _key()
+    name: str = Field(unique=True)
+    origin: str
+    declared_in: str | None = None  # The config file, or the directory.
+    retired: bool = False
+    labels: dict[str, str] = _required(Json(dict[str, str]), default_factory=dict)
+    timeout_seconds: int | None = None
+    next_run_at: datetime | None = _optional(Moment())
+
+    last_seq: int = 0
+    last_run_at: datetime | None = _optional(Moment())
+    last_result: str | None = None
+    last_digest: str | None = None
+    last_success_at: datetime | None = _optional(Moment())
+    warnings: tuple[str, ...] = _required(Json(tuple[str, ...]), default=())
+    failure: Failure | None = _optional(Json(Failure))
+    failure_streak: int = 0
+    failing_since: datetime | None = _optional(Moment())
+    totals: dict[str, Total] = _required(Json(dict[str, Total]), default_factory=dict)
+
+    had_state: bool = False
+    memory: str | None = _optional(Text())
+
+
+class ContextRow(Row, table=True):
+    __tablename__ = "context"
+
+    id: int = _key()
+    digest: str = Field(unique=True)
+    commit: str | None = None
+    subject: str | None = None
+    source_digest: str | None = None
+    engine_version: str | None = None
+    providers: dict[str, str] = _required(Json(dict[str, str]), default_factory=dict)
+
+
+class RunRow(Row, table=True):
+    """Thin: what a run planned is in the spans that cover its `seq`."""
+
+    __tablename__ = "run"
+    __table_args__ = (
+        Index("run_in_order", "workspace_id", "seq", unique=True),
+        Index(
+            "run_inconclusive",
+            "workspace_id",
+            "seq",
+            "result",
+            sqlite_where=text(INCONCLUSIVE),
+            postgresql_where=text(INCONCLUSIVE),
+        ),
+        NEVER_REUSE_IDS,
+    )
+
+    id: int = _key()
+    workspace_id: int = _link("workspace")
+    seq: int
+    at: datetime = _required(Moment())
+    duration_ms: int | None = None
+    result: str
+    partial: bool = False
+    after_apply: bool = False
+    context_id: int | None = _link("context", optional=True, index=True)
+    counts: dict[str, int] | None = _optional(Json(dict[str, int]))
+    failure: Failure | None = _optional(Json(Failure))
+    warnings: tuple[str, ...] | None = _optional(Json(tuple[str, ...]))
+
+
+class FindingRow(Row, table=True):
+    __tablename__ = "finding"
+    __table_args__ = (
+        Index("finding_by_state", "resolved_at", "workspace_id"),
+        # A hash, because a PostgreSQL B-tree refuses a very long address.
+        Index("finding_by_address", "address", postgresql_using="hash"),
+        NEVER_REUSE_IDS,
+    )
+
+    id: int = _key()
+    workspace_id: int = _link("workspace")
+    address: str
+    deposed: str | None = None
+    runs: int = 0  # That reported it, whatever the action.
+    first_seq: int
+    first_seen: datetime = _required(Moment())
+    last_seen: datetime = _required(Moment())
+    resolved_at: datetime | None = _optional(Moment())
+    diagnosis: Diagnosis = _required(Json(Diagnosis))
+    memory: str | None = _optional(Text())
+
+
+class SpanRow(Row, table=True):
+    """A finding's action and attributes over a range of runs. Failed runs inside the range do not count."""
+
+    __tablename__ = "span"
+    __table_args__ = (Index("span_by_end", "workspace_id", "last_seq"),)
+
+    id: int = _key()
+    workspace_id: int = _link("workspace")
+    finding_id: int = _link("finding", index=True)
+    first_seq: int
+    last_seq: int | None = None  # None while it lasts, so that a repeat writes nothing.
+    applied_seq: int | None = None  # The latest run that showed it had survived an apply.
+    action: str
+    attributes: tuple[str, ...] = _required(Json(tuple[str, ...]))
+
+
+class SilenceRow(Row, table=True):
+    __tablename__ = "silence"
+    __table_args__ = (NEVER_REUSE_IDS,)
+
+    id: int = _key()
+    workspace_id: int = _link("workspace")
+    address: str
+    action: str | None = None
+    attributes: tuple[str, ...] = _required(Json(tuple[str, ...]))  # Globs.
+    reason: str
+    author: str
+    created_at: datetime = _required(Moment())
+    expires_at: datetime = _required(Moment())

@@ -1,0 +1,38 @@
+"""Statements about workspaces."""
+
+from collections.abc import Collection, Sequence
+
+from sqlmodel import Session, col, select
+
+from tfwatch.storage.inserts import insert_if_absent
+from tfwatch.storage.tables import WorkspaceRow
+
+
+def named(session: Session, name: str) -> WorkspaceRow | None:
+    return session.exec(select(WorkspaceRow).where(WorkspaceRow.name == name)).first()
+
+
+def names(session: Session) -> Sequence[str]:
+    return session.exec(select(WorkspaceRow.name)).all()
+
+
+def every(session: Session, only: Collection[str] | None = None) -> Sequence[WorkspaceRow]:
+    """Retired ones too, in order of name."""
+    query = select(WorkspaceRow)
+    if only is not None:
+        query = query.where(col(WorkspaceRow.name).in_(only))
+    return sorted(session.exec(query), key=lambda workspace: workspace.name)
+
+
+def lock(session: Session, name: str, origin: str) -> WorkspaceRow:
+    """The workspace, created if need be, and held against other writers until the transaction ends."""
+    query = select(WorkspaceRow).where(WorkspaceRow.name == name).with_for_update()
+    query = query.execution_options(populate_existing=True)
+    if workspace := session.exec(query).first():
+        return workspace
+    insert_if_absent(session, WorkspaceRow(name=name, origin=origin))
+    return session.exec(query).one()
+
+
+def by_id(session: Session, workspace_id: int) -> WorkspaceRow:
+    return session.get_one(WorkspaceRow, workspace_id)
