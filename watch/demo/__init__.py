@@ -1,0 +1,1 @@
+"""Sample workspaces, and a few days in their life."""

@@ -1,0 +1,74 @@
+"""Build the samples, edit them as a team would, and plan them for real at each step."""
+
+import shutil
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from tfwatch.config.errors import UserError
+from tfwatch.config.home import Home
+from tfwatch.config.loader import load_config
+from tfwatch.engine.samples import apply_sample
+from tfwatch.watch.local import LocalService
+from tfwatch.watch.requests import Submission
+from tfwatch.watch.supplied import read_supplied
+from tfwatch.watch.views import RunView
+from tfwatch.watch.watcher import Watcher
+
+HERE = Path(__file__).parent
+CONFIG = """\
+defaults: {schedule: 1m}
+workspaces:
+  - {name: api, path: stacks/api, labels: {team: product}}
+  - {name: db, path: stacks/db, labels: {team: platform}}
+  - {name: network, path: stacks/network, labels: {team: platform}}
+  - {name: workers, path: stacks/workers, labels: {team: product}}
+"""
+
+
+class _Unattended:
+    def began(self, total: int, warnings: Sequence[str], problems: Sequence[str]) -> None:
+        """The story does its own telling."""
+
+    def finished(self, run: RunView, detail: str) -> None:
+        if run.error:
+            raise UserError(f"The sample {run.workspace} could not be planned: {run.error}\n{detail}")
+
+
+def play(home: Home, tell: Callable[[str], None]) -> Watcher:
+    """Starts from nothing: whatever an earlier demo left in `home` is deleted."""
+    shutil.rmtree(home.root, ignore_errors=True)
+    stacks = home.folder("stacks")
+    _copy("samples", stacks)
+    (home.root / "tfwatch.yaml").write_text(CONFIG)
+    tell(f"Building four sample workspaces in {stacks}")
+    for sample in sorted(stacks.iterdir()):
+        apply_sample(sample, home)
+    watcher = Watcher.open(load_config(home.root / "tfwatch.yaml"), home)
+    service = LocalService(watcher)
+    service.scan([], False, _Unattended())
+
+    tell("Editing api, db and workers, then planning three times. All three repeat their change.")
+    _copy("edits", stacks)
+    for _ in range(3):
+        service.scan([], False, _Unattended())
+
+    tell("Applying api and workers, then planning again.")
+    for name in ("api", "workers"):
+        apply_sample(stacks / name, home)
+    service.scan(["api", "workers"], True, _Unattended())
+
+    tell("Ingesting recorded plans as files: drift takes a provider, and the demo downloads none.")
+    for name in ("clean.json", "deleted.json", "deleted.json"):
+        capture, json = read_supplied(HERE / "recorded" / name, HERE / "recorded", home, None)
+        capture = replace(capture, commit=None)  # Of whatever repository tfwatch is installed under.
+        service.ingest(Submission(workspace="files", capture=capture, json=json, at=watcher.now()))
+    return watcher
+
+
+def _copy(folder: str, stacks: Path) -> None:
+    """Contents only: an installed package may be read-only, and its copy must not be."""
+    for file in filter(Path.is_file, (HERE / folder).rglob("*")):
+        target = stacks / file.relative_to(HERE / folder)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, target)

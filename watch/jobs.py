@@ -1,0 +1,57 @@
+"""One queued run of one workspace. The daemon's own threads and separate workers both end here."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+from tfwatch.config.workspaces import Workspace
+from tfwatch.storage import workspaces
+from tfwatch.storage.tables import WorkspaceRow
+from tfwatch.watch.recording import record
+from tfwatch.watch.scanning import Scanner
+from tfwatch.watch.views import RunView
+
+RETRY_DELAYS = tuple(timedelta(seconds=seconds) for seconds in (10, 40, 160, 640))
+# A fetch this recent is fresh enough for a scheduled run, so that one serves many workspaces.
+FETCH_SERVES = timedelta(minutes=1)
+
+
+@dataclass(frozen=True)
+class Job:
+    workspace: str
+    due: datetime
+    after_apply: bool = False
+    requested: bool = False  # By a person or a pipeline, and not by the schedule.
+
+    def joined(self, earlier: "Job | None") -> "Job":
+        """One run serves both, and must not lose the news of an apply."""
+        return replace(self, after_apply=self.after_apply or bool(earlier and earlier.after_apply))
+
+
+@dataclass(frozen=True)
+class Done:
+    run: RunView
+    retry_at: datetime | None
+
+
+def run_job(scanner: Scanner, workspace: Workspace, job: Job) -> Done | None:
+    """None if another run has served the job since it fell due: a `scan`, or another replica's."""
+    watcher = scanner.watcher
+    retry_at = None
+
+    def reschedule(row: WorkspaceRow) -> None:
+        nonlocal retry_at
+        now = watcher.now()
+        row.next_run_at = workspace.schedule.next_after(now, workspace.name)
+        if row.failure and row.failure.passing and row.failure_streak <= len(RETRY_DELAYS):
+            retry = now + RETRY_DELAYS[row.failure_streak - 1]
+            retry_at = retry if retry < row.next_run_at else None
+
+    with scanner.exclusively(workspace) as row:
+        now, last = watcher.now(), row.last_run_at
+        if not job.requested and last and job.due <= last <= now:
+            with watcher.database.writing() as session:
+                reschedule(workspaces.lock(session, row.name, row.origin))
+            return None
+        leeway = min(FETCH_SERVES, abs(now - last) / 2) if last else FETCH_SERVES
+        attempt = scanner.attempt(workspace, row, job.due if job.requested else now - leeway, job.after_apply)
+        return Done(record(watcher, attempt, reschedule), retry_at)

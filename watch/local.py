@@ -1,0 +1,54 @@
+"""The service, answered from the database that this machine's settings name."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from tfwatch.watch import explain, history, roster, runs, silences, status
+from tfwatch.watch.requests import SilenceRequest, Submission
+from tfwatch.watch.service import Progress
+from tfwatch.watch.views import Explanation, History, Ingested, RunDetail, Runs, Silences, Status
+from tfwatch.watch.watcher import Watcher
+
+
+@dataclass(frozen=True)
+class LocalService:
+    watcher: Watcher
+
+    def status(self, workspaces: Sequence[str] = ()) -> Status:
+        return status.status(self.watcher, workspaces)
+
+    def history(self, resource: str, workspace: str | None, since: datetime | None) -> History:
+        return history.history(self.watcher, resource, workspace, since)
+
+    def explain(self, resource: str, workspace: str | None) -> Explanation:
+        return explain.explain(self.watcher, resource, workspace)
+
+    def runs(self, workspace: str | None, limit: int, before: int | None) -> Runs:
+        return runs.list_runs(self.watcher, workspace, limit, before)
+
+    def run(self, run_id: int) -> RunDetail:
+        return runs.show_run(self.watcher, run_id)
+
+    def silences(self, workspace: str | None) -> Silences:
+        return silences.list_silences(self.watcher, workspace)
+
+    def add_silence(self, request: SilenceRequest) -> Silences:
+        return silences.add_silence(self.watcher, request)
+
+    def remove_silence(self, silence_id: int) -> Silences:
+        return silences.remove_silence(self.watcher, silence_id)
+
+    def retire(self, workspace: str) -> None:
+        roster.retire(self.watcher, workspace)
+
+    def ingest(self, submission: Submission) -> Ingested:
+        from tfwatch.watch.ingesting import ingest  # Queries need neither the parser nor the diagnosis.
+
+        return ingest(self.watcher, submission)
+
+    def scan(self, names: Sequence[str], after_apply: bool, progress: Progress) -> Status:
+        from tfwatch.watch.scanning import Scanner
+
+        return self.status(Scanner(self.watcher, threading.Event()).scan(names, after_apply, progress))

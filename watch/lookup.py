@@ -1,0 +1,61 @@
+"""From what a user typed to the workspace or the resources that they meant."""
+
+import difflib
+from collections.abc import Collection, Sequence
+
+from tfwatch.config.patterns import is_glob, matches
+from tfwatch.storage import findings, workspaces
+from tfwatch.storage.database import Session
+from tfwatch.storage.findings import Resource
+from tfwatch.storage.tables import WorkspaceRow
+from tfwatch.watch.errors import AmbiguousError, NotFoundError
+
+MOST_CANDIDATES = 20
+LONGEST_COMPARED = 200  # difflib is quadratic.
+
+
+def find_workspace(session: Session, name: str) -> WorkspaceRow:
+    if workspace := workspaces.named(session, name):
+        return workspace
+    hint = suggest(name, workspaces.names(session)) or "`tfwatch status --all` lists them."
+    raise NotFoundError(f"No workspace is called {name}. {hint}")
+
+
+def find_resources(
+    session: Session, typed: str, workspace: str | None, *, only_open: bool = False
+) -> list[Resource]:
+    """An exact address first, else a glob, else a part that only one address has."""
+    scope = None if workspace is None else find_workspace(session, workspace).id
+    if exact := findings.resources(session, scope, typed, only_open=only_open):
+        return exact
+    known = findings.resources(session, scope, only_open=only_open)
+    if is_glob(typed):
+        found = [resource for resource in known if matches(typed, resource.address)]
+    else:
+        found = [resource for resource in known if typed.casefold() in resource.address.casefold()]
+        if len({resource.address for resource in found}) > 1:
+            raise ambiguous(typed, found)
+    if not found:
+        what = "open finding" if only_open else "recorded change"
+        hint = suggest(typed, {resource.address for resource in known})
+        hint = hint or "tfwatch knows a resource only once a plan has changed it; see `tfwatch status`."
+        raise NotFoundError(f"No {what} matches {typed}{f' in {workspace}' if workspace else ''}. {hint}")
+    return found
+
+
+def ambiguous(typed: str, candidates: Sequence[Resource]) -> AmbiguousError:
+    lines = [f"{each.address} (-w {each.workspace})" for each in candidates[:MOST_CANDIDATES]]
+    if len(candidates) > MOST_CANDIDATES:
+        lines.append(f"and {len(candidates) - MOST_CANDIDATES} more")
+    return AmbiguousError("\n  ".join([f"{typed} matches {len(candidates)} resources. Name one:", *lines]))
+
+
+def suggest(typed: str, names: Collection[str]) -> str:
+    """The nearest names, compared on as many trailing parts as were typed."""
+    typed = typed.casefold()[-LONGEST_COMPARED:]
+    by_tail: dict[str, list[str]] = {}
+    for name in sorted(names):
+        tail = ".".join(name.casefold().split(".")[-typed.count(".") - 1 :])
+        by_tail.setdefault(tail[-LONGEST_COMPARED:], []).append(name)
+    nearest = [name for tail in difflib.get_close_matches(typed, by_tail) for name in by_tail[tail]]
+    return f"Did you mean {' or '.join(nearest[:3])}?" if nearest else ""

@@ -1,0 +1,39 @@
+"""What the command line asks of tfwatch, whether it runs here or behind `--server`."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Protocol
+
+from tfwatch.watch.requests import SilenceRequest, Submission
+from tfwatch.watch.views import Explanation, History, Ingested, RunDetail, Runs, RunView, Silences, Status
+
+
+class Progress(Protocol):
+    def began(self, total: int, warnings: Sequence[str], problems: Sequence[str]) -> None: ...
+
+    def finished(self, run: RunView, detail: str) -> None:
+        """`detail` is the rest of a failure, and may quote secrets."""
+
+
+class Service(Protocol):
+    def status(self, workspaces: Sequence[str] = ()) -> Status: ...
+
+    def history(self, resource: str, workspace: str | None, since: datetime | None) -> History: ...
+
+    def explain(self, resource: str, workspace: str | None) -> Explanation: ...
+
+    def runs(self, workspace: str | None, limit: int, before: int | None) -> Runs: ...
+
+    def run(self, run_id: int) -> RunDetail: ...
+
+    def silences(self, workspace: str | None) -> Silences: ...
+
+    def add_silence(self, request: SilenceRequest) -> Silences: ...
+
+    def remove_silence(self, silence_id: int) -> Silences: ...
+
+    def retire(self, workspace: str) -> None: ...
+
+    def ingest(self, submission: Submission) -> Ingested: ...
+
+    def scan(self, names: Sequence[str], after_apply: bool, progress: Progress) -> Status: ...

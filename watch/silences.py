@@ -1,0 +1,93 @@
+"""Mute findings until a date."""
+
+from datetime import timedelta
+
+from tfwatch.alerts.muting import blamed_paths, covers
+from tfwatch.storage import findings, silences
+from tfwatch.storage.database import Session
+from tfwatch.storage.findings import Finding
+from tfwatch.storage.tables import SilenceRow
+from tfwatch.watch.errors import AmbiguousError, NotFoundError
+from tfwatch.watch.lookup import find_resources, find_workspace
+from tfwatch.watch.requests import SilenceRequest
+from tfwatch.watch.views import Silences, SilenceView
+from tfwatch.watch.watcher import Watcher
+
+
+def add_silence(watcher: Watcher, request: SilenceRequest) -> Silences:
+    """One silence for each open finding that matches, tied to what that finding plans today."""
+    now = watcher.now()
+    with watcher.database.writing() as session:
+        workspace, matching = _matching(session, request)
+        added = []
+        for finding in matching:
+            silence = SilenceRow(
+                workspace_id=finding.workspace_id,
+                address=finding.address,
+                action=finding.diagnosis.action,
+                attributes=(request.attribute,) if request.attribute else _blamed(finding),
+                reason=request.reason,
+                author=request.author,
+                created_at=now,
+                expires_at=now + timedelta(seconds=request.seconds),
+            )
+            silences.add(session, silence)
+            added.append(_view(silence, workspace))
+    return Silences(silences=added)
+
+
+def list_silences(watcher: Watcher, workspace: str | None) -> Silences:
+    with watcher.database.reading() as session:
+        if workspace is not None:
+            find_workspace(session, workspace)
+        in_force = silences.in_force(session, watcher.now())
+    return Silences(
+        silences=[_view(silence, name) for silence, name in in_force if workspace in (None, name)]
+    )
+
+
+def remove_silence(watcher: Watcher, silence_id: int) -> Silences:
+    with watcher.database.writing() as session:
+        for silence, workspace in silences.in_force(session, watcher.now()):
+            if silence.id == silence_id:
+                silences.remove(session, silence)
+                return Silences(silences=[_view(silence, workspace)])
+    raise NotFoundError(f"No silence {silence_id} is in force. `tfwatch silence list` shows those that are.")
+
+
+def _matching(session: Session, request: SilenceRequest) -> tuple[str, list[Finding]]:
+    resources = find_resources(session, request.resource, request.workspace, only_open=True)
+    workspace, *others = names = sorted({resource.workspace for resource in resources})
+    if others:
+        raise AmbiguousError(f"{request.resource} matches in {', '.join(names)}. Choose one with -w.")
+    addresses = {resource.address for resource in resources}
+    found = [
+        f
+        for f in findings.open_in(session, [find_workspace(session, workspace).id])
+        if f.address in addresses
+    ]
+    if not request.attribute:
+        return workspace, found
+    blamed = [f for f in found if any(covers(request.attribute, p) for p in blamed_paths(f.diagnosis))]
+    if not blamed:
+        known = ", ".join(sorted({path for finding in found for path in _blamed(finding)})) or "no attribute"
+        raise NotFoundError(f"{request.resource} is not blamed on {request.attribute}, but on {known}.")
+    return workspace, blamed
+
+
+def _blamed(finding: Finding) -> tuple[str, ...]:
+    return tuple(".".join(map(str, path)) for path in blamed_paths(finding.diagnosis))
+
+
+def _view(silence: SilenceRow, workspace: str) -> SilenceView:
+    return SilenceView(
+        id=silence.id,
+        workspace=workspace,
+        address=silence.address,
+        action=silence.action,
+        attributes=silence.attributes,
+        reason=silence.reason,
+        author=silence.author,
+        created=silence.created_at,
+        expires=silence.expires_at,
+    )

@@ -1,0 +1,53 @@
+"""Read a plan that the user hands over: JSON in a file or on standard input, or a saved plan."""
+
+import sys
+import threading
+from dataclasses import replace
+from pathlib import Path
+
+from tfwatch.config.errors import UserError
+from tfwatch.config.home import Home
+from tfwatch.config.workspaces import Workspace
+from tfwatch.engine.git.local import local_commit
+from tfwatch.plans.capture import Capture
+from tfwatch.plans.reader import read_plan
+from tfwatch.plans.saved import is_saved_plan
+from tfwatch.plans.snapshot import read_directory
+
+STDIN = Path("-")
+MOST_BYTES = 2 << 30
+
+
+def read_supplied(
+    file: Path, source: Path | None, home: Home, workspace: Workspace | None
+) -> tuple[Capture, bytes]:
+    """The capture, and the JSON of its plan. `workspace` may know the engine, or a key to decrypt with."""
+    if source and not source.is_dir():
+        raise UserError(f"There is no folder at {source}. Give --source the root module that was planned.")
+    if is_saved_plan(file):
+        from tfwatch.engine.planner import Planner
+
+        source = source or (file.parent if any(file.parent.glob("*.tf")) else Path())
+        capture = Planner(home, threading.Event()).read_saved(file, source, workspace)
+        json = file.read_bytes()
+    else:
+        name = "Standard input" if file == STDIN else str(file)
+        json = _read(file, name)
+        capture = Capture(read_plan(json, name), read_directory(source) if source else None)
+    return replace(capture, commit=local_commit(source, home) if source else None), json
+
+
+def _read(file: Path, name: str) -> bytes:
+    too_large = UserError(f"{name} is larger than {MOST_BYTES >> 30} GB, which no plan is. Check the file.")
+    try:
+        if file.is_file():
+            if file.stat().st_size > MOST_BYTES:
+                raise too_large
+            return file.read_bytes()
+        with sys.stdin.buffer if file == STDIN else file.open("rb") as stream:
+            data = stream.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise UserError(f"Cannot read {name}: {error.strerror}. Give the path of a plan, or -.") from None
+    if len(data) > MOST_BYTES:
+        raise too_large
+    return data

@@ -1,0 +1,58 @@
+"""Which workspaces a `scan` means."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from tfwatch.config.errors import UserError
+from tfwatch.config.fields import LONGEST_NAME, check_name
+from tfwatch.config.home import slug
+from tfwatch.config.patterns import matches
+from tfwatch.config.workspaces import Options, Workspace
+from tfwatch.plans.snapshot import is_module_file
+from tfwatch.storage.tables import Origin, WorkspaceRow
+from tfwatch.watch.errors import NotFoundError
+from tfwatch.watch.lookup import suggest
+
+
+def configured(target: str, estate: Sequence[Workspace]) -> list[Workspace]:
+    """By name, else by a glob over names, else by the directory that they are in."""
+    directory = Path(target).resolve()
+    return (
+        [each for each in estate if each.name == target]
+        or [each for each in estate if matches(target, each.name)]
+        or [each for each in estate if not each.git and each.path == directory]
+        or [
+            each
+            for each in estate
+            if not each.git and directory in each.path.parents and not _is_root(directory)
+        ]
+    )
+
+
+def unconfigured(target: str, defaults: Options, known: Sequence[WorkspaceRow]) -> Workspace:
+    """A directory needs no config. It keeps the name that it was first given, wherever it is scanned from."""
+    scanned = {row.declared_in: row.name for row in known if row.origin == Origin.DIRECTORY}
+    by_name = {name: path for path, name in scanned.items() if path}
+    directory = Path(target if Path(target).is_dir() else by_name.get(target, target)).resolve()
+    if not directory.is_dir():
+        hint = suggest(target, [row.name for row in known if not row.retired])
+        raise NotFoundError(f"{target} is neither a configured workspace nor a directory. {hint}".strip())
+    if not _is_root(directory):
+        raise UserError(
+            f"{directory} has no Terraform files. `tfwatch init DIR` finds the root modules below."
+        )
+    name = scanned.get(str(directory)) or _new_name(directory, {row.name for row in known})
+    return Workspace(name=name, path=directory).inherit(defaults)
+
+
+def _is_root(directory: Path) -> bool:
+    return any(is_module_file(file.name) or file.name == "terragrunt.hcl" for file in directory.iterdir())
+
+
+def _new_name(directory: Path, taken: set[str]) -> str:
+    here = Path.cwd()
+    short = directory.relative_to(here).as_posix() if here in directory.parents else directory.name
+    try:
+        return check_name(str(directory)[-LONGEST_NAME:] if short in taken else short)
+    except ValueError:
+        return slug(str(directory))

@@ -1,0 +1,171 @@
+"""The view models. `--json` prints them, the API serves them, and the terminal and the pages render them.
+
+They are public: keys may be added, and none may be removed or change its meaning.
+"""
+
+from datetime import UTC, datetime
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from tfwatch.diagnosis.findings import Cause, Hazard, Verdict
+
+Result = Literal["clean", "changes", "failed"]
+Time = Annotated[datetime, AfterValidator(lambda time: time.astimezone(UTC).replace(microsecond=0))]
+
+
+class View(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, validate_by_name=True, serialize_by_alias=True, from_attributes=True, defer_build=True
+    )
+
+
+class Answer(View):
+    version: Literal[1] = Field(default=1, alias="schema")
+
+
+class Location(View):
+    file: str
+    line: int
+
+
+class QuotedLine(Location):
+    code: str
+    note: str
+
+
+class WorkspaceView(View):
+    name: str
+    result: Result | None
+    last_run: Time | None
+    error: str | None
+    error_kind: str | None
+    advice: str | None
+    failing_since: Time | None
+    next_run: Time | None
+    labels: dict[str, str]
+    warnings: list[str]
+
+
+class FindingView(View):
+    id: int
+    workspace: str
+    address: str
+    deposed: str | None
+    action: str | None
+    verdict: Verdict | None
+    cause: Cause | None
+    summary: str
+    attributes: list[str]
+    root: str | None
+    hazards: list[Hazard]
+    streak: int
+    recurring: bool
+    first_seen: Time
+    last_seen: Time
+    resolved_at: Time | None
+    silenced: bool
+    location: Location | None
+    evidence: list[str]
+    onset: list[str]
+
+
+class Status(Answer):
+    workspaces: list[WorkspaceView]
+    findings: list[FindingView]
+
+
+class SpanView(View):
+    workspace: str
+    address: str
+    deposed: str | None
+    start: Time = Field(alias="from")
+    to: Time
+    runs: int
+    action: str
+    attributes: list[str]
+    current: bool  # It holds the workspace's latest run.
+    commit: str | None  # Of its first run, as is the subject.
+    subject: str | None
+    note: str
+
+
+class History(Answer):
+    spans: list[SpanView]
+
+
+class BlamedValue(View):
+    path: list[str | int]
+    difference: str
+    verdict: Verdict
+    cause: Cause | None
+
+
+class Explanation(Answer):
+    finding: FindingView
+    headline: str
+    plans: int  # That have reported the finding, whatever the action.
+    applies_survived: int
+    values: list[BlamedValue]
+    trail: list[QuotedLine]
+    commit: str | None  # Of the first run that reported it, as is the subject.
+    subject: str | None
+    cascade: list[FindingView]
+    advice: list[str]
+
+
+class RunView(View):
+    id: int
+    workspace: str
+    at: Time
+    seconds: float | None
+    result: Result
+    partial: bool
+    after_apply: bool
+    counts: dict[str, int]
+    commit: str | None
+    subject: str | None
+    engine_version: str | None
+    providers: dict[str, str]
+    error: str | None
+    error_kind: str | None
+    advice: str | None
+    warnings: list[str]
+
+
+class Runs(Answer):
+    runs: list[RunView]
+    next: int | None  # Pass it as `before` to get the following page.
+
+
+class Ingested(Status):
+    run: RunView
+
+
+class ChangeView(View):
+    finding: int
+    address: str
+    deposed: str | None
+    action: str
+    attributes: list[str]
+
+
+class RunDetail(Answer):
+    run: RunView
+    changes: list[ChangeView]
+
+
+class SilenceView(View):
+    id: int
+    workspace: str
+    address: str
+    action: str | None
+    attributes: list[str]
+    reason: str
+    author: str
+    created: Time
+    expires: Time
+
+
+class Silences(Answer):
+    silences: list[SilenceView]
