@@ -1,9 +1,14 @@
 import os
+from contextlib import closing
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.cli import Cli
+from tests.support.plans import Recorder
+from tests.support.postgres import postgres
 from tfwatch.config.home import Home
+from tfwatch.storage.database import Database
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
@@ -26,3 +31,39 @@ os.environ.update(
 @pytest.fixture
 def home(tmp_path):
     return Home(tmp_path / "home")
+
+
+@pytest.fixture
+def cli(tmp_path):
+    return Cli(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    """One server for all the tests that leave it running."""
+    with postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def database_url(request):
+    """None is SQLite in the home. Mark a test `both_databases` to run it on PostgreSQL too."""
+    on_postgresql = getattr(request, "param", None) == "postgresql"
+    return request.getfixturevalue("postgresql").new_database() if on_postgresql else None
+
+
+def pytest_generate_tests(metafunc):
+    if metafunc.definition.get_closest_marker("both_databases"):
+        metafunc.parametrize("database_url", ["sqlite", "postgresql"], indirect=True)
+
+
+@pytest.fixture
+def database(database_url, home):
+    with closing(Database.open(database_url, home)) as opened:
+        yield opened
+
+
+@pytest.fixture
+def recorder(home, database):
+    """It shares its home, and so its history, with `cli`."""
+    return Recorder(home, database)

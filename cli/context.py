@@ -1,0 +1,64 @@
+"""The global options, and the things that commands build from them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import typer
+
+from tfwatch.config.errors import UserError
+
+if TYPE_CHECKING:
+    from tfwatch.config.home import Home
+    from tfwatch.config.loader import Config
+    from tfwatch.watch.service import Service
+    from tfwatch.watch.watcher import Watcher
+
+DEFAULT_CONFIG = Path("tfwatch.yaml")
+
+
+@dataclass(frozen=True)
+class Context:
+    """Imports wait until they are needed, which keeps `--help` and `--server` quick."""
+
+    config_option: Path | None
+    home_option: Path | None
+    server: str | None
+
+    @classmethod
+    def of(cls, context: typer.Context) -> "Context":
+        found: Context = context.obj
+        return found
+
+    @cached_property
+    def config_file(self) -> Path | None:
+        return self.config_option or (DEFAULT_CONFIG if DEFAULT_CONFIG.exists() else None)
+
+    @cached_property
+    def config(self) -> "Config":
+        from tfwatch.config.loader import load_config
+
+        return load_config(self.config_file)
+
+    @cached_property
+    def home(self) -> "Home":
+        from tfwatch.config.home import Home
+
+        return Home.at(self.home_option)
+
+    @cached_property
+    def watcher(self) -> "Watcher":
+        if self.server:
+            raise UserError(
+                "This command works on this machine only. Drop --server, and unset TFWATCH_SERVER."
+            )
+        from tfwatch.watch.watcher import Watcher
+
+        return Watcher.open(self.config, self.home)
+
+    @cached_property
+    def service(self) -> "Service":
+        from tfwatch.watch.local import LocalService
+
+        return LocalService(self.watcher)

@@ -1,0 +1,59 @@
+"""`tfwatch explain`."""
+
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
+
+import typer
+
+from tfwatch.cli import terminal
+from tfwatch.cli.context import Context
+from tfwatch.cli.options import InWorkspace, Json, Resource
+from tfwatch.watch import phrases
+
+if TYPE_CHECKING:
+    from tfwatch.watch.views import Explanation
+
+MOST_NAMED = 20
+
+
+def explain(
+    context: typer.Context, resource: Resource, workspace: InWorkspace = None, as_json: Json = False
+) -> None:
+    """Say whether a change is a phantom, why, and what to do."""
+    answer = Context.of(context).service.explain(resource, workspace)
+    if as_json:
+        terminal.print_json(answer)
+    else:
+        show(answer)
+
+
+def show(answer: "Explanation") -> None:
+    finding, now = answer.finding, datetime.now(UTC)
+    terminal.say(f"{phrases.resource(finding.address, finding.deposed)} in {finding.workspace}")
+    if finding.resolved_at:
+        terminal.say(f"Resolved on {phrases.minute(finding.resolved_at, now)}. Until then:", kind="clean")
+    terminal.say(f"{answer.headline} {phrases.record(answer, now)}", kind=phrases.standing(finding))
+    if answer.trail:
+        terminal.table(
+            (), [(f"{each.file}:{each.line}", each.code, each.note) for each in answer.trail], indent=2
+        )
+    for sentence in finding.evidence:
+        terminal.say(f"- {sentence}", indent=2)
+    if finding.onset:
+        terminal.say(" ".join(finding.onset))
+    _show_cascade(answer)
+    if finding.hazards:
+        terminal.say(f"Hazard: {', '.join(finding.hazards)}", kind="hazard")
+    if finding.silenced:
+        terminal.say("It is silenced, so it raises no alert.")
+    for sentence in answer.advice:
+        terminal.say(sentence)
+
+
+def _show_cascade(answer: "Explanation") -> None:
+    by_action: dict[str, list[str]] = {}
+    for each in answer.cascade:
+        by_action.setdefault(f"{each.action}s" if each.action else "affects", []).append(each.address)
+    for verb, addresses in by_action.items():
+        rest = f", and {len(addresses) - MOST_NAMED:,} more" if len(addresses) > MOST_NAMED else ""
+        terminal.say(f"Also {verb}: {', '.join(sorted(addresses)[:MOST_NAMED])}{rest}")

@@ -1,0 +1,75 @@
+"""`tfwatch ingest`."""
+
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tfwatch.cli import status, terminal
+from tfwatch.cli.context import Context
+from tfwatch.cli.options import (
+    AfterApply,
+    FailOnOption,
+    Json,
+    parse_fail_on,
+    parse_labels,
+    parse_name,
+    parse_time,
+    usage_checked,
+)
+
+
+def ingest(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(help="Plan JSON, - for standard input, or a saved plan file.")],
+    workspace: Annotated[
+        str,
+        typer.Option(
+            "--workspace", "-w", parser=usage_checked(parse_name), metavar="NAME", help="Created if need be."
+        ),
+    ],
+    source: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The root module that was planned.")
+    ] = None,
+    serial: Annotated[
+        int | None, typer.Option(min=0, max=2**63 - 1, metavar="N", help="The state's serial.")
+    ] = None,
+    at: Annotated[
+        datetime | None,
+        typer.Option(
+            parser=usage_checked(parse_time), metavar="TIME", help="Default: the plan's timestamp, else now."
+        ),
+    ] = None,
+    after_apply: AfterApply = False,
+    partial: Annotated[
+        bool, typer.Option("--partial", help="Made with -target: it resolves nothing.")
+    ] = False,
+    label: Annotated[
+        list[str] | None, typer.Option(metavar="KEY=VALUE", help="Label the workspace, to route its alerts.")
+    ] = None,
+    fail_on: FailOnOption = None,
+    as_json: Json = False,
+) -> None:
+    """Record a plan that was made elsewhere."""
+    from tfwatch.watch.requests import Submission
+    from tfwatch.watch.supplied import read_supplied
+
+    kinds, labels = parse_fail_on(fail_on), parse_labels(label)
+    here = Context.of(context)
+    configured = None if here.server else here.config.settings.workspace(workspace)
+    capture, plan_json = read_supplied(file, source, here.home, configured)
+    submission = Submission(
+        workspace=workspace,
+        capture=capture if serial is None else replace(capture, serial=serial),
+        json=plan_json,
+        at=at,
+        after_apply=after_apply,
+        partial=partial,
+        labels=labels,
+    )
+    answer = here.service.ingest(submission)
+    terminal.note(f"Recorded as run {answer.run.id} of {workspace}: {answer.run.result}.")
+    status.report(answer, as_json=as_json)
+    status.conclude(answer, kinds)

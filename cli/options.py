@@ -1,0 +1,82 @@
+"""Options and arguments that several commands share."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+from typing import Annotated, TypeVar
+
+import typer
+
+from tfwatch.config.durations import is_duration, parse_duration
+from tfwatch.watch.ranking import FailOn
+
+T = TypeVar("T")
+
+FINDINGS_MATCHED = 3
+
+
+def usage_checked(parse: Callable[[str], T]) -> Callable[[str], T]:
+    def checked(text: str) -> T:
+        try:
+            return parse(text)
+        except ValueError as error:
+            raise typer.BadParameter(str(error)) from None
+
+    return checked
+
+
+def parse_time(text: str) -> datetime:
+    """ISO 8601, in UTC unless it says otherwise."""
+    try:
+        time = datetime.fromisoformat(text.strip().upper())
+        return (time if time.tzinfo else time.replace(tzinfo=UTC)).astimezone(UTC)
+    except (ValueError, OverflowError):
+        raise ValueError(f"{text!r} is not a time; write it as in 2026-12-25T09:00:00Z") from None
+
+
+def parse_since(text: str) -> datetime:
+    return datetime.now(UTC) - parse_duration(text) if is_duration(text) else parse_time(text)
+
+
+def parse_seconds(text: str) -> int:
+    return parse_duration(text) // timedelta(seconds=1)
+
+
+def parse_name(text: str) -> str:
+    from tfwatch.config.fields import check_name
+
+    return check_name(text)
+
+
+def parse_labels(pairs: list[str] | None) -> dict[str, str]:
+    from tfwatch.config.fields import check_label
+
+    labels = {}
+    for pair in pairs or ():
+        name, equals, value = pair.partition("=")
+        if not equals:
+            raise typer.BadParameter(f"{pair!r} is not a label; write it as in team=platform")
+        labels[usage_checked(check_label)(name)] = value
+    return labels
+
+
+def parse_fail_on(values: list[str] | None) -> set[FailOn]:
+    words = {word.strip().lower() for value in values or () for word in value.split(",")}
+    if unknown := words - set(FailOn):
+        raise typer.BadParameter(f"--fail-on takes {', '.join(FailOn)}, not {min(unknown)!r}")
+    return {FailOn(word) for word in words}
+
+
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+InWorkspace = Annotated[
+    str | None, typer.Option("--workspace", "-w", metavar="NAME", help="Only in this workspace.")
+]
+Resource = Annotated[
+    str, typer.Argument(metavar="RESOURCE", help="An address, a glob, or a part that only one address has.")
+]
+AfterApply = Annotated[
+    bool, typer.Option("--after-apply", help="A complete apply of this same revision has just succeeded.")
+]
+FailOnOption = Annotated[
+    list[str] | None,
+    typer.Option("--fail-on", metavar="KINDS", help=f"Exit 3 on such a finding: {', '.join(FailOn)}."),
+]

@@ -1,0 +1,14 @@
+"""`tfwatch retire`."""
+
+from typing import Annotated
+
+import typer
+
+from tfwatch.cli import terminal
+from tfwatch.cli.context import Context
+
+
+def retire(context: typer.Context, workspace: Annotated[str, typer.Argument(metavar="NAME")]) -> None:
+    """Stop reporting a workspace that no config lists."""
+    Context.of(context).service.retire(workspace)
+    terminal.say(f"Retired {workspace}. Its history is kept, and its next run brings it back.")

@@ -1,0 +1,70 @@
+"""`tfwatch scan`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tfwatch.cli import status, terminal
+from tfwatch.cli.context import Context
+from tfwatch.cli.options import AfterApply, FailOnOption, Json, parse_fail_on
+from tfwatch.watch import phrases
+
+if TYPE_CHECKING:
+    from tfwatch.watch.views import RunView
+
+
+@dataclass
+class ScanProgress:
+    """A line on stderr for each workspace, which reads as well in a log as on a terminal."""
+
+    verbose: bool = False
+    total: int = 0
+    done: int = 0
+    incomplete: bool = False
+
+    def began(self, total: int, warnings: Sequence[str], problems: Sequence[str]) -> None:
+        self.total, self.incomplete = total, bool(problems)
+        for warning in warnings:
+            terminal.note(f"Warning: {warning}")
+        for problem in problems:
+            terminal.note(f"Error: {problem}")
+        terminal.note(f"Planning {phrases.count(total, 'workspace')}.")
+
+    def finished(self, run: "RunView", detail: str) -> None:
+        self.done += 1
+        outcome = phrases.tally(run.counts) or run.result
+        terminal.note(f"[{self.done}/{self.total}] {run.workspace}: {outcome} ({run.seconds or 0:.1f}s)")
+        if run.error:
+            terminal.note(f"  {run.error}\n  {run.advice}")
+        if detail and self.verbose:
+            terminal.note(detail)
+
+
+def scan(
+    context: typer.Context,
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[NAME or DIR]...", help="Default: all that are configured, or this directory."
+        ),
+    ] = None,
+    after_apply: AfterApply = False,
+    fail_on: FailOnOption = None,
+    verbose: Annotated[
+        bool, typer.Option("--verbose", "-v", help="Print errors in full. They may quote secrets.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Plan now, and record the result. A directory needs no config."""
+    kinds = parse_fail_on(fail_on)
+    here = Context.of(context)
+    progress = ScanProgress(verbose)
+    answer = here.service.scan(
+        names or ([] if here.config_file or here.server else ["."]), after_apply, progress
+    )
+    status.report(answer, as_json=as_json)
+    if progress.incomplete:
+        raise typer.Exit(1)
+    status.conclude(answer, kinds)

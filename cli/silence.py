@@ -1,0 +1,100 @@
+"""`tfwatch silence add`, `list` and `remove`."""
+
+import getpass
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tfwatch.cli import terminal
+from tfwatch.cli.context import Context
+from tfwatch.cli.options import InWorkspace, Json, Resource, parse_seconds, usage_checked
+from tfwatch.watch import phrases
+
+if TYPE_CHECKING:
+    from tfwatch.watch.views import Silences
+
+HEADER = ("ID", "WORKSPACE", "RESOURCE", "MUTES", "UNTIL", "BY", "REASON")
+
+app = typer.Typer(help="Mute a finding and its cascade until a date.", no_args_is_help=True)
+
+
+@app.command()
+def add(
+    context: typer.Context,
+    resource: Resource,
+    seconds: Annotated[
+        int, typer.Option("--for", parser=usage_checked(parse_seconds), metavar="DURATION", help="As in 7d.")
+    ],
+    reason: Annotated[str, typer.Option(help="Why, for whoever finds it later.")] = "",
+    workspace: InWorkspace = None,
+    attribute: Annotated[
+        str | None, typer.Option(metavar="GLOB", help="Mute it only while nothing else is blamed.")
+    ] = None,
+    author: Annotated[str | None, typer.Option(help="Default: your login name.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Mute the open findings that match. A new action or blamed attribute is not muted."""
+    from pydantic import ValidationError
+
+    from tfwatch.watch.requests import SilenceRequest
+
+    try:
+        request = SilenceRequest(
+            resource=resource,
+            workspace=workspace,
+            attribute=attribute,
+            seconds=seconds,
+            reason=reason,
+            author=author or _login_name(),
+        )
+    except ValidationError as error:
+        raise typer.BadParameter("; ".join(f"{e['loc'][0]}: {e['msg']}" for e in error.errors())) from None
+    _show(Context.of(context).service.add_silence(request), as_json)
+
+
+@app.command("list")
+def list_(context: typer.Context, workspace: InWorkspace = None, as_json: Json = False) -> None:
+    """List the silences in force. Times are in UTC."""
+    _show(Context.of(context).service.silences(workspace), as_json)
+
+
+@app.command()
+def remove(
+    context: typer.Context, silence_id: Annotated[int, typer.Argument(metavar="ID")], as_json: Json = False
+) -> None:
+    """End a silence now."""
+    answer = Context.of(context).service.remove_silence(silence_id)
+    if as_json:
+        terminal.print_json(answer)
+    else:
+        terminal.say(f"Removed silence {silence_id} on {answer.silences[0].address}.")
+
+
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container's user may have no name.
+        return "unknown"
+
+
+def _show(answer: "Silences", as_json: bool) -> None:
+    now = datetime.now(UTC)
+    rows = [
+        (
+            str(each.id),
+            each.workspace,
+            each.address,
+            f"{each.action or 'hazard'} {', '.join(each.attributes)}".strip(),
+            phrases.minute(each.expires, now),
+            each.author,
+            each.reason,
+        )
+        for each in answer.silences
+    ]
+    if as_json:
+        terminal.print_json(answer)
+    elif rows:
+        terminal.table(HEADER, rows)
+    else:
+        terminal.say("No silence is in force.")

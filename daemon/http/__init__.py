@@ -1,0 +1,1 @@
+"""What the daemon serves: metrics, health, the API and the pages."""

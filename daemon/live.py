@@ -1,0 +1,112 @@
+"""The settings and the workspaces as they are now, in a process that outlives both."""
+
+import threading
+import time
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+import structlog
+
+from tfwatch.config.errors import Stopped, UserError
+from tfwatch.config.loader import load_config
+from tfwatch.config.schedules import Interval
+from tfwatch.config.workspaces import Workspace
+from tfwatch.watch.estate.resolve import Estate
+from tfwatch.watch.jobs import Job, run_job
+from tfwatch.watch.scanning import Scanner
+from tfwatch.watch.watcher import Watcher
+
+REDISCOVER_EVERY = timedelta(minutes=1)
+NEEDS_RESTART = ("database", "workers")
+
+log = structlog.get_logger()
+
+
+class Live:
+    """One thread calls `refresh`; any thread may read, and run jobs."""
+
+    def __init__(self, watcher: Watcher, stop: threading.Event) -> None:
+        self.scanner = Scanner(watcher, stop)
+        self.estate = Estate(())
+        self.workspaces: dict[str, Workspace] = {}
+        self.reload_succeeded = True
+        self.reloaded_at = watcher.now()
+        self.reload_wanted = False
+        self._loaded = self._last_seen = self._signature()
+        self._rediscover_at = 0.0
+        self._named: set[str] = set()
+
+    @property
+    def watcher(self) -> Watcher:
+        return self.scanner.watcher
+
+    def refresh(self) -> bool:
+        """Reload the config if it has changed, and look for workspaces if it is time. True if it looked."""
+        # A file that is still being written changes between two looks.
+        settled, self._last_seen = self._last_seen, self._signature()
+        if self.reload_wanted or settled == self._last_seen != self._loaded:
+            self.reload_wanted, self._loaded = False, self._last_seen
+            self._reload()
+        if time.monotonic() < self._rediscover_at:
+            return False
+        self._rediscover()
+        return True
+
+    def execute(self, job: Job) -> datetime | None:
+        """Run a job and log the result. Returns when to try again, after a failure that may pass."""
+        workspace = self.workspaces.get(job.workspace)
+        try:
+            done = workspace and run_job(self.scanner, workspace, job)
+        except Stopped:
+            log.info("run interrupted", workspace=job.workspace)
+        except (UserError, OSError) as error:
+            log.error("run not recorded", workspace=job.workspace, error=str(error))
+        except Exception:  # One workspace never stops the rest.
+            log.exception("run not recorded", workspace=job.workspace)
+        else:
+            if done:
+                facts = {"workspace", "result", "seconds", "counts", "commit", "error", "advice", "warnings"}
+                said = {name: value for name, value in done.run.model_dump(include=facts).items() if value}
+                (log.warning if done.run.error else log.info)("run finished", run=done.run.id, **said)
+                return done.retry_at
+        return None
+
+    def _signature(self) -> tuple[int, ...] | None:
+        """Follows links, and so notices Kubernetes swapping one."""
+        if file := self.watcher.config.file:
+            with suppress(OSError):
+                stat = file.stat()
+                return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
+        return None
+
+    def _reload(self) -> None:
+        old = self.watcher
+        try:
+            config = load_config(old.config.file)
+            for key in NEEDS_RESTART:
+                if getattr(config.settings, key) != getattr(old.settings, key):
+                    raise UserError(f"`{key}` has changed, and that takes a restart.")
+        except UserError as error:
+            self.reload_succeeded = False
+            log.error("config not reloaded; the old one is still running", error=str(error))
+            return
+        self.scanner = Scanner(replace(old, config=config), self.scanner.stop)
+        self.reload_succeeded, self.reloaded_at, self._rediscover_at = True, old.now(), 0.0
+        log.info("config reloaded")
+
+    def _rediscover(self) -> None:
+        schedules = (entry.schedule for entry in self.watcher.settings.discover)
+        pause = min([REDISCOVER_EVERY, *(each.every for each in schedules if isinstance(each, Interval))])
+        self._rediscover_at = time.monotonic() + pause.total_seconds()
+        estate = self.scanner.estate(self.watcher.now() - pause)
+        for problem in set(estate.problems) - set(self.estate.problems):
+            log.error("discovery failed", error=problem)
+        for warning in set(estate.warnings) - set(self.estate.warnings):
+            log.warning("discovery", warning=warning)
+        found = {workspace.name: workspace for workspace in estate.workspaces}
+        if estate.problems:
+            # A search that went wrong proves nothing gone, and their runs will show what is wrong.
+            found = {name: each for name, each in self.workspaces.items() if name not in self._named} | found
+        self._named = {workspace.name for workspace in self.watcher.settings.workspaces}
+        self.estate, self.workspaces = replace(estate, workspaces=tuple(found.values())), found

@@ -1,0 +1,1 @@
+"""Prometheus metrics. What describes findings and runs is read from the database at each scrape."""

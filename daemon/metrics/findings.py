@@ -1,0 +1,62 @@
+"""Gauges about open findings."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from prometheus_client import Metric
+from prometheus_client.core import GaugeMetricFamily as Gauge
+
+from tfwatch.alerts.standing import Standing
+from tfwatch.diagnosis.findings import Verdict
+from tfwatch.storage.findings import Finding
+
+MOST_ADDRESSES = 100  # For each workspace.
+RESOURCE = ("workspace", "address")
+
+
+def finding_metrics(standings: Sequence[Standing]) -> list[Metric]:
+    streak = Gauge(
+        "tfwatch_replacement_streak_runs", "Runs in a row that planned a replacement.", labels=RESOURCE
+    )
+    silenced = Gauge(
+        "tfwatch_finding_silenced", "1 if a silence or an ignore rule mutes it.", labels=RESOURCE
+    )
+    cascade = Gauge("tfwatch_finding_cascade", "1 if it follows from another finding.", labels=RESOURCE)
+    info = Gauge("tfwatch_finding_info", "An open finding.", labels=(*RESOURCE, "action", "verdict", "cause"))
+    hazards = Gauge("tfwatch_hazard_info", "A hazard on a resource.", labels=(*RESOURCE, "hazard"))
+    totals = Gauge(
+        "tfwatch_findings", "Open findings that are not silenced.", labels=("workspace", "verdict")
+    )
+    omitted = Gauge(
+        "tfwatch_findings_omitted", "Findings with no series of their own.", labels=("workspace",)
+    )
+    for standing in standings:
+        name = standing.workspace.name
+        heard = Counter(
+            f.diagnosis.verdict for f in standing.findings if f.confirmed and f.id not in standing.silenced
+        )
+        for verdict in Verdict:
+            totals.add_metric((name, verdict), heard[verdict])
+        chosen = _one_per_address(standing.findings)
+        omitted.add_metric((name,), len(chosen[MOST_ADDRESSES:]))
+        for finding in chosen[:MOST_ADDRESSES]:
+            resource, diagnosis = (name, finding.address), finding.diagnosis
+            silenced.add_metric(resource, finding.id in standing.silenced)
+            cascade.add_metric(resource, diagnosis.root is not None)
+            if diagnosis.action == "replace":
+                streak.add_metric(resource, diagnosis.streak)
+            if finding.confirmed and diagnosis.action:
+                info.add_metric(
+                    (*resource, diagnosis.action, diagnosis.verdict or "", diagnosis.cause or ""), 1
+                )
+            for hazard in diagnosis.hazards if finding.confirmed else ():
+                hazards.add_metric((*resource, hazard), 1)
+    return [streak, silenced, cascade, info, hazards, totals, omitted]
+
+
+def _one_per_address(findings: Sequence[Finding]) -> list[Finding]:
+    """Roots before cascades and oldest first, so that a firing series keeps its place under the cap."""
+    chosen: dict[str, Finding] = {}
+    for finding in sorted(findings, key=lambda finding: finding.deposed is not None):
+        chosen.setdefault(finding.address, finding)
+    return sorted(chosen.values(), key=lambda finding: (finding.diagnosis.root is not None, finding.id))

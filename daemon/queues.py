@@ -1,0 +1,70 @@
+"""Where jobs wait for their turn."""
+
+import threading
+from collections.abc import Callable
+from datetime import datetime
+from typing import NamedTuple, Protocol
+
+from tfwatch.watch.jobs import Job
+
+
+class Backlog(NamedTuple):
+    depth: int
+    oldest_due: datetime | None
+
+
+class Queue(Protocol):
+    def put(self, job: Job) -> None:
+        """Never lets a workspace's scheduled jobs pile up."""
+
+    def backlog(self) -> Backlog: ...
+
+    def close(self) -> None: ...
+
+
+class ThreadQueue:
+    """First come, first served, so a workspace that always fails takes one turn like any other."""
+
+    def __init__(self, work: Callable[[Job], None], concurrency: Callable[[], int]) -> None:
+        self._work, self._concurrency = work, concurrency
+        self._changed = threading.Condition()
+        self._waiting: dict[str, Job] = {}
+        self._running: set[str] = set()
+        self._closed = False
+
+    def put(self, job: Job) -> None:
+        with self._changed:
+            waiting = self._waiting.get(job.workspace)
+            if job.requested:  # Someone is waiting for it, so it goes first.
+                self._waiting.pop(job.workspace, None)
+                self._waiting = {job.workspace: job.joined(waiting)} | self._waiting
+            elif not waiting and job.workspace not in self._running:
+                self._waiting[job.workspace] = job
+            self._start_what_fits()
+
+    def backlog(self) -> Backlog:
+        with self._changed:
+            return Backlog(len(self._waiting), min((job.due for job in self._waiting.values()), default=None))
+
+    def close(self) -> None:
+        """Start nothing more, and wait for what is running."""
+        with self._changed:
+            self._closed = True
+            self._changed.wait_for(lambda: not self._running)
+
+    def _start_what_fits(self) -> None:
+        while not self._closed and len(self._running) < self._concurrency():
+            name = next((name for name in self._waiting if name not in self._running), None)
+            if name is None:
+                return
+            threading.Thread(target=self._run, args=[self._waiting.pop(name)], name=f"run {name}").start()
+            self._running.add(name)
+
+    def _run(self, job: Job) -> None:
+        try:
+            self._work(job)
+        finally:
+            with self._changed:
+                self._running.remove(job.workspace)
+                self._start_what_fits()
+                self._changed.notify_all()

@@ -1,0 +1,73 @@
+"""Turn schedules into jobs. APScheduler keeps the time; the queue decides when a job really starts."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from apscheduler.executors.pool import ThreadPoolExecutor
+from apscheduler.schedulers.background import BackgroundScheduler
+from apscheduler.triggers.base import BaseTrigger
+
+from tfwatch.config.schedules import Schedule
+from tfwatch.config.workspaces import Workspace
+from tfwatch.storage.tables import WorkspaceRow
+from tfwatch.watch.jobs import Job
+
+
+@dataclass
+class Slots(BaseTrigger):  # type: ignore[misc]  # APScheduler has no types.
+    name: str
+    schedule: Schedule
+    due: datetime  # Replicas agree on it, as they would not on the moment that their timers fire.
+
+    def get_next_fire_time(self, previous_fire_time: datetime | None, now: datetime) -> datetime:
+        if previous_fire_time is None:
+            return self.due
+        return self.schedule.next_after(max(previous_fire_time, now), self.name)
+
+
+def first_due(workspace: Workspace, row: WorkspaceRow, now: datetime) -> datetime:
+    """After a start or a change of schedule. Only an overdue workspace is due at once."""
+    last, promised = row.last_run_at, row.next_run_at
+    due = workspace.schedule.resume(last, now, workspace.name) if last else now
+    # It stays as late as it was, or a daemon that keeps restarting would never look overdue.
+    unkept = promised and promised <= now and (not last or last < promised)
+    return promised if promised and unkept and due <= now else due
+
+
+class Scheduler:
+    def __init__(self, enqueue: Callable[[Job], None], now: Callable[[], datetime]) -> None:
+        self._enqueue, self._now = enqueue, now
+        self._slots: dict[str, Slots] = {}
+        # By default a job that is a second late is dropped.
+        self._timer = BackgroundScheduler(
+            timezone=UTC,
+            executors={"default": ThreadPoolExecutor(1)},
+            job_defaults={"misfire_grace_time": None, "coalesce": True},
+        )
+        self._timer.start()
+
+    def is_scheduled(self, workspace: Workspace) -> bool:
+        slots = self._slots.get(workspace.name)
+        return slots is not None and slots.schedule == workspace.schedule
+
+    def schedule(self, workspace: Workspace, due: datetime) -> None:
+        slots = self._slots[workspace.name] = Slots(workspace.name, workspace.schedule, due)
+        self._timer.add_job(self._fire, slots, [slots], id=f"plan {workspace.name}", replace_existing=True)
+
+    def retry(self, name: str, at: datetime) -> None:
+        self._timer.add_job(
+            self._enqueue, "date", [Job(name, at)], run_date=at, id=f"retry {name}", replace_existing=True
+        )
+
+    def keep_only(self, workspaces: Mapping[str, Workspace]) -> None:
+        for name in self._slots.keys() - workspaces.keys():
+            del self._slots[name]
+            self._timer.remove_job(f"plan {name}")
+
+    def close(self) -> None:
+        self._timer.shutdown()
+
+    def _fire(self, slots: Slots) -> None:
+        due, slots.due = slots.due, slots.schedule.next_after(max(slots.due, self._now()), slots.name)
+        self._enqueue(Job(slots.name, due))

@@ -1,0 +1,54 @@
+"""Wire the daemon together, and take it apart again in the right order."""
+
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+
+import structlog
+
+from tfwatch.daemon.http.app import create_app
+from tfwatch.daemon.http.server import serving
+from tfwatch.daemon.live import Live
+from tfwatch.daemon.logs import configure_logs
+from tfwatch.daemon.loops import repeating
+from tfwatch.daemon.queues import Queue, ThreadQueue
+from tfwatch.daemon.scheduler import Scheduler
+from tfwatch.daemon.signals import caught_signals, obey
+from tfwatch.daemon.upkeep import Upkeep
+from tfwatch.watch.jobs import Job
+from tfwatch.watch.watcher import Watcher
+
+TICK_SECONDS = 1
+
+log = structlog.get_logger()
+
+
+def serve_until_signalled(watcher: Watcher, listener: socket.socket) -> None:
+    configure_logs()
+    stop = threading.Event()
+    with caught_signals() as caught, running(watcher, listener, stop) as live:
+        obey(caught, live, stop)
+    log.info("stopped")
+
+
+@contextmanager
+def running(watcher: Watcher, listener: socket.socket, stop: threading.Event) -> Iterator[Live]:
+    live = Live(watcher, stop)
+
+    def work(job: Job) -> None:
+        if retry_at := live.execute(job):
+            scheduler.retry(job.workspace, retry_at)
+
+    with ExitStack() as stack:
+        queue: Queue = stack.enter_context(
+            closing(ThreadQueue(work, lambda: live.watcher.settings.concurrency))
+        )
+        scheduler = stack.enter_context(closing(Scheduler(queue.put, watcher.now)))
+        upkeep = Upkeep(live, scheduler, queue)
+        upkeep.start()
+        stack.enter_context(serving(create_app(live, queue, listener), listener))
+        stack.enter_context(repeating("upkeep", upkeep.tick, TICK_SECONDS, stop))
+        host, port, *_ = listener.getsockname()
+        log.info("serving", host=host, port=port, config=watcher.config.file, database=str(watcher.database))
+        yield live

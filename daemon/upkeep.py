@@ -1,0 +1,84 @@
+"""The daemon's own chores: follow the config, keep the schedule true, and prune."""
+
+import time
+from datetime import timedelta
+
+import structlog
+
+from tfwatch.daemon.clock import Clock
+from tfwatch.daemon.live import Live
+from tfwatch.daemon.queues import Queue
+from tfwatch.daemon.scheduler import Scheduler, first_due
+from tfwatch.storage import facts, retention
+from tfwatch.watch.jobs import Job
+from tfwatch.watch.roster import enrol_estate
+
+PRUNE_EVERY = timedelta(hours=1)
+# A run this late was lost, as when the database was away at the time, and is queued again.
+LOST_AFTER = timedelta(seconds=30)
+
+log = structlog.get_logger()
+
+
+class Upkeep:
+    def __init__(self, live: Live, scheduler: Scheduler, queue: Queue) -> None:
+        self._live, self._scheduler, self._queue = live, scheduler, queue
+        self._clock = Clock(live.watcher.now)
+        self._in_step = False
+        self._prune_at = 0.0
+
+    def start(self) -> None:
+        """Adopt the fingerprint key, and clear up after a daemon that was killed."""
+        watcher = self._live.watcher
+        key_id = watcher.fingerprinter.key_id
+        with watcher.database.writing() as session:
+            if facts.key_id(session) not in (None, key_id):
+                log.warning("the fingerprint key has changed; earlier values cannot be compared")
+            facts.set_key_id(session, key_id)
+        self._live.scanner.planner.clear_leftovers()
+
+    def tick(self) -> None:
+        """Whatever fails here is tried again at the next tick."""
+        if self._clock.has_jumped():
+            log.warning("the clock has jumped; every workspace is scheduled afresh")
+            self._scheduler.keep_only({})
+            self._in_step = False
+        if self._live.refresh() or not self._in_step:
+            self._in_step = False
+            self._follow_estate()
+            self._in_step = True
+        if time.monotonic() >= self._prune_at:
+            self._prune()
+
+    def _follow_estate(self) -> None:
+        watcher, estate = self._live.watcher, self._live.estate
+        now = watcher.now()
+        new, lost = [], []
+        with watcher.database.writing() as session:
+            rows = enrol_estate(watcher, session, estate, sole=True)
+            for workspace, row in zip(estate.workspaces, rows, strict=True):
+                if not self._scheduler.is_scheduled(workspace) or row.next_run_at is None:
+                    row.next_run_at = first_due(workspace, row, now)
+                    new.append((workspace, row.next_run_at))
+                elif row.next_run_at < now - LOST_AFTER:
+                    lost.append(Job(workspace.name, row.next_run_at))
+        self._scheduler.keep_only(self._live.workspaces)
+        for workspace, due in new:
+            self._scheduler.schedule(workspace, due)
+        for job in lost:
+            self._queue.put(job)
+        if new:
+            log.info("scheduled", new=len(new), workspaces=len(rows))
+
+    def _prune(self) -> None:
+        watcher = self._live.watcher
+        keep = watcher.settings.retention
+        self._prune_at = time.monotonic() + min(PRUNE_EVERY, keep).total_seconds()
+        if not self._live.estate.problems:
+            self._live.scanner.sweep(self._live.estate)
+        if self._clock.has_leapt_ahead():
+            log.warning("not pruning, because the clock has leapt ahead; restart if it is right")
+            return
+        pruned = retention.prune(watcher.database, watcher.now() - keep)
+        if any(pruned):
+            log.info("pruned", **pruned._asdict())
