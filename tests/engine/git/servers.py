@@ -134,14 +134,20 @@ def account(folder):
     write(folder, {".gitconfig": "[safe]\ndirectory = *\n"})  # The repositories it serves are root's.
     for file in (folder, *folder.iterdir()):
         os.chown(file, nobody.pw_uid, nobody.pw_gid)
-    env = {"LD_PRELOAD": wrapper, "NSS_WRAPPER_PASSWD": folder / "passwd", "NSS_WRAPPER_GROUP": folder / "group"}
+    env = {
+        "LD_PRELOAD": wrapper,
+        "NSS_WRAPPER_PASSWD": folder / "passwd",
+        "NSS_WRAPPER_GROUP": folder / "group",
+    }
     return "git", {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": [], "env": env}
 
 
 @contextmanager
 def ssh_server():
     """Lets one key in, to read the repositories that are put in `.root`."""
-    with tempfile.TemporaryDirectory(prefix="tfwatch-sshd-") as name:  # pytest's folders are closed to others.
+    with tempfile.TemporaryDirectory(
+        prefix="tfwatch-sshd-"
+    ) as name:  # pytest's folders are closed to others.
         folder, port = Path(name), free_port()
         host_key, key = make_key(folder / "host"), make_key(folder / "deploy key 100%")
         allowed, known_hosts = folder / "allowed", folder / "known hosts"

@@ -1,0 +1,33 @@
+"""`tfwatch init`."""
+
+from typing import Annotated
+
+import typer
+
+from tfwatch.cli import terminal
+from tfwatch.cli.context import DEFAULT_CONFIG, Context
+from tfwatch.watch import phrases
+
+
+def init(
+    context: typer.Context,
+    source: Annotated[str, typer.Argument(metavar="[DIR]", help="A folder, or a git URL.")] = ".",
+    ref: Annotated[
+        str | None, typer.Option(help="Watch this branch, tag or commit of the repository.")
+    ] = None,
+    token_env: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The variable that holds a token for an HTTPS URL.")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace the config if there is one.")] = False,
+) -> None:
+    """Find root modules, and write a config that lists them."""
+    from tfwatch.watch.estate.initial import initialise
+
+    here = Context.of(context)
+    file = here.config_option or DEFAULT_CONFIG
+    count, warnings = initialise(source, file, here.home, ref=ref, token_variable=token_env, force=force)
+    for warning in warnings:
+        terminal.note(f"Warning: {warning}")
+    terminal.say(
+        f"Wrote {file} with {phrases.count(count, 'workspace')}. `tfwatch scan` plans what it lists."
+    )
