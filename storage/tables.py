@@ -180,3 +180,44 @@ class SilenceRow(Row, table=True):
     author: str
     created_at: datetime = _required(Moment())
     expires_at: datetime = _required(Moment())
+
+
+class ReceiverRow(Row, table=True):
+    """What every process that delivers to a receiver must agree on. Never its URL."""
+
+    __tablename__ = "receiver"
+
+    id: int = _key()
+    name: str = Field(unique=True)
+    holder: str | None = None  # Only the holder of the lease sends.
+    held_until: datetime | None = _optional(Moment())
+    quiet_until: datetime | None = _optional(Moment())  # As its Retry-After asked.
+    failures: int = 0
+    error: str | None = None  # Why the latest attempt failed, if it did.
+    pushed: str | None = _optional(Text())  # The alerts that an Alertmanager may still hold.
+
+
+class AnnouncedRow(Row, table=True):
+    """What one receiver has been told is wrong with one workspace."""
+
+    __tablename__ = "announced"
+    __table_args__ = (Index("announced_once", "workspace_id", "receiver", unique=True),)
+
+    id: int = _key()
+    workspace_id: int = _link("workspace")
+    receiver: str
+    told: str = _required(Text())
+
+
+class OutboxRow(Row, table=True):
+    """A message, until its receiver has taken it."""
+
+    __tablename__ = "outbox"
+    __table_args__ = (Index("outbox_in_order", "receiver", "id"), NEVER_REUSE_IDS)
+
+    id: int = _key()
+    receiver: str
+    created_at: datetime = _required(Moment())
+    message: str = _required(Text())
+    refusals: int = 0
+    set_aside: bool = False

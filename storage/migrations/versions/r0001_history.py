@@ -1,4 +1,4 @@
-"""Workspaces, runs, findings, spans and silences."""
+"""Workspaces, runs, findings, spans, silences and the outbox."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -116,3 +116,33 @@ def upgrade() -> None:
         sa.Column("expires_at", MOMENT, nullable=False),
         sqlite_autoincrement=True,
     )
+    op.create_table(
+        "receiver",
+        sa.Column("id", ID, primary_key=True),
+        sa.Column("name", sa.String(), nullable=False, unique=True),
+        sa.Column("holder", sa.String()),
+        sa.Column("held_until", MOMENT),
+        sa.Column("quiet_until", MOMENT),
+        sa.Column("failures", sa.Integer(), nullable=False),
+        sa.Column("error", sa.String()),
+        sa.Column("pushed", sa.Text()),
+    )
+    op.create_table(
+        "announced",
+        sa.Column("id", ID, primary_key=True),
+        sa.Column("workspace_id", ID, sa.ForeignKey("workspace.id"), nullable=False),
+        sa.Column("receiver", sa.String(), nullable=False),
+        sa.Column("told", sa.Text(), nullable=False),
+    )
+    op.create_index("announced_once", "announced", ["workspace_id", "receiver"], unique=True)
+    op.create_table(
+        "outbox",
+        sa.Column("id", ID, primary_key=True),
+        sa.Column("receiver", sa.String(), nullable=False),
+        sa.Column("created_at", MOMENT, nullable=False),
+        sa.Column("message", sa.Text(), nullable=False),
+        sa.Column("refusals", sa.Integer(), nullable=False),
+        sa.Column("set_aside", sa.Boolean(), nullable=False),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("outbox_in_order", "outbox", ["receiver", "id"])
