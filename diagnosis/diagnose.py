@@ -4,11 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
-import msgspec
-
-from tfwatch.diagnosis.findings import Cause, Diagnosis, Key, Verdict
+from tfwatch.diagnosis.findings import Diagnosis, Key
 from tfwatch.diagnosis.fingerprints import Fingerprinter
+from tfwatch.diagnosis.memory import FindingMemory, WorkspaceMemory, dump, load
+from tfwatch.diagnosis.run import Run, key_of
 from tfwatch.plans.capture import Capture
+
+_NEW_KEY = (
+    "Earlier plans were remembered under another fingerprint key, so their values cannot be compared. "
+    "Streaks go on; proofs that rest on an apply start again."
+)
 
 
 @dataclass(frozen=True)
@@ -33,11 +38,6 @@ class Report:
     warnings: tuple[str, ...]
 
 
-class _Streak(msgspec.Struct):
-    action: str | None = None
-    streak: int = 0
-
-
 def diagnose(
     capture: Capture,
     memory: Memory,
@@ -49,23 +49,34 @@ def diagnose(
     partial: bool = False,
     show_values: bool = False,
 ) -> Report:
+    """Open findings that no outcome continues have been resolved, unless the plan is partial."""
+    last = load(memory.workspace, WorkspaceMemory) if memory.workspace else None
+    run = Run(
+        capture=capture,
+        now=capture.plan.timestamp or at,
+        fingerprint=fingerprinter,
+        recurrence=recurrence,
+        told=after_apply,
+        partial=partial or not capture.plan.complete,
+        last=last if last != WorkspaceMemory() else None,
+        open={key: load(text, FindingMemory) for key, text in memory.findings.items()},
+    )
     findings = {}
-    for change in capture.plan.changes:
-        key = Key(change.address, change.deposed)
-        was = next(
-            (k for k in (Key(change.previous_address or "", change.deposed), key) if k in memory.findings),
-            None,
-        )
-        last = msgspec.json.decode(memory.findings[was], type=_Streak) if was else _Streak()
-        streak = last.streak + 1 if last.action == change.action else 1
-        attributes = tuple(sorted({str(path[0]) for path in change.replace_paths if path}))
-        diagnosis = Diagnosis(
-            action=change.action,
-            verdict=Verdict.SUSPECTED if streak >= recurrence else Verdict.PENDING,
-            cause=Cause.CONFIG_CHANGE,
-            summary=", ".join(attributes),
-            streak=streak,
-            attributes=attributes,
-        )
-        findings[key] = Outcome(diagnosis, msgspec.json.encode(_Streak(change.action, streak)).decode(), was)
-    return Report("{}", findings, ())
+    warnings = [_NEW_KEY] if any(kept.key_id != fingerprinter.key_id for kept in run.open.values()) else []
+    if capture.plan.changes or run.open:
+        from tfwatch.diagnosis.outcomes import outcomes  # A clean run does without the rules and the parser.
+
+        for change, diagnosis, kept in outcomes(run, show_values=show_values):
+            findings[key_of(change)] = Outcome(diagnosis, dump(kept), run.was(change))
+        warnings += _source_warnings(run)
+    # A partial plan may not show what an edit did, so the next full one is compared with the last full one.
+    workspace = (last or WorkspaceMemory()) if run.partial else run.workspace
+    return Report(dump(workspace), findings, tuple(warnings))
+
+
+def _source_warnings(run: Run) -> list[str]:
+    unparsed = run.tracer.source.unparsed
+    if not unparsed:
+        return []
+    files = ", ".join(unparsed[:3]) + (f" and {len(unparsed) - 3} more" if len(unparsed) > 3 else "")
+    return [f"Could not parse all of {files}. Verdicts on what is declared there are weaker."]

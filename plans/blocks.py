@@ -1,10 +1,186 @@
-"""Module files as blocks."""
+"""Module files, in the native syntax or JSON, as blocks. An expression is read when it is first used."""
 
-import re
-from collections.abc import Mapping
+import json
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+
+import tree_sitter_json
+from tree_sitter import Language, Node, Parser
+
+from tfwatch.plans import expressions as ast
+from tfwatch.plans import hcl
+from tfwatch.plans.expressions import Expression, Line
+
+_JSON = Language(tree_sitter_json.language())
+
+# JSON does not show what is a block. These are the ones that tfwatch reads, with their number of labels.
+_JSON_TOP = {"resource": 2, "data": 2, "module": 1, "variable": 1, "output": 1, "provider": 1, "locals": 0}
+_JSON_NESTED = {"lifecycle": 0, "dynamic": 1, "content": 0}
+_JSON_REFERENCES = ("depends_on", "replace_triggered_by", "type")  # Expressions written without `${}`.
+
+
+@dataclass(frozen=True)
+class Attribute:
+    line: Line
+    span: tuple[int, int]  # In bytes of the file as it was saved.
+    read: Callable[[], Expression] = field(repr=False)
+
+    @cached_property
+    def expression(self) -> Expression:
+        return ast.Located(self.read(), self.line)
+
+    @property
+    def literal(self) -> bool | int | float | str | None:
+        expression = ast.bare(self.expression)
+        return expression.value if isinstance(expression, ast.Literal) else None
+
+
+@dataclass(frozen=True)
+class Block:
+    type: str
+    labels: tuple[str, ...]
+    line: Line
+    span: tuple[int, int]
+    attributes: Mapping[str, Attribute]
+    blocks: tuple["Block", ...]
+
+    def nested(self, kind: str) -> "Block | None":
+        return next((block for block in self.blocks if block.type == kind), None)
+
+    @property
+    def makes(self) -> str:
+        """The type of block that this one is, or that it generates."""
+        return self.labels[0] if self.type == "dynamic" and self.labels else self.type
+
+
+@dataclass(frozen=True)
+class ParsedFile:
+    blocks: tuple[Block, ...]
+    intact: bool  # If not, `blocks` lacks those with a syntax error.
+
+
+def encode(text: str) -> bytes:
+    """A byte-order mark becomes spaces, so that byte ranges still fit the file."""
+    return (("   " + text[1:]) if text.startswith("\ufeff") else text).encode(errors="replace")
+
+
+def syntax_tree(path: str, source: bytes) -> Node:
+    return Parser(_JSON).parse(source).root_node if path.endswith(".json") else hcl.parse(source)
+
+
+def parse_file(path: str, text: str) -> ParsedFile:
+    source = encode(text)
+    root = syntax_tree(path, source)
+    try:
+        if path.endswith(".json"):
+            bodies = [] if root.has_error else hcl.children(root, "object")
+            blocks = [block for body in bodies for block in _json_block(path, "", (), body, _JSON_TOP).blocks]
+        else:
+            nodes = [node for body in hcl.children(root, "body") for node in hcl.children(body, "block")]
+            blocks = [_block(hcl.Reader(source, path), node) for node in nodes if not node.has_error]
+    except (RecursionError, ValueError):
+        return ParsedFile((), intact=False)
+    return ParsedFile(tuple(blocks), intact=not root.has_error)
 
 
 def module_calls(files: Mapping[str, str]) -> dict[str, str]:
     """The name and source of each module that these files call."""
-    call = re.compile(r'module\s+"([^"]+)"\s*\{.*?source\s*=\s*"([^"]+)"', re.DOTALL)
-    return {name: source for text in files.values() for name, source in call.findall(text)}
+    ordered = sorted(files, key=lambda path: (is_override(path), path))
+    blocks = [
+        block for path in ordered if "module" in files[path] for block in parse_file(path, files[path]).blocks
+    ]
+    return {
+        block.labels[0]: str(block.attributes["source"].literal)
+        for block in blocks
+        if block.type == "module" and block.labels and "source" in block.attributes
+    }
+
+
+def is_override(path: str) -> bool:
+    stem = path.rpartition("/")[2].removesuffix(".json").rpartition(".")[0]
+    return stem == "override" or stem.endswith("_override")
+
+
+def _block(reader: hcl.Reader, node: Node) -> Block:
+    kind, *labels = (hcl.text(name).strip('"') for name in hcl.children(node, "identifier", "string_lit"))
+    members = [member for body in hcl.children(node, "body") for member in body.children]
+    attributes = {
+        hcl.text(member.children[0]): Attribute(
+            reader.line(member),
+            member.byte_range,
+            partial(reader.read, hcl.children(member, "expression")[0]),
+        )
+        for member in members
+        if member.type == "attribute"
+    }
+    blocks = tuple(_block(reader, member) for member in members if member.type == "block")
+    return Block(kind, tuple(labels), reader.line(node), node.byte_range, attributes, blocks)
+
+
+def _json_block(
+    path: str, kind: str, labels: tuple[str, ...], body: Node, nested: Mapping[str, int]
+) -> Block:
+    attributes = {}
+    blocks: list[Block] = []
+    for name, value in _pairs(body):
+        if name in nested and (name != "content" or kind == "dynamic") and kind != "locals":
+            blocks += (
+                _json_block(path, name, *found, _JSON_NESTED) for found in _bodies(value, nested[name], ())
+            )
+        elif name != "//":
+            unquoted = (
+                name in _JSON_REFERENCES and kind != "locals" and (name != "type" or kind == "variable")
+            )
+            read = partial(_json_expression, path, value, unquoted)
+            attributes[name] = Attribute(_json_line(path, value), value.byte_range, read)
+    return Block(kind, labels, _json_line(path, body), body.byte_range, attributes, tuple(blocks))
+
+
+def _bodies(node: Node, wanted: int, labels: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Node]]:
+    """Each label is one more level of object, and at any level an array repeats the block."""
+    if node.type == "array":
+        for item in node.named_children:
+            yield from _bodies(item, wanted, labels)
+    elif len(labels) < wanted:
+        for label, value in _pairs(node):
+            yield from _bodies(value, wanted, (*labels, label))
+    elif node.type == "object":
+        yield labels, node
+
+
+def _pairs(node: Node) -> Iterator[tuple[str, Node]]:
+    for pair in hcl.children(node, "pair"):
+        yield str(json.loads(hcl.text(pair.children[0]))), pair.children[-1]
+
+
+def _json_line(path: str, node: Node) -> Line:
+    return Line(path, node.start_point[0] + 1)
+
+
+def _json_expression(path: str, node: Node, unquoted: bool = False, depth: int = 0) -> Expression:
+    line = _json_line(path, node)
+    if depth > 50:
+        return ast.Unparsed()
+    if node.type == "array":
+        return ast.Tuple(
+            tuple(_json_expression(path, item, unquoted, depth + 1) for item in node.named_children)
+        )
+    try:
+        if node.type == "object":
+            entries = [
+                (key, _json_line(path, v), _json_expression(path, v, False, depth + 1))
+                for key, v in _pairs(node)
+            ]
+            return ast.Object(
+                tuple(
+                    (hcl.parse_template(key, at, one_line=True), ast.Located(value, at))
+                    for key, at, value in entries
+                )
+            )
+        value = json.loads(hcl.text(node))
+    except ValueError:
+        return ast.Unparsed()
+    if not isinstance(value, str):
+        return ast.Literal(value)
+    return hcl.parse_template(f"${{{value}}}" if unquoted else value, line, one_line=True)

@@ -117,6 +117,7 @@ class Plan:
     outputs_change: bool = False
     variables: Mapping[str, Value] | None = None  # None if they could not be read.
     defaults: Mapping[str, Value] = field(default_factory=dict)
+    configuration_digest: str | None = None  # Stands in for missing source, though it is blind to locals.
     sensitive_inputs: tuple[Value, ...] = ()  # Of variables and outputs that are declared sensitive.
     resources: tuple[Change, ...] = ()  # Unchanged ones and data sources read at apply included.
     drift: tuple[Change, ...] = ()

@@ -1,5 +1,6 @@
 """Read what `terraform show -json` prints for a plan, and name anything else for what it is."""
 
+import hashlib
 import json
 import re
 from datetime import datetime
@@ -59,7 +60,7 @@ class _Document(Struct):
     resource_drift: tuple["_Entry", ...] | None = None
     output_changes: dict[str, Body] | None = None
     prior_state: _State | None = None
-    configuration: _Configuration | None = None
+    configuration: Raw = NULL
     # These mark files that are not plans.
     lineage: Raw = NULL
     encrypted_data: Raw = NULL
@@ -85,13 +86,14 @@ def read_plan(data: bytes, name: str) -> Plan:
         if (encoding := json.detect_encoding(data)) != "utf-8":
             data = data.decode(encoding).encode()
         document = msgspec.json.decode(data, type=_Document)
+        configuration = msgspec.json.decode(document.configuration, type=_Configuration | None)
     except RecursionError:
         raise _refusal(name, f"nests more than {MAX_DEPTH} levels deep, which no plan should") from None
     except ValueError as error:
         raise _refusal(name, _what_failed(data, error)) from None
     if problem := _what_else(document):
         raise _refusal(name, problem)
-    return _plan(document)
+    return _plan(document, (configuration and configuration.root_module) or _RootModule())
 
 
 def _refusal(name: str, problem: str) -> UserError:
@@ -132,9 +134,9 @@ def _too_new(major: str) -> str:
     return f"has plan format {major}, and this tfwatch reads 0 and 1: upgrade it, or use an older engine"
 
 
-def _plan(document: _Document) -> Plan:
+def _plan(document: _Document, root: _RootModule) -> Plan:
     prior = (document.prior_state and document.prior_state.values) or _Values()
-    declared = ((document.configuration and document.configuration.root_module) or _RootModule()).variables
+    declared = root.variables
     variables = {name: decode(holder.value) for name, holder in (document.variables or {}).items()}
     sensitive: list[Value] = [variables.get(name) for name, holder in declared.items() if holder.sensitive]
     sensitive += [decode(output.value) for output in prior.outputs.values() if output.sensitive]
@@ -148,6 +150,7 @@ def _plan(document: _Document) -> Plan:
         outputs_change=_outputs_change(document),
         variables=variables,
         defaults={name: decode(holder.default) for name, holder in declared.items()},
+        configuration_digest=hashlib.sha256(document.configuration).hexdigest(),
         sensitive_inputs=tuple(sensitive),
         resources=tuple(map(_change, document.resource_changes or ())),
         drift=tuple(map(_change, document.resource_drift or ())),
@@ -178,7 +181,8 @@ def _by_address(root: _Module | None) -> dict[str, StateResource]:
         modules += module.child_modules
         for resource in module.resources:
             if not resource.deposed_key:
-                state[_full_address(module, resource)] = resource
+                address = _full_address(module, resource)
+                state[address] = msgspec.structs.replace(resource, address=address)
     return state
 
 

@@ -7,12 +7,19 @@ import msgspec
 
 from tfwatch.config.errors import UserError
 
-Value: TypeAlias = "bool | int | float | str | list[Value] | dict[str, Value] | None"
+Value: TypeAlias = bool | int | float | str | list["Value"] | dict[str, "Value"] | None
 Step: TypeAlias = str | int
 ValuePath: TypeAlias = tuple[Step, ...]
 
 MAX_DEPTH = 100  # The deepest real schemas, AWS WAF rules, nest about 40 levels.
 NULL = msgspec.Raw(b"null")
+
+# Attributes that add a provider's defaults to one of the resource's: that one, and where the defaults are set.
+MERGED = {
+    "tags_all": ("tags", ("default_tags", "tags")),
+    "terraform_labels": ("labels", ("default_labels",)),
+    "effective_labels": ("labels", ("default_labels",)),
+}
 
 _decoder = msgspec.json.Decoder(float_hook=float)
 
@@ -25,7 +32,8 @@ def decode(raw: msgspec.Raw) -> Value:
         raise UserError(
             "The plan holds a malformed value. Make it again with `terraform show -json`."
         ) from None
-    level = [value]
+    text = bytes(raw)
+    level = [value] if text.count(b"{") + text.count(b"[") > MAX_DEPTH else []
     for _ in range(MAX_DEPTH):
         level = [part for whole in level for part in _parts(whole) if isinstance(part, dict | list)]
         if not level:
@@ -61,6 +69,14 @@ def leaves(value: Value) -> Iterator[Value]:
             stack += _parts(value)
         else:
             yield value
+
+
+def keys_within(value: Value) -> Iterator[str]:
+    stack = [value]
+    while stack:
+        value = stack.pop()
+        yield from value if isinstance(value, dict) else ()
+        stack += _parts(value)
 
 
 def mask_at(mask: Value, path: ValuePath) -> Value:

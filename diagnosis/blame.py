@@ -1,0 +1,199 @@
+"""Which values a change is blamed on, and where each comes from."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from tfwatch.diagnosis.comparison import same
+from tfwatch.diagnosis.memory import MAX_VALUES
+from tfwatch.diagnosis.run import Run
+from tfwatch.plans import flows
+from tfwatch.plans.flows import MAX_ORIGINS, UNREAD, Flow, Kind, Origin, Trail
+from tfwatch.plans.model import Change
+from tfwatch.plans.values import MERGED, Step, Value, ValuePath, at, child, is_empty, marks, mask_at, overlap
+
+
+class Whole(StrEnum):
+    """Changes that no one attribute is behind."""
+
+    CREATE = "create"
+    GONE = "gone"  # A create, because the refresh did not find the object.
+    REMOVE = "remove"  # A delete, a forget, or an action that a later engine adds.
+    TAINTED = "tainted"
+    REQUESTED = "requested"
+    TRIGGERED = "triggered"
+
+
+_REASONS = {
+    "replace_because_tainted": Whole.TAINTED,
+    "replace_by_request": Whole.REQUESTED,
+    "replace_by_triggers": Whole.TRIGGERED,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Blamed:
+    path: ValuePath = ()
+    whole: Whole | None = None
+    before: Value = field(default=None, repr=False)
+    after: Value = field(default=None, repr=False)
+    unknown: bool = False
+    drifted: bool = False  # The state held the target, and the refresh moved it or found the object gone.
+    ignored: bool = False
+    computed: bool = False  # The source leaves it to the provider.
+    origins: tuple[Origin, ...] = ()
+    trail: Trail = ()
+
+    def has(self, kind: Kind) -> bool:
+        return any(origin.kind is kind for origin in self.origins)
+
+
+def blame(run: Run, change: Change) -> list[Blamed]:
+    if whole := _whole(run, change):
+        origins = _origins(run, change, run.tracer.triggers(change)) if whole is Whole.TRIGGERED else ()
+        return [Blamed(whole=whole, drifted=whole is Whole.GONE, origins=origins)]
+    values = [_blamed(run, change, path) for path in _paths(change)]
+    keep: tuple[Callable[[Blamed], bool], ...] = (
+        lambda value: not value.ignored,
+        lambda value: not value.unknown or _explained(run, change, value),
+        lambda value: not _noise(change, value),
+    )
+    for wanted in keep:
+        values = list(filter(wanted, values)) or values
+    if len(values) > MAX_VALUES:
+        values = [_blamed(run, change, path) for path in dict.fromkeys(value.path[:1] for value in values)]
+    return values[:MAX_VALUES] or [Blamed()]
+
+
+def waiting(run: Run, read: Change) -> Blamed:
+    """A data source that is read during the apply, as one value."""
+    return Blamed(whole=Whole.TRIGGERED, origins=_origins(run, read, run.tracer.waits_for(read)))
+
+
+def _whole(run: Run, change: Change) -> Whole | None:
+    if change.action == "create":
+        return Whole.GONE if run.gone(change) else Whole.CREATE
+    if change.action not in ("update", "replace"):
+        return Whole.REMOVE
+    stored = run.plan.state.get(change.address)
+    if change.action == "replace" and stored and stored.tainted:  # Old engines give no reason.
+        return Whole.TAINTED
+    return _REASONS.get(change.action_reason or "")
+
+
+def _paths(change: Change) -> list[ValuePath]:
+    forcing = set(change.replace_paths)
+    around = {path[:length] for path in forcing for length in range(len(path))}
+    paths = [path for path in _differences(change.before, change.after, change.unknown, (), around) if path]
+    if forcing:
+        paths = [
+            p for p in paths if p in around or any(p[:length] in forcing for length in range(len(p) + 1))
+        ]
+        return paths or [path for path in change.replace_paths if path]
+    if not paths:  # Only a mask has changed.
+        before, after = change.masks
+        paths = [(name,) for name in _keys(before, after) if marks(before, (name,)) != marks(after, (name,))]
+    return [path for path in paths if not _told_elsewhere(change, path)] or paths
+
+
+def _differences(
+    before: Value, after: Value, unknown: Value, path: ValuePath, around: set[ValuePath]
+) -> Iterator[ValuePath]:
+    """Down to map keys and single nested blocks, and into a list where a replace path leads there."""
+    if before == after and type(before) is type(after) and not marks(unknown):
+        return
+    steps: list[Step] = []
+    if unknown is not True and all(isinstance(side, dict | None) for side in (before, after)):
+        steps += _keys(before, after, unknown)
+    elif isinstance(before, list) and isinstance(after, list) and len(before) == len(after):
+        steps += (
+            range(len(after)) if path in around or (len(after) == 1 and isinstance(after[0], dict)) else ()
+        )
+    deeper = [
+        found
+        for step in steps
+        for found in _differences(
+            child(before, step), child(after, step), mask_at(unknown, (step,)), (*path, step), around
+        )
+    ]
+    yield from deeper or [path]
+
+
+def _keys(*values: Value) -> list[str]:
+    return sorted({key for value in values if isinstance(value, dict) for key in value})
+
+
+def _told_elsewhere(change: Change, path: ValuePath) -> bool:
+    """A tag shows in `tags` and in `tags_all`. The one that carries its expression is blamed."""
+
+    def sets(attribute: str) -> bool:
+        where = (attribute, *path[1:])
+        return at(change.after, where) is not None or marks(change.unknown, where)
+
+    if len(path) < 2:
+        return False
+    if path[0] in MERGED:
+        own = MERGED[str(path[0])][0]
+        return sets(own) or (not sets(str(path[0])) and at(change.before, (own, *path[1:])) is not None)
+    return not sets(str(path[0])) and any(
+        sets(merged) for merged, (own, _) in MERGED.items() if own == path[0]
+    )
+
+
+def _blamed(run: Run, change: Change, path: ValuePath) -> Blamed:
+    resource = run.tracer.source.resource(change)
+    ignores = [ignore for ignore in (resource.ignore_changes if resource else ()) if overlap(ignore, path)]
+    ignored = any(len(ignore) <= len(path) for ignore in ignores)
+    flow = run.tracer.trace(change, path)
+    if ignores:  # What is ignored cannot be why the change is planned.
+        flow = flows.ABSENT if ignored else flows.maybe([flow])
+    before, after, stored = (at(side, path) for side in (change.before, change.after, run.stored(change)))
+    unknown = marks(change.unknown, path)
+    return Blamed(
+        path=path,
+        before=before,
+        after=after,
+        unknown=unknown,
+        drifted=not unknown and stored != before and same(stored, after) and not same(stored, before),
+        ignored=ignored,
+        computed=flow.absent or flow.value is None,
+        origins=_origins(run, change, flow),
+        trail=flow.trail,
+    )
+
+
+def _origins(run: Run, change: Change, flow: Flow) -> tuple[Origin, ...]:
+    """Where the source could not be read, the dependencies in the state may reach the value."""
+    stored = run.plan.state.get(change.address)
+    if stored is None or not any(origin.kind is Kind.UNREAD for origin in flow.inner):
+        return flow.origins
+    found = (
+        each for block in stored.depends_on for each in run.changing_by_block.get(block, [])[:MAX_ORIGINS]
+    )
+    guesses = [Flow(inner=(Origin(Kind.RESOURCE, each.address, must=False),)) for each in found]
+    return flows.blend([flow, UNREAD, *guesses]).origins
+
+
+def _explained(run: Run, change: Change, value: Blamed) -> bool:
+    """Whether an expression accounts for a value being unknown."""
+    if value.has(Kind.UNREAD):
+        return run.tracer.source.resource(change) is not None
+    return any(origin.kind is Kind.FUNCTION or unknown_at(run, origin) for origin in value.origins)
+
+
+def unknown_at(run: Run, origin: Origin) -> bool:
+    upstream = run.changing(origin.name) if origin.kind is Kind.RESOURCE else None
+    return upstream is not None and marks(upstream.unknown, origin.path)
+
+
+def changes_at(change: Change, path: ValuePath) -> bool:
+    return marks(change.unknown, path) or not same(at(change.before, path), at(change.after, path))
+
+
+def _noise(change: Change, value: Blamed) -> bool:
+    if value.unknown:
+        return False
+    reset = (
+        change.action == "replace" and not change.replace_paths and value.computed and is_empty(value.after)
+    )
+    return reset or same(value.before, value.after)

@@ -1,0 +1,64 @@
+"""The configured value is new on each plan."""
+
+import re
+from datetime import UTC
+
+from tfwatch.diagnosis.case import Case, Reason
+from tfwatch.diagnosis.findings import Cause, Verdict
+from tfwatch.plans.flows import Kind, Origin
+from tfwatch.plans.values import Value, leaves
+
+_NEVER_REPEATS = 4
+
+
+def volatile_function(case: Case) -> Reason | None:
+    for origin in case.value.origins:
+        if origin.kind is Kind.FUNCTION and _reaches(case, origin):
+            file, line = origin.trail[0]
+            evidence = (f"calls {origin.name}(), which is new on every run",)
+            return Reason(
+                Verdict.PHANTOM, Cause.VOLATILE_VALUE, evidence, f"{origin.name}() at {file}:{line}", origin
+            )
+    return None
+
+
+def _reaches(case: Case, origin: Origin) -> bool:
+    if origin.name != "plantimestamp":
+        return case.value.unknown and origin.must
+    # Cut down to a day or a minute it merely rolls over, so the value has to show the very second.
+    if (planned := case.run.plan.timestamp) is None:
+        return False
+    second = f"{planned.astimezone(UTC):%Y%m%d%H%M%S}"
+    return _shows(case.value.after, second) and not _shows(case.value.before, second)
+
+
+def _shows(value: Value, digits: str) -> bool:
+    return any(digits in re.sub(r"\D", "", str(leaf)) for leaf in leaves(value))
+
+
+def never_repeats(case: Case) -> Reason | None:
+    """Without the source, an edit of a local could not be told from a value that moves by itself."""
+    track = case.track
+    if track.new_targets >= _NEVER_REPEATS and track.touched_on_the_way and not case.value.has(Kind.UNREAD):
+        evidence = f"has had a new target in {track.new_targets} plans running with no edit, across an apply"
+        return Reason(Verdict.PHANTOM, Cause.VOLATILE_VALUE, (evidence,))
+    return None
+
+
+def unknown_for_no_reason(case: Case) -> str | None:
+    value = case.value
+    if not value.unknown or (value.computed and (case.change.action == "update" or not case.unexplained)):
+        return None
+    if value.computed:
+        return "is made unknown by the provider, though nothing that it depends on changes"
+    functions = [origin.name for origin in value.origins if origin.kind is Kind.FUNCTION]
+    hint = f"; {functions[0]}() may reach it" if functions else ""
+    return f"is unknown until the apply, though nothing that it depends on changes{hint}"
+
+
+def keeps_moving(case: Case) -> str | None:
+    count = case.track.new_targets
+    return f"has had a new target in {count} plans running, with no edit" if count >= 2 else None
+
+
+SIGNS = (unknown_for_no_reason, keeps_moving)

@@ -1,0 +1,1 @@
+"""A module for each hazard. Each answers with a sentence of evidence if its hazard is there."""

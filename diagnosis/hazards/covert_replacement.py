@@ -1,0 +1,38 @@
+"""Planned as an update in place, yet applying it made a new object."""
+
+import re
+
+from tfwatch.diagnosis.blame import Blamed
+from tfwatch.diagnosis.history import since, state_changed
+from tfwatch.diagnosis.run import Run
+from tfwatch.plans.model import Change
+from tfwatch.plans.values import child, leaves, marks
+
+
+_SEPARATOR = re.compile(r"[\W_]")
+
+
+def check(run: Run, change: Change) -> str | None:
+    if (memory := run.memory(change)) is None:
+        return None
+    happened = since(run, change, [])
+    planned_in_place = memory.action == "update" and not memory.id_may_change
+    reissued = (
+        planned_in_place and not happened.edited and not change.imported and state_changed(run, change, "id")
+    )
+    if reissued or (memory.covert and not happened.written):
+        return "The last apply was planned as an update in place, but it left an object with a new id."
+    return None
+
+
+def id_may_change(change: Change, values: list[Blamed]) -> bool:
+    """The plan says so, or the id is made from an attribute that changes."""
+    identifier = str(child(change.before, "id"))
+    old = (str(leaf) for value in values for leaf in leaves(value.before) if isinstance(leaf, str) and leaf)
+    announced = marks(change.unknown, ("id",)) or child(change.after, "id") != child(change.before, "id")
+    numbers = {str(value.before) for value in values if isinstance(value.before, int)}
+    return (
+        announced
+        or any(text in identifier for text in old)
+        or not numbers.isdisjoint(_SEPARATOR.split(identifier))
+    )

@@ -1,0 +1,44 @@
+"""A resource refers to one that is being replaced, yet the plan leaves that reference as it is."""
+
+from collections.abc import Iterator
+
+from tfwatch.diagnosis.blame import changes_at
+from tfwatch.diagnosis.run import Run
+from tfwatch.plans.flows import Kind, Origin
+from tfwatch.plans.model import Change
+
+_IDENTITY = ("id", "name", "arn")
+
+
+def find(run: Run) -> Iterator[tuple[Change, str]]:
+    """Only what the state lists as depending on a replaced block is decoded and traced."""
+    replaced = {f"{change.type}.{change.name}" for change in run.plan.changes if change.action == "replace"}
+    for change in run.plan.resources if replaced else ():
+        stored = run.plan.state.get(change.address)
+        if (
+            stored
+            and change.mode == "managed"
+            and change.action in ("no-op", "update")
+            and not change.deposed
+        ):
+            depends = any(".".join(block.split(".")[-2:]) in replaced for block in stored.depends_on)
+            if depends and (evidence := _left_behind(run, change)):
+                yield change, evidence
+
+
+def _left_behind(run: Run, change: Change) -> str | None:
+    resource = run.tracer.source.resource(change)
+    for name in resource.arguments if resource else ():
+        for origin in run.tracer.trace(change, (name,)).inner:
+            if _is_lost(run, origin) and not changes_at(change, (name,)):
+                return f"{name} comes from {origin.name}, which is being replaced, yet the plan leaves it unchanged."
+    return None
+
+
+def _is_lost(run: Run, origin: Origin) -> bool:
+    upstream = (
+        run.changing(origin.name) if origin.kind is Kind.RESOURCE and origin.must and origin.path else None
+    )
+    if upstream is None or upstream.action != "replace":
+        return False
+    return origin.path[0] in _IDENTITY or changes_at(upstream, origin.path)

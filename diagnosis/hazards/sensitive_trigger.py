@@ -1,0 +1,18 @@
+"""A sensitive value forces the replacement."""
+
+from tfwatch.diagnosis.blame import Blamed
+from tfwatch.diagnosis.secrets import masked, named_like_a_secret
+from tfwatch.diagnosis.wording import Wording
+from tfwatch.plans.model import Change
+
+
+def check(wording: Wording, change: Change, values: list[Blamed]) -> str | None:
+    marked = masked if change.has_masks else named_like_a_secret
+    for value in values if change.action == "replace" else ():
+        if value.path and marked(change, value.path):
+            name, difference = wording.name(change, value), wording.difference(change, value)
+            guess = (
+                "" if change.has_masks else " This engine marks neither, so that is a guess from the names."
+            )
+            return f"{name} forces the replacement, and is {difference}.{guess}"
+    return None

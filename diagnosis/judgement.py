@@ -1,0 +1,116 @@
+"""Judge every change of a plan, each after those that it depends on."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from tfwatch.diagnosis import history
+from tfwatch.diagnosis.blame import Blamed, blame, waiting
+from tfwatch.diagnosis.case import Case, Reason, rank
+from tfwatch.diagnosis.causes.cascade import Upstream, follows
+from tfwatch.diagnosis.findings import Cause, Key, Verdict
+from tfwatch.diagnosis.memory import Proof, Track
+from tfwatch.diagnosis.rivals import Rivals
+from tfwatch.diagnosis.run import Run, key_of
+from tfwatch.diagnosis.verdicts import judge
+from tfwatch.plans.model import Change
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """One change's values, worst first."""
+
+    answers: list[tuple[Case, Reason]]
+
+    @property
+    def case(self) -> Case:
+        return self.answers[0][0]
+
+    @property
+    def reason(self) -> Reason:
+        return self.answers[0][1]
+
+    @property
+    def values(self) -> list[Blamed]:
+        return [case.value for case, _ in self.answers]
+
+    @cached_property
+    def unattributed(self) -> bool:
+        """A phantom and a real value, in a replacement by an engine that does not say which forces it."""
+        change, verdicts = self.case.change, {reason.verdict for _, reason in self.answers}
+        return change.action == "replace" and not change.replace_paths and verdicts > {Verdict.PHANTOM}
+
+    @property
+    def verdict(self) -> Verdict:
+        return Verdict.SUSPECTED if self.unattributed else self.reason.verdict
+
+    def tracks(self) -> dict[str, Track]:
+        return {
+            history.identity(case.run, case.value): replace(
+                case.track,
+                proof=Proof(reason.cause, reason.evidence[0]) if reason.lasting else None,
+                phantom=reason.verdict is Verdict.PHANTOM,
+            )
+            for case, reason in self.answers
+        }
+
+
+def judge_all(run: Run) -> dict[Key, Judgement]:
+    changes = [
+        c
+        for c in run.resources.values()
+        if c.action != "no-op" and (c.mode == "data") == (c.action == "read")
+    ]
+    values = {key_of(c): [waiting(run, c)] if c.mode == "data" else blame(run, c) for c in changes}
+    rivals = Rivals(run)
+    judged: dict[str, Upstream] = {}
+    judgements = {}
+    for key in _upstream_first(values):
+        change = run.resources[key]
+        cases = list(_cases(run, change, values[key], rivals))
+        if change.mode == "data":
+            if reason := follows(cases[0], judged):
+                judged[key.address] = Upstream(
+                    change, reason.verdict, reason.origin and reason.origin.name, {}
+                )
+            continue
+        answers = sorted(((case, judge(case, judged)) for case in cases), key=_worst_first)
+        judgements[key] = judgement = Judgement(answers)
+        if not key.deposed:
+            verdicts = {case.value.path: reason.verdict for case, reason in answers}
+            judged[key.address] = Upstream(change, judgement.verdict, judgement.reason.root, verdicts)
+    return {key: judgements[key] for key in values if key in judgements}
+
+
+def _worst_first(answer: tuple[Case, Reason]) -> tuple[int, bool, bool]:
+    """Among equals, a cause of the resource's own comes first: it would remain if the others were mended."""
+    reason = answer[1]
+    return rank(reason.verdict), reason.cause is Cause.CASCADE, reason.cause is Cause.CONFIG_CHANGE
+
+
+def _cases(run: Run, change: Change, values: list[Blamed], rivals: Rivals) -> Iterator[Case]:
+    since = history.since(run, change, values)
+    remembered = run.open[was] if (was := run.was(change)) else None
+    streak = remembered.streak + 1 if remembered and remembered.action == change.action else 1
+    tracks = memory.values if (memory := run.memory(change)) else {}
+    for value in values:
+        last = tracks.get(history.identity(run, value))
+        track = history.advance(run, value, last, since)
+        track = replace(track, rivals=rivals.of(change, value) if track.drifted else ())
+        yield Case(run=run, change=change, value=value, since=since, track=track, last=last, streak=streak)
+
+
+def _upstream_first(values: Mapping[Key, list[Blamed]]) -> Iterator[Key]:
+    """Depth first, without recursion. A cycle is broken where it is found."""
+    seen = set()
+    stack = [(key, False) for key in reversed(list(values))]
+    while stack:
+        key, ready = stack.pop()
+        if ready:
+            yield key
+        elif key in values and key not in seen:
+            seen.add(key)
+            stack.append((key, True))
+            stack += ((Key(origin.name), False) for value in values[key] for origin in value.origins)

@@ -1,0 +1,53 @@
+"""What differed between the last run without a finding and the first with it."""
+
+from collections.abc import Iterator
+
+from tfwatch.diagnosis.memory import WorkspaceMemory
+from tfwatch.diagnosis.run import Run
+
+_MAX_NAMES = 5
+
+
+def onset(run: Run) -> tuple[str, ...]:
+    last, now = run.last, run.workspace
+    if last is None:
+        return ("Already there in the first plan that tfwatch saw.",)
+    edits, upgrades = list(_edits(run, last)), list(_upgrades(last, now))
+    if changes := edits + upgrades:
+        began = f"Began with {_listed(changes)}."
+        return (began,) if upgrades else (began, _steady_versions(last, now))
+    if not run.comparable:
+        return ("What changed when it began cannot be told, because the fingerprint key changed.",)
+    written = None not in (last.serial, now.serial) and last.serial != now.serial
+    when = "after the state was written, " if written or run.told else ""
+    return (f"Began {when}with no change to the source or the variables.", _steady_versions(last, now))
+
+
+def _edits(run: Run, last: WorkspaceMemory) -> Iterator[str]:
+    commit = run.capture.commit
+    if commit and last.commit not in (None, commit.id):
+        yield f'commit {commit.id[:7]} "{commit.subject[:100]}"'
+    elif run.comparable and last.source != run.workspace.source:
+        yield "an edit of the source"
+    if names := run.edited_variables:
+        yield f"a new value for {_listed([f'var.{name}' for name in names])}"
+
+
+def _upgrades(last: WorkspaceMemory, now: WorkspaceMemory) -> Iterator[str]:
+    if last.engine and now.engine and last.engine != now.engine:
+        yield f"the engine going from {last.engine} to {now.engine}"
+    for source, version in now.providers.items():
+        if last.providers.get(source, version) != version:
+            yield f"{'/'.join(source.split('/')[-2:])} going from {last.providers[source]} to {version}"
+
+
+def _steady_versions(last: WorkspaceMemory, now: WorkspaceMemory) -> str:
+    if last.providers and now.providers:
+        return "Terraform and provider versions did not change."
+    return "The Terraform version did not change."
+
+
+def _listed(items: list[str]) -> str:
+    if len(items) > _MAX_NAMES:
+        items = [*items[: _MAX_NAMES - 1], f"{len(items) - _MAX_NAMES + 1} more"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))

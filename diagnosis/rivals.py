@@ -1,0 +1,116 @@
+"""Find other resources of a workspace that manage the same thing as one that has drifted."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from itertools import islice
+
+from tfwatch.diagnosis.blame import Blamed
+from tfwatch.diagnosis.comparison import encoded, same, without_noise
+from tfwatch.diagnosis.memory import MAX_RIVALS
+from tfwatch.diagnosis.run import Run
+from tfwatch.plans.model import Change
+from tfwatch.plans.values import Value, at, child, decode, leaves
+
+_NAMES = ("name", "filename", "path", "key", "bucket", "role")
+# The same name in another place is another object.
+_PLACES = (
+    "region",
+    "zone",
+    "location",
+    "project",
+    "namespace",
+    "type",
+    "resource_group_name",
+    "set_identifier",
+)
+_MAX_CANDIDATES = 200
+
+
+class Rivals:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+
+    def of(self, change: Change, value: Blamed) -> tuple[str, ...]:
+        found = [
+            *self._twins(change, value),
+            *self._holders(change, value),
+            *self._named_by.get(change.address, ()),
+        ]
+        return tuple(
+            islice((address for address in dict.fromkeys(found) if address != change.address), MAX_RIVALS)
+        )
+
+    def _twins(self, change: Change, value: Blamed) -> Iterator[str]:
+        """Same type, provider and name or path, but other content."""
+        mine = change.after
+        for twin in self._index.get(_identity(change, mine), [])[:_MAX_CANDIDATES]:
+            paths = [(name,) for name in mine] if value.whole and isinstance(mine, dict) else [value.path]
+            if not all(same(at(mine, path), at(twin.after, path)) for path in paths):
+                yield twin.address
+
+    def _holders(self, change: Change, value: Blamed) -> Iterator[str]:
+        """Resources that name this one and hold an element that its change would remove."""
+        kept = {encoded(without_noise(element)) for element in _elements(value.after)}
+        removed = [_facts(e) for e in _elements(value.before) if encoded(without_noise(e)) not in kept]
+        for name in _names(change) if removed else ():
+            for other in self._index.get(name, [])[:_MAX_CANDIDATES]:
+                held = _facts(other.after)
+                if other.type != change.type and any(facts and facts <= held for facts in removed):
+                    yield other.address
+
+    @cached_property
+    def _named_by(self) -> Mapping[str, list[str]]:
+        """Rivalry is mutual, though it may show from one side only."""
+        found = defaultdict(list)
+        for address, memory in self._run.settled.items():
+            for rival in {rival for track in memory.values.values() for rival in track.rivals}:
+                found[rival].append(address)
+        return found
+
+    @cached_property
+    def _index(self) -> Mapping[str | bytes | None, list[Change]]:
+        """Resources that stay in place, by their identity and by the names of changing ones that they hold."""
+        plan = self._run.plan
+        names = {name for change in plan.changes for name in _names(change)}
+        types = {change.type for change in plan.changes}
+        found: dict[str | bytes | None, list[Change]] = defaultdict(list)
+        for other in plan.resources:
+            if (
+                other.mode == "managed"
+                and other.action in ("no-op", "update")
+                and (names or other.type in types)
+            ):
+                after = decode(
+                    other.body.after
+                )  # Not `other.after`, which would keep every resource decoded.
+                if other.type in types and (identity := _identity(other, after)):
+                    found[identity].append(other)
+                for held in {part for part in _elements(after, maps=True) if isinstance(part, str)} & names:
+                    found[held].append(other)
+        return found
+
+
+def _identity(change: Change, values: Value) -> bytes | None:
+    if not isinstance(values, dict) or not any(isinstance(values.get(name), str) for name in _NAMES):
+        return None
+    parts: Value = {
+        k: v for k, v in values.items() if v and (k in _NAMES or k in _PLACES or k.endswith("_id"))
+    }
+    return encoded([change.type, change.provider_name, parts])
+
+
+def _names(change: Change) -> list[str]:
+    return [
+        name for key in ("id", "name", "arn") if isinstance(name := child(change.before, key), str) and name
+    ]
+
+
+def _elements(value: Value, *, maps: bool = False) -> list[Value]:
+    if maps and isinstance(value, dict):
+        return list(value.values())
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def _facts(value: Value) -> set[str]:
+    return {str(leaf) for leaf in leaves(value) if leaf}

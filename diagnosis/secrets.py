@@ -1,0 +1,117 @@
+"""The three tests for a secret: a mask, a secret-like name, or a sensitive value elsewhere in the plan."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from msgspec import Raw
+
+from tfwatch.plans.model import Change, Plan
+from tfwatch.plans.values import Value, ValuePath, child, decode, keys_within, leaves, marks
+
+_SECRET_NAME = re.compile(
+    r"pass(word|wd|phrase)|secret|token|credential|sensitive|connection.?string|authorization"
+    r"|(private|api|access|account|master|signing|encryption|license).?key",
+    re.IGNORECASE,
+)
+_PAYLOADS = ("content", "content_base64", "data", "result", "value")
+_WORD = re.compile(r"[^\W_]{4,}")
+_PREFIX = 8
+
+# A password in a URL, a key in PEM, or a long run of letters and digits.
+_SHAPE = re.compile(r"://[^/\s:]*:|-----BEGIN")
+_RUN = re.compile(r"[\w+/=-]{12,}")
+
+
+def secret_name(name: object) -> bool:
+    return bool(_SECRET_NAME.search(str(name)))
+
+
+def named_like_a_secret(change: Change, path: ValuePath) -> bool:
+    in_payload = (
+        bool(path) and path[0] in _PAYLOADS and (secret_name(change.type) or secret_name(change.name))
+    )
+    return in_payload or any(map(secret_name, path))
+
+
+def masked(change: Change, path: ValuePath) -> bool:
+    return any(marks(mask, path) for mask in change.masks)
+
+
+def shaped_like_a_secret(text: str) -> bool:
+    mixed = (run for run in _RUN.findall(text) if sum(map(str.isdigit, run)) >= 2 and not run.isdigit())
+    return bool(_SHAPE.search(text)) or any(mixed)
+
+
+class Secrets:
+    """The sensitive values of one plan. Lookups err towards yes, and take no longer for a larger plan."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+
+    def within(self, value: Value) -> bool:
+        """Whether a value is a secret, holds one, or is a piece of one."""
+        return any(self._touches(str(leaf)) for leaf in leaves(value) if not isinstance(leaf, bool | None))
+
+    def is_key(self, name: str) -> bool:
+        return name in self._keys
+
+    def _touches(self, text: str) -> bool:
+        if text in self._texts or text in self._keys or not self._words.isdisjoint(_WORD.findall(text)):
+            return True
+        starts = (text[i : i + length] for length in self._prefix_lengths for i in range(len(text)))
+        return not self._prefixes.isdisjoint(starts)
+
+    @cached_property
+    def _texts(self) -> frozenset[str]:
+        found = (leaf for value in self._values for leaf in leaves(value))
+        return frozenset(str(leaf) for leaf in found if not isinstance(leaf, bool | None) and leaf != "")
+
+    @cached_property
+    def _words(self) -> frozenset[str]:
+        return frozenset(word for text in self._texts if len(text) < 500 for word in _WORD.findall(text))
+
+    @cached_property
+    def _prefixes(self) -> frozenset[str]:
+        return frozenset(text[:_PREFIX] for text in self._texts if len(text) >= 4)
+
+    @cached_property
+    def _prefix_lengths(self) -> frozenset[int]:
+        return frozenset(map(len, self._prefixes))
+
+    @cached_property
+    def _keys(self) -> frozenset[str]:
+        return frozenset(key for value in self._values for key in keys_within(value))
+
+    @cached_property
+    def _values(self) -> list[Value]:
+        return list(self._find())
+
+    def _find(self) -> Iterator[Value]:
+        plan = self._plan
+        yield from plan.sensitive_inputs
+        yield from (value for name, value in (plan.variables or {}).items() if secret_name(name))
+        for change in (*plan.resources, *plan.drift):
+            body = change.body
+            sides = (body.before,) if change.action == "no-op" else (body.before, body.after)
+            yield from _marked(sides, {bytes(body.before_sensitive), bytes(body.after_sensitive)})
+        for stored in plan.state.values():
+            if stored.mode == "data":
+                yield from _marked((stored.values,), {bytes(stored.sensitive_values)})
+        for change in plan.changes:
+            for side in (change.before, change.after):
+                names = side if isinstance(side, dict) and not change.has_masks else ()
+                yield from (child(side, name) for name in names if named_like_a_secret(change, (name,)))
+
+
+def _marked(sides: tuple[Raw, ...], masks: set[bytes]) -> Iterator[Value]:
+    """Most masks mark nothing, and then nothing is decoded."""
+    stack = [(decode(side), decode(Raw(mask))) for mask in masks if b"true" in mask for side in sides]
+    while stack:
+        value, mask = stack.pop()
+        if mask is True:
+            yield value
+        elif isinstance(mask, dict):
+            stack += ((child(value, key), part) for key, part in mask.items())
+        elif isinstance(mask, list):
+            stack += ((child(value, index), part) for index, part in enumerate(mask))

@@ -1,0 +1,184 @@
+"""What can be said of a value from the source: its shape, its value if that is plain, and its origins."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from typing import NamedTuple, TypeAlias
+
+from tfwatch.plans.expressions import Line
+from tfwatch.plans.values import Step, Value, ValuePath, child, marks, mask_at
+
+# Both keep the work per expression constant, however long the chain behind it.
+MAX_ORIGINS = 32
+MAX_TRAIL = 8
+
+Trail: TypeAlias = tuple[Line, ...]
+
+
+class Undecided(Enum):
+    VALUE = auto()
+
+
+UNDECIDED = Undecided.VALUE
+
+
+class Kind(Enum):
+    FUNCTION = auto()  # One whose result is new on every run.
+    RESOURCE = auto()
+    NULL = auto()  # A branch that leaves the value to the provider.
+    UNREAD = auto()  # Source that is missing or was not understood: anything could come from there.
+
+
+class Origin(NamedTuple):
+    kind: Kind
+    name: str = ""  # The function's name or the resource's address.
+    path: ValuePath = ()
+    must: bool = True  # Otherwise it only may reach the value.
+    changing: bool = True  # False for a resource with no planned action.
+    trail: Trail = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Flow:
+    value: Value | Undecided = UNDECIDED
+    parts: "dict[str, Flow] | list[Flow] | None" = None
+    rest: "Flow | None" = None  # What a key that is not among the parts may hold.
+    inner: tuple[Origin, ...] = ()  # Origins, with their trails up to where this flow's own trail starts.
+    trail: Trail = ()
+    planned: tuple[Value, Value] | None = None  # For a part of a resource: its value and its unknown mask.
+    absent: bool = False  # The result of asking for a key that is not there.
+
+    @property
+    def origins(self) -> tuple[Origin, ...]:
+        if not self.trail:
+            return self.inner
+        return tuple(origin._replace(trail=_joined(origin.trail, self.trail)) for origin in self.inner)
+
+    @property
+    def scalar(self) -> bool:
+        return self.value is None or isinstance(self.value, str | int | float)
+
+    @property
+    def truth(self) -> bool | None:
+        """A variable from the command line is a string, whatever its declared type."""
+        if isinstance(self.value, bool):
+            return self.value
+        return {"true": True, "false": False}.get(self.value) if isinstance(self.value, str) else None
+
+    def through(self, trail: Trail) -> "Flow":
+        return replace(self, trail=_joined(self.trail, trail)) if trail else self
+
+
+UNREAD = Flow(inner=(Origin(Kind.UNREAD, must=False),))
+ABSENT = Flow(absent=True)
+
+
+def _joined(first: Trail, second: Trail) -> Trail:
+    trail = tuple(dict.fromkeys(first + second))
+    return trail if len(trail) <= MAX_TRAIL else trail[: MAX_TRAIL // 2] + trail[-MAX_TRAIL // 2 :]
+
+
+def _union(flows: Iterable[Flow]) -> tuple[Origin, ...]:
+    found: dict[tuple[Kind, str, ValuePath], Origin] = {}
+    for flow in flows:
+        for origin in flow.origins:
+            known = found.get(origin[:3])
+            if known is None or origin.must > known.must:
+                found[origin[:3]] = origin
+    if len(found) <= MAX_ORIGINS:
+        return tuple(found.values())
+    ranked = sorted(found.values(), key=lambda origin: (origin.kind is Kind.RESOURCE, not origin.changing))
+    return (*ranked[: MAX_ORIGINS - 1], *(UNREAD.inner if ranked[MAX_ORIGINS - 1].changing else ()))
+
+
+def blend(flows: Iterable[Flow], value: Value | Undecided = UNDECIDED) -> Flow:
+    """A value made from the whole of each of these, so that every part of it has their origins."""
+    return Flow(value, inner=_union(flows))
+
+
+def maybe(flows: Iterable[Flow]) -> Flow:
+    """A value that each of these may reach, or not."""
+    nullable = [Flow(inner=(Origin(Kind.NULL),)) if flow.value is None else flow for flow in flows]
+    return Flow(inner=tuple(origin._replace(must=False) for origin in _union(nullable)))
+
+
+def collection(parts: dict[str, Flow] | list[Flow], rest: Flow | None = None) -> Flow:
+    members = [*(parts.values() if isinstance(parts, dict) else parts), *([rest] if rest else [])]
+    return Flow(parts=parts, rest=rest and maybe([rest]), inner=_union(members))
+
+
+def jumble(flows: list[Flow]) -> Flow:
+    """A collection that holds all of these, at positions that are not known."""
+    return collection({}, blend(flows))
+
+
+def resource(origin: Origin, after: Value, unknown: Value) -> Flow:
+    return Flow(UNDECIDED if marks(unknown) else after, inner=(origin,), planned=(after, unknown))
+
+
+def as_key(flow: Flow) -> Step | None:
+    return flow.value if isinstance(flow.value, str | int) and not isinstance(flow.value, bool) else None
+
+
+def select(flow: Flow, key: Step) -> Flow:
+    container = flow.planned[0] if flow.planned else flow.value if flow.parts is None else flow.parts
+    if isinstance(container, list) and isinstance(key, str) and key.isdecimal() and len(key) < 10:
+        key = int(key)
+    if isinstance(flow.parts, dict):
+        return flow.parts.get(str(key), flow.rest or ABSENT).through(flow.trail)
+    if flow.parts is not None:
+        return flow.parts[int(key)].through(flow.trail) if key in range(len(flow.parts)) else ABSENT
+    if flow.value is not UNDECIDED and not _holds(flow.value, key):
+        return ABSENT
+    if flow.planned:
+        origin = flow.inner[0]._replace(path=(*flow.inner[0].path, key))
+        return resource(origin, child(flow.planned[0], key), mask_at(flow.planned[1], (key,))).through(
+            flow.trail
+        )
+    return flow if flow.value is UNDECIDED else replace(flow, value=child(flow.value, key))
+
+
+def _holds(value: Value, key: Step) -> bool:
+    if isinstance(value, dict):
+        return str(key) in value
+    return isinstance(value, list) and isinstance(key, int) and 0 <= key < len(value)
+
+
+def size(flow: Flow) -> int | None:
+    """The number of members, if that is known."""
+    shape = _shape(flow)
+    return None if shape is None else len(shape)
+
+
+def is_list(flow: Flow) -> bool:
+    return isinstance(_shape(flow), list)
+
+
+def members(flow: Flow) -> dict[Step, Flow] | None:
+    """Every member by key, in the order in which Terraform visits them, if they are known."""
+    shape = _shape(flow)
+    if shape is None:
+        return None
+    keys: Iterable[Step] = range(len(shape)) if isinstance(shape, list) else sorted(shape)
+    return {key: select(flow, key) for key in keys}
+
+
+def _shape(flow: Flow) -> dict[str, Flow] | list[Flow] | dict[str, Value] | list[Value] | None:
+    if flow.parts is not None:
+        return None if flow.rest else flow.parts
+    if flow.planned and flow.value is UNDECIDED:
+        after, unknown = flow.planned  # A plan leaves unknown keys out of `after`.
+        if isinstance(after, dict) and isinstance(unknown, dict):
+            return unknown | after
+        return after if isinstance(after, list) else None
+    return flow.value if isinstance(flow.value, dict | list) else None
+
+
+def narrow(flow: Flow, path: ValuePath) -> Flow:
+    """Follow a path from a plan, where a single nested block may or may not be a list of one."""
+    for step in path:
+        if isinstance(step, str) and is_list(flow) and size(flow) == 1:
+            flow = select(flow, 0)
+        if isinstance(step, str) or is_list(flow) or size(flow) is None:
+            flow = select(flow, step)
+    return flow

@@ -1,0 +1,217 @@
+"""What Terraform's functions and operators do to a value's origins. One not listed may drop any of them."""
+
+import operator
+from collections.abc import Callable
+from dataclasses import replace
+
+from tfwatch.plans import flows
+from tfwatch.plans.flows import UNDECIDED, Flow, Kind, Undecided, blend, collection, maybe, members
+from tfwatch.plans.values import Value
+
+# The first three are unknown in every plan. The last is known, and new in every plan.
+UNKNOWN_UNTIL_APPLY = ("timestamp", "uuid", "bcrypt")
+VOLATILE = (*UNKNOWN_UNTIL_APPLY, "plantimestamp")
+
+# These take no longer for a large collection than for a small one.
+CHEAP = ("lookup", "element", "length", "try", "coalesce", "==", "!=")
+
+# The whole result is unknown if any part of any argument is.
+_STRICT = frozenset(
+    """
+    + - * / % < > <= >= ! abs base64decode base64encode base64gzip base64sha256 base64sha512 basename ceil
+    chomp cidrhost cidrnetmask cidrsubnet compact dirname distinct floor format formatdate indent join
+    jsondecode jsonencode log lower max md5 min parseint pow regex regexall replace sha1 sha256 sha512 signum
+    sort split strrev substr sum textencodebase64 timeadd timecmp title tobool tonumber tostring trim
+    trimprefix trimspace trimsuffix upper urlencode uuidv5 yamldecode yamlencode
+    """.split()  # noqa: SIM905
+)
+
+_ON_NUMBERS: dict[str, Callable[[float, float], Value]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "<": operator.lt,
+    ">": operator.gt,
+    "<=": operator.le,
+    ">=": operator.ge,
+}
+_ON_STRINGS: dict[str, Callable[[str, str], bool]] = {
+    "startswith": str.startswith,
+    "endswith": str.endswith,
+    "strcontains": operator.contains,
+}
+
+
+def call(name: str, arguments: list[Flow]) -> Flow:
+    if name not in ("try", "can") and any(argument.absent for argument in arguments):
+        return flows.ABSENT
+    if name in _RULES and arguments and (result := _RULES[name](arguments)):
+        return result
+    origins = blend(arguments) if name in _STRICT else maybe(arguments)
+    return replace(origins, value=_result(name, arguments))
+
+
+def _result(name: str, arguments: list[Flow]) -> Value | Undecided:
+    """Only what conditions and keys commonly need is worked out."""
+    match name, [argument.value for argument in arguments]:
+        case "!", [_] if arguments[0].truth is not None:
+            return not arguments[0].truth
+        case "lower" | "upper", [str(text)]:
+            return text.lower() if name == "lower" else text.upper()
+        case "tostring", [str(plain) | int(plain)] if not isinstance(plain, bool):
+            return str(plain)
+        case _, [int(left), int(right)] if name in _ON_NUMBERS and max(abs(left), abs(right)) < 2**64:
+            return _ON_NUMBERS[name](left, right)
+        case _, [str(text), str(part)] if name in _ON_STRINGS:
+            return _ON_STRINGS[name](text, part)
+    return UNDECIDED
+
+
+def _never_null(flow: Flow) -> bool:
+    volatile = any(origin.kind is Kind.FUNCTION and origin.must for origin in flow.inner)
+    return volatile or flow.parts is not None or flow.value not in (None, UNDECIDED)
+
+
+def _equal(left: Flow, right: Flow) -> bool | None:
+    if (left.value is None and _never_null(right)) or (right.value is None and _never_null(left)):
+        return False
+    # Different types are left open, since a declared type may have converted one side.
+    return left.value == right.value if left.scalar and type(left.value) is type(right.value) else None
+
+
+def _comparison(arguments: list[Flow], *, wanted: bool) -> Flow | None:
+    equal = _equal(arguments[0], arguments[-1])
+    return None if equal is None else Flow(equal == wanted)
+
+
+def _logic(arguments: list[Flow], *, decisive: bool) -> Flow | None:
+    if any(argument.truth is decisive for argument in arguments):
+        return Flow(decisive)
+    undecided = [argument for argument in arguments if argument.truth is None]
+    return None if len(undecided) > 1 else undecided[0] if undecided else Flow(not decisive)
+
+
+def _first(candidates: list[Flow]) -> Flow | None:
+    """`try` and `coalesce` stop at an unknown argument, so the first one's origins always count."""
+    if not candidates:
+        return None
+    first = candidates[0]
+    if len(candidates) == 1 or first.planned or first.value is None or _never_null(first):
+        return first
+    return blend([first, maybe(candidates[1:])])
+
+
+def _lookup(arguments: list[Flow]) -> Flow | None:
+    if len(arguments) < 2 or (key := flows.as_key(arguments[1])) is None:
+        return None
+    found = flows.select(arguments[0], key)
+    if found.absent:
+        return arguments[-1] if len(arguments) == 3 else None
+    certain = flows.size(arguments[0]) is not None or _never_null(found)
+    return found if certain else blend([found, maybe(arguments[2:])])
+
+
+def _element(arguments: list[Flow]) -> Flow | None:
+    index, length = arguments[-1].value, flows.size(arguments[0])
+    return flows.select(arguments[0], index % length) if isinstance(index, int) and length else None
+
+
+def _merge(arguments: list[Flow]) -> Flow:
+    merged: dict[str, Flow] = {}
+    unknown: list[Flow] = []
+    for argument in arguments:
+        if (found := members(argument)) is None and argument.value is not None:
+            merged = {key: maybe([value, argument]) for key, value in merged.items()}
+            unknown.append(argument)
+            found = {key: flows.select(argument, key) for key in _certain_keys(argument)}
+        merged |= {str(key): value for key, value in (found or {}).items()}
+    # A later argument can take a key away from an earlier collection, but not make an unknown one known.
+    whole = [maybe([argument]) if argument.parts is not None else argument for argument in unknown]
+    return collection(merged, blend(whole) if unknown else None)
+
+
+def _certain_keys(flow: Flow) -> list[str]:
+    return list(flow.parts) if isinstance(flow.parts, dict) else []
+
+
+def _concat(arguments: list[Flow]) -> Flow:
+    lists = [members(argument) for argument in arguments]
+    if None in lists:
+        return flows.jumble(arguments)
+    return collection([item for items in lists for item in (items or {}).values()])
+
+
+def _flatten(arguments: list[Flow]) -> Flow:
+    flat: list[Flow] = []
+    stack = [arguments[0]]
+    for _ in range(100_000):
+        if not stack:
+            return collection(flat)
+        flow = stack.pop()
+        if flows.is_list(flow):
+            stack += reversed((members(flow) or {}).values())
+        elif flow.scalar or flows.size(flow) is not None:
+            flat.append(flow)
+        else:
+            break
+    return flows.jumble(arguments)
+
+
+def to_set(flow: Flow) -> Flow:
+    """A set of strings is kept as a map, since loops give each member as its own key."""
+    found = members(flow)
+    if found is None or not flows.is_list(flow):
+        return flow
+    if all(isinstance(member.value, str) for member in found.values()):
+        return collection({str(member.value): member for member in found.values()})
+    return flows.jumble([flow]) if len(found) > 1 else flow
+
+
+def _listing(flow: Flow, *, keys: bool) -> Flow | None:
+    if (found := members(flow)) is None:
+        return None if keys else flows.jumble([flow])
+    return collection([Flow(key) for key in found] if keys else list(found.values()))
+
+
+def _contains(arguments: list[Flow]) -> Flow | None:
+    if (found := members(arguments[0])) is None:
+        return None
+    answers = {_equal(member, arguments[-1]) for member in found.values()}
+    return Flow(True) if True in answers else None if None in answers else Flow(False)
+
+
+def _can(arguments: list[Flow]) -> Flow | None:
+    if arguments[0].absent:
+        return Flow(False)
+    return None if arguments[0].value is UNDECIDED else Flow(True)
+
+
+def _one(arguments: list[Flow]) -> Flow | None:
+    found = members(arguments[0])
+    return None if found is None else next(iter(found.values()), Flow(None))
+
+
+_RULES: dict[str, Callable[[list[Flow]], Flow | None]] = {
+    "==": lambda arguments: _comparison(arguments, wanted=True),
+    "!=": lambda arguments: _comparison(arguments, wanted=False),
+    "&&": lambda arguments: _logic(arguments, decisive=False),
+    "||": lambda arguments: _logic(arguments, decisive=True),
+    "can": _can,
+    "coalesce": lambda arguments: _first([flow for flow in arguments if flow.value not in (None, "")]),
+    "concat": _concat,
+    "contains": _contains,
+    "element": _element,
+    "flatten": _flatten,
+    "formatlist": flows.jumble,
+    "keys": lambda arguments: _listing(arguments[0], keys=True),
+    "length": lambda arguments: None if (length := flows.size(arguments[0])) is None else Flow(length),
+    "lookup": _lookup,
+    "merge": _merge,
+    "nonsensitive": operator.itemgetter(0),
+    "one": _one,
+    "sensitive": operator.itemgetter(0),
+    "tolist": lambda arguments: _listing(arguments[0], keys=False),
+    "tomap": operator.itemgetter(0),
+    "toset": lambda arguments: to_set(arguments[0]),
+    "try": lambda arguments: _first([flow for flow in arguments if not flow.absent]),
+    "values": lambda arguments: _listing(arguments[0], keys=False),
+}

@@ -1,0 +1,80 @@
+"""One line of source, cut into its literals and the code around them, so that literals can be withheld."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from tfwatch.plans import hcl
+from tfwatch.plans.blocks import encode, syntax_tree
+from tfwatch.plans.snapshot import is_module_file, plain
+
+_MAX_BYTES = 240
+
+
+class Piece(Enum):
+    CODE = auto()
+    TEXT = auto()
+    NUMBER = auto()
+    COMMENT = auto()
+
+
+class _Span(NamedTuple):
+    start: int
+    end: int
+    piece: Piece
+
+
+_PIECES = {
+    "template_literal": Piece.TEXT,
+    "string_content": Piece.TEXT,
+    "escape_sequence": Piece.TEXT,
+    "ERROR": Piece.TEXT,
+    "numeric_lit": Piece.NUMBER,
+    "number": Piece.NUMBER,
+    "comment": Piece.COMMENT,
+}
+
+
+class QuotableFile:
+    def __init__(self, path: str, text: str) -> None:
+        self._source = encode(plain(text))
+        self._starts = [0]
+        if is_module_file(path.rpartition("/")[2]):
+            root = syntax_tree(path, self._source)
+        else:
+            self._source = hcl.TEMPLATE_START + self._source + hcl.TEMPLATE_END
+            self._starts = [len(hcl.TEMPLATE_START)]
+            root = hcl.parse(self._source)
+        for line in self._source[self._starts[0] :].split(b"\n"):
+            self._starts.append(self._starts[-1] + len(line) + 1)
+        self._spans: list[_Span] = []
+        stack = [root]
+        while stack:
+            node = stack.pop()
+            if node.type in _PIECES:
+                self._spans.append(_Span(node.start_byte, node.end_byte, _PIECES[node.type]))
+            elif node.type == "block":  # Its labels are names, not values.
+                stack += [child for child in reversed(node.children) if child.type != "string_lit"]
+            elif node.type == "pair":  # So is a key in JSON.
+                stack += reversed(node.children[1:])
+            else:
+                stack += reversed(node.children)
+
+    def pieces(self, number: int) -> Iterator[tuple[Piece, str]]:
+        """A very long line is cut short. A literal is never cut, so that it can be judged whole."""
+        if not 0 < number < len(self._starts):
+            return
+        position, line_end = self._starts[number - 1], self._starts[number] - 1
+        end = min(line_end, position + _MAX_BYTES)
+        for index in range(bisect_right(self._spans, position, key=lambda span: span.end), len(self._spans)):
+            span = self._spans[index]
+            if span.start >= end:
+                break
+            yield Piece.CODE, self._text(position, span.start)
+            yield span.piece, self._text(max(position, span.start), min(span.end, line_end))
+            position = span.end
+        yield Piece.CODE, self._text(position, end)
+
+    def _text(self, start: int, end: int) -> str:
+        return self._source[start:end].decode(errors="replace")
