@@ -13,18 +13,21 @@ import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from tfwatch.config.errors import Stopped
 from tfwatch.config.home import Home
-from tfwatch.config.workspaces import Git, Place
+from tfwatch.config.workspaces import Git, Options, Place
 from tfwatch.engine.failures import Failure, FailureKind, RunFailed
 from tfwatch.engine.git.local import local_commit
 from tfwatch.engine.git.repository import Repository
 from tfwatch.plans.capture import Commit
 
 PLANS, DISCOVERY = "plans", "discovery"
+DEFAULT_TIMEOUT: timedelta = Options.model_fields["timeout"].default
+
+FetchTerms = tuple[Git, timedelta]  # Other credentials, or more time, deserve a try of their own.
 
 
 @dataclass(frozen=True)
@@ -36,9 +39,9 @@ class Tree:
 
 class Checkouts:
     def __init__(self, home: Home, stop: threading.Event) -> None:
-        self._home = home
+        self.home = home
         self._stop = stop
-        self._failed_fetches: dict[Git, tuple[datetime, Failure, str]] = {}
+        self._failed_fetches: dict[FetchTerms, tuple[datetime, Failure, str]] = {}
 
     @contextmanager
     def open(self, place: Place, *, fresh_since: datetime) -> Iterator[Tree]:
@@ -47,26 +50,29 @@ class Checkouts:
         Fetches, unless a fetch began at or after `fresh_since`. If that one failed, so does this call.
         """
         if place.git is None:
-            yield Tree(place.path, local_commit(place.path, self._home), {})
+            yield Tree(place.path, local_commit(place.path, self.home), {})
         else:
-            with self._hold(place.git, place.path, PLANS, fresh_since) as tree:
+            with self._hold(place, place.git, PLANS, fresh_since) as tree:
                 yield tree
 
     @contextmanager
-    def browse(self, git: Git, path: Path, *, fresh_since: datetime) -> Iterator[Tree]:
-        """Like `open`, for reading. It is a checkout of its own, so that it never waits for a plan."""
-        with self._hold(git, path, DISCOVERY, fresh_since) as tree:
-            yield tree
+    def browse(self, place: Place, *, fresh_since: datetime) -> Iterator[Path]:
+        """The place's folder, to read. It is in a checkout of its own, which never waits for a plan."""
+        if place.git is None:
+            yield place.path
+        else:
+            with self._hold(place, place.git, DISCOVERY, fresh_since) as tree:
+                yield tree.directory
 
     def sweep(self, keep: Iterable[Git]) -> None:
         """Remove the repositories and refs that are no longer configured, unless they are in use."""
         repositories: dict[Path, Repository] = {}
         slots: set[Path] = set()
         for git in set(keep):
-            repository = Repository(git, self._home, self._stop)
+            repository = Repository(git, self.home, self._stop, DEFAULT_TIMEOUT)
             repositories[repository.folder] = repository
             slots |= {repository.slot(git.ref, purpose) for purpose in (PLANS, DISCOVERY)}
-        for folder in set(self._home.folder("git").iterdir()) - repositories.keys():
+        for folder in set(self.home.folder("git").iterdir()) - repositories.keys():
             with suppress(Stopped), self._try_lock("use", folder):
                 (folder / "fetched").unlink(missing_ok=True)
                 shutil.rmtree(folder, ignore_errors=True)
@@ -76,13 +82,14 @@ class Checkouts:
                     repository.remove(slot)
 
     @contextmanager
-    def _hold(self, git: Git, path: Path, purpose: str, fresh_since: datetime) -> Iterator[Tree]:
-        repository = Repository(git, self._home, self._stop)
+    def _hold(self, place: Place, git: Git, purpose: str, fresh_since: datetime) -> Iterator[Tree]:
+        timeout = place.timeout if isinstance(place, Options) else DEFAULT_TIMEOUT
+        repository = Repository(git, self.home, self._stop, timeout)
         slot = repository.slot(git.ref, purpose)
         with ExitStack() as held:
             for used in (repository.folder, slot):
                 held.enter_context(self._lock("use", used, shared=True))
-            self._fetch(git, repository, fresh_since)
+            self._fetch(repository, (git, timeout), fresh_since)
             with self._lock("gate", slot):
                 top = repository.checkout(slot).resolve()
                 commit = repository.find(git.ref)
@@ -91,27 +98,27 @@ class Checkouts:
                         commit = repository.find(git.ref)  # The wait may have been long.
                         repository.move(slot, commit)
                 elif purpose == PLANS:
-                    self._tidy(repository, top, _locate(top, path, commit))
-                directory = _locate(top, path, commit)
+                    self._tidy(repository, top, _locate(top, place.path, commit))
+                directory = _locate(top, place.path, commit)
                 for folder in (directory, *directory.parents):
                     if folder.is_relative_to(top):
                         held.enter_context(self._lock("folder", folder, shared=True))
             yield Tree(directory, commit, repository.env)
 
-    def _fetch(self, git: Git, repository: Repository, fresh_since: datetime) -> None:
+    def _fetch(self, repository: Repository, terms: FetchTerms, fresh_since: datetime) -> None:
         if repository.fetched_since(fresh_since):
             return
         with self._lock("write", repository.folder):
             if repository.fetched_since(fresh_since):
                 return
             # Hundreds of workspaces must not each wait for a dead server, or each try a revoked token.
-            if (failed := self._failed_fetches.get(git)) and failed[0] >= fresh_since:
+            if (failed := self._failed_fetches.get(terms)) and failed[0] >= fresh_since:
                 raise RunFailed(*failed[1:])
             began = datetime.now(UTC)
             try:
                 repository.fetch()
             except RunFailed as error:
-                self._failed_fetches[git] = (began, error.failure, error.detail)
+                self._failed_fetches[terms] = (began, error.failure, error.detail)
                 raise
 
     def _tidy(self, repository: Repository, top: Path, directory: Path) -> None:
@@ -122,16 +129,16 @@ class Checkouts:
                 return
 
     def _lock(self, kind: str, path: Path, *, shared: bool = False) -> AbstractContextManager[None]:
-        return self._home.lock(self._lock_name(kind, path), self._stop, shared=shared)
+        return self.home.lock(self._lock_name(kind, path), self._stop, shared=shared)
 
     def _try_lock(self, kind: str, path: Path) -> AbstractContextManager[None]:
         """Raises `Stopped` if the lock is taken."""
         at_once = threading.Event()
         at_once.set()
-        return self._home.lock(self._lock_name(kind, path), at_once)
+        return self.home.lock(self._lock_name(kind, path), at_once)
 
     def _lock_name(self, kind: str, path: Path) -> str:
-        return f"git {kind} {path.resolve().relative_to(self._home.folder('git').resolve())}"
+        return f"git {kind} {path.resolve().relative_to(self.home.folder('git').resolve())}"
 
 
 def _locate(top: Path, path: Path, commit: Commit) -> Path:

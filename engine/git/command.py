@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import timedelta
 from pathlib import Path
 
 from tfwatch.config.home import Home
@@ -10,7 +11,6 @@ from tfwatch.engine import process
 from tfwatch.engine.environment import inherited
 from tfwatch.plans.capture import Commit
 
-TIMEOUT_SECONDS = 30 * 60  # The first fetch of a large repository.
 LONGEST_SUBJECT = 200
 # Set when tfwatch itself is started from a git hook. They would aim every command at that repository.
 REDIRECTIONS = {
@@ -39,6 +39,7 @@ class GitCommand:
     home: Home
     stop: threading.Event | None = None
     env: Mapping[str, str] = field(default_factory=dict, repr=False)
+    timeout: timedelta = timedelta(minutes=5)
 
     def run(self, cwd: Path, *args: str | Path) -> process.Finished:
         env = {name: value for name, value in inherited().items() if name not in REDIRECTIONS}
@@ -47,7 +48,7 @@ class GitCommand:
             home=self.home,
             cwd=cwd,
             env={**env, **self.env, "LC_ALL": "C"},
-            timeout=TIMEOUT_SECONDS,
+            timeout=self.timeout.total_seconds(),
             stop=self.stop,
         )
 

@@ -5,7 +5,7 @@ import shutil
 import threading
 from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from tfwatch.config.home import Home, slug
@@ -16,21 +16,21 @@ from tfwatch.engine.git import errors
 from tfwatch.engine.git.command import GitCommand
 from tfwatch.engine.git.remote import Remote
 from tfwatch.plans.capture import Commit
+from tfwatch.plans.snapshot import LOCK_FILE
 
 # HEAD is asked for by pattern, because a plain name fails the fetch where the default branch is unborn.
 REFSPECS = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*", "+HEAD*:refs/default/HEAD*")
 BARE = "--git-dir=mirror"
-LOCK_FILE = ".terraform.lock.hcl"
 
 
 class Repository:
-    def __init__(self, git: Git, home: Home, stop: threading.Event) -> None:
+    def __init__(self, git: Git, home: Home, stop: threading.Event, timeout: timedelta) -> None:
         self.remote = Remote.of(git)
         self.folder = home.folder("git") / slug(self.remote.url)
         self.env = self.remote.environment(inherited())
         # Without the ceiling, git would take a damaged checkout for part of a repository around the home.
         ceiling = {"GIT_CEILING_DIRECTORIES": str(self.folder.resolve())}
-        self._git = GitCommand(home, stop, self.env | ceiling)
+        self._git = GitCommand(home, stop, self.env | ceiling, timeout)
 
     def slot(self, ref: str, purpose: str) -> Path:
         """The folder that holds one checkout and the record of its commit."""
@@ -124,12 +124,11 @@ class Repository:
         self._clean(checkout)
 
     def _clean(self, directory: Path, *options: str) -> None:
+        """A file that cannot be removed is no reason to stop planning."""
         clean = ("clean", "-ffdxq", *options)
-        self._must("clean the checkout of", directory, *clean)
+        self._git.run(directory, *clean)
         if (directory / ".gitmodules").exists():
-            self._must(
-                "clean the checkout of", directory, "submodule", "foreach", "--recursive", "git", *clean
-            )
+            self._git.run(directory, "submodule", "foreach", "--recursive", "git", *clean)
 
     def _remove_stale_locks(self) -> None:
         """The repository's lock is held, so any lock of git's was left by a process that died."""

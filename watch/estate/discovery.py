@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from tfwatch.config.fields import check_name
+from tfwatch.config.home import Home
 from tfwatch.config.workspaces import Discovery, Options, Workspace
 from tfwatch.engine.failures import RunFailed
 from tfwatch.engine.git.checkouts import Checkouts
@@ -26,8 +27,11 @@ class Found:
     environment: Environment
     unset: list[str]  # Required variables with no value.
     unused: list[Path]  # Its folder's tfvars files that no workspace was given.
+    doubt: str | None  # Why this may not be the state that is meant.
 
     def warnings(self) -> Iterator[str]:
+        if self.doubt:
+            yield self.doubt
         if self.unset:
             yield f"no value for {', '.join(self.unset)}; give one in `vars`, `var_files` or `env`"
         if self.unused:
@@ -45,15 +49,12 @@ class Survey:
 
 
 def discover(entry: Discovery, checkouts: Checkouts, *, fresh_since: datetime) -> Survey:
-    if entry.git is None:
-        return _survey(entry, entry.path.resolve(), entry.path.name)
-    name = entry.path.name or Remote.of(entry.git).name
     problems: list[str] = []
     # If the fetch fails, the last one stands. Its workspaces then fail, where they would otherwise vanish.
     for moment in (fresh_since, ANY_TIME):
         try:
-            with checkouts.browse(entry.git, entry.path, fresh_since=moment) as tree:
-                survey = _survey(entry, tree.directory, name)
+            with checkouts.browse(entry, fresh_since=moment) as top:
+                survey = _survey(entry, top, checkouts.home)
         except RunFailed as error:
             problems = problems or [str(error)]
         else:
@@ -62,8 +63,8 @@ def discover(entry: Discovery, checkouts: Checkouts, *, fresh_since: datetime) -
     return Survey(problems=problems)
 
 
-def _survey(entry: Discovery, top: Path, top_name: str) -> Survey:
-    folders, unreadable = walk(top)
+def _survey(entry: Discovery, top: Path, home: Home) -> Survey:
+    folders, unreadable = walk(top, skip=home.root.resolve())
     roots = find_roots(folders)  # Among all folders: one that is excluded still shows what it calls.
     survey = Survey(
         left_out=[f"{folder.path}: {why}" for folder, why in roots.left_out if _wanted(entry, folder)],
@@ -75,7 +76,7 @@ def _survey(entry: Discovery, top: Path, top_name: str) -> Survey:
     )
     wanted = [folder for folder in roots.found if _wanted(entry, folder)]
     for folder in wanted:
-        name = entry.prefix + _name(folder, top_name, roots.found)
+        name = entry.prefix + _name(folder, roots.found)
         try:
             survey.found += list(_workspaces(entry, folder, name))
         except ValueError as error:
@@ -94,10 +95,12 @@ def _survey(entry: Discovery, top: Path, top_name: str) -> Survey:
     return survey
 
 
-def _name(folder: Folder, top_name: str, roots: list[Folder]) -> str:
-    if folder.path.parts:
+def _name(folder: Folder, roots: list[Folder]) -> str:
+    """Its path. The top folder takes its own name, unless a root module below has that."""
+    own = folder.directory.name
+    if folder.path.parts or not own or any(str(root.path) == own for root in roots):
         return str(folder.path)
-    return "." if any(str(root.path) == top_name for root in roots) else top_name or "."
+    return own
 
 
 def _excluded(entry: Discovery, folder: Folder) -> bool:
@@ -123,7 +126,20 @@ def _workspaces(entry: Discovery, folder: Folder, name: str) -> Iterator[Found]:
         if environment.backend_file:
             own["backend_config"] = (str(environment.backend_file),)
         workspace = base.model_copy(update=own)
-        yield Found(workspace, environment, unset_variables(folder, workspace), pairing.unused)
+        unset = unset_variables(folder, workspace)
+        yield Found(workspace, environment, unset, pairing.unused, _doubt(entry, folder, environment))
+
+
+def _doubt(entry: Discovery, folder: Folder, environment: Environment) -> str | None:
+    if folder.unit or not environment.is_assumed:
+        return None
+    if entry.git and not folder.code.backends:
+        return "the repository has no backend and no state for it, so every plan will create everything"
+    if folder.code.remote and folder.code.uses_workspaces:
+        return (
+            "its code uses Terraform workspaces, but only the default is planned; set `terraform_workspace`"
+        )
+    return None
 
 
 def _engine(entry: Discovery, folder: Folder) -> dict[str, object]:

@@ -68,6 +68,10 @@ def var_files(environment: Environment, pairing: Pairing, options: Options) -> t
     return (*shared, environment.var_file) if environment.var_file else tuple(shared)
 
 
+def has_environment_files(folder: Folder) -> bool:
+    return any(file.name.endswith((*VALUES, ".tfbackend")) for file in _side_files(folder, PurePosixPath()))
+
+
 def is_automatic(name: str) -> bool:
     """Whether the engine loads a file of this name by itself."""
     stem = name.removesuffix(".json")

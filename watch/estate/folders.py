@@ -11,7 +11,7 @@ from tfwatch.watch.estate.facts import Facts, read_facts
 
 WORKSPACE_STATES = "terraform.tfstate.d"
 DEFAULT_STATE = "terraform.tfstate"
-NEVER_ENTERED = {WORKSPACE_STATES, "node_modules", "__pycache__"}
+NEVER_ENTERED = {WORKSPACE_STATES, "node_modules", "site-packages"}
 OF_INTEREST = (".tf", ".tofu", ".json", ".hcl", ".tfvars", ".tfbackend", ".conf", ".tfstate")
 
 
@@ -50,7 +50,7 @@ class Folder:
         return read_facts(self.directory / name)
 
 
-def walk(top: Path) -> tuple[list[Folder], list[tuple[Folder, str]]]:
+def walk(top: Path, skip: Path) -> tuple[list[Folder], list[tuple[Folder, str]]]:
     """Every folder, parents first, and those that could not be read, with the reason.
 
     Links to folders are not followed, so there are no loops and no root module is found twice.
@@ -58,20 +58,20 @@ def walk(top: Path) -> tuple[list[Folder], list[tuple[Folder, str]]]:
     folders, unreadable = [Folder(top, PurePosixPath())], []
     for folder in folders:
         try:
-            _list(folder)
+            _list(folder, skip)
         except OSError as error:
             unreadable.append((folder, str(error.strerror)))
         folders += folder.children
     return sorted(folders, key=lambda folder: folder.path.parts), unreadable
 
 
-def _list(folder: Folder) -> None:
+def _list(folder: Folder, skip: Path) -> None:
     with os.scandir(folder.directory) as listing:
         entries = sorted((entry for entry in listing if entry.name[0] != "."), key=lambda entry: entry.name)
     for entry in entries:
         folder.has_workspace_states |= entry.name == WORKSPACE_STATES
         if entry.is_dir(follow_symlinks=False):
-            if entry.name not in NEVER_ENTERED:
+            if entry.name not in NEVER_ENTERED and entry.path != str(skip):
                 folder.children.append(Folder(folder.directory / entry.name, folder.path / entry.name))
         elif entry.name.endswith(OF_INTEREST):
             folder.files.append(entry.name)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tfwatch.plans.snapshot import is_local
+from tfwatch.watch.estate.environments import has_environment_files
 from tfwatch.watch.estate.facts import Facts
 from tfwatch.watch.estate.folders import Folder
 
@@ -38,8 +39,10 @@ def find_roots(folders: list[Folder]) -> Roots:
 
 
 def _has_own_state(folder: Folder) -> bool:
-    """An empty backend block does not count: modules that Terragrunt deploys have one."""
-    return bool(folder.local_states or folder.code.backend_settings)
+    """An empty backend block is not enough: modules that Terragrunt deploys have one."""
+    if folder.local_states or folder.code.backend_settings:
+        return True
+    return bool(folder.code.backends) and has_environment_files(folder)
 
 
 def _doubt(folder: Folder) -> str | None:
@@ -51,7 +54,7 @@ def _doubt(folder: Folder) -> str | None:
     if folder.unit or folder.code.backends:
         return None
     if names & FOR_SHARING:
-        return "a shared module: it has neither backend nor state"
+        return "a shared module, with neither backend nor state"
     if not folder.code.declares and not folder.code.broken:
         return "it declares nothing to plan"
     return None

@@ -36,14 +36,15 @@ NOTIFY = """\
 def starter_config(entry: Discovery, survey: Survey, folder: Path, token_variable: str | None) -> str:
     """The text for a file in `folder`. It holds no token, only a reference to `token_variable`."""
     lines = [HEAD]
+    git = _git(entry.git, token_variable) if entry.git else None
     for index, found in enumerate(survey.found):
         lines += _workspace(found, folder)
-        if entry.git:
-            lines += ["    git: *repository"] if index else _git(entry.git, token_variable)
+        if git:
+            lines.append("    git: *repository" if index else f"    git: &repository {git}")
     if survey.left_out:
         lines += ["", "# Left out. List one above if it is deployed after all."]
         lines += [line for text in survey.left_out for line in _comment(text, "#   ")]
-    where = "git: *repository" if entry.git else f"path: {_scalar(_relative(entry.path, folder))}"
+    where = f"git: {git}" if git else f"path: {_scalar(_relative(entry.path, folder))}"
     lines += [
         "",
         "# To follow stacks as they come and go, switch this on, and keep above only the workspaces",
@@ -73,20 +74,19 @@ def _workspace(found: Found, folder: Path) -> Iterator[str]:
         yield f"    backend_config: {_list(workspace.backend_config)}"
 
 
-def _git(git: Git, token_variable: str | None) -> Iterator[str]:
+def _git(git: Git, token_variable: str | None) -> str:
     remote = Remote.of(git)
-    yield "    git: &repository"
-    yield f"      url: {_scalar(remote.url)}"
-    yield f"      ref: {_scalar(git.ref)}"
+    keys = [f"url: {_scalar(remote.url)}", f"ref: {_scalar(git.ref)}"]
     if token_variable:
         if remote.token and remote.username != git.username:
-            yield f"      username: {_scalar(remote.username)}"
-        yield f"      token: ${{{token_variable}}}"
+            keys.append(f"username: {_scalar(remote.username)}")
+        keys.append(f'token: "${{{token_variable}}}"')
+    return f"{{{', '.join(keys)}}}"
 
 
 def _relative(path: Path, folder: Path) -> str:
     relative = os.path.relpath(path, folder.resolve())
-    return f"./{relative}" if relative.startswith("~") else relative  # Or it would mean a home directory.
+    return str(path) if relative.startswith("~") else relative  # That would mean a home directory.
 
 
 def _list(values: Iterable[str | Path]) -> str:

@@ -1,9 +1,9 @@
 import os
 import shutil
+import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
-from pathlib import Path
 
 import pytest
 
@@ -11,7 +11,7 @@ from tests.engine.git.servers import Upstream
 from tests.support.stacks import write
 from tests.support.tools import eventually
 from tfwatch.config.errors import Stopped
-from tfwatch.config.workspaces import Git, Place
+from tfwatch.config.workspaces import Git, Place, Workspace
 from tfwatch.engine.failures import FailureKind, RunFailed
 from tfwatch.engine.git.checkouts import Checkouts
 from tfwatch.plans.capture import Commit
@@ -174,10 +174,17 @@ def test_shutting_down_ends_the_wait_for_a_checkout(upstream, opened, visit, hom
 def test_browsing_sees_a_new_commit_while_a_plan_holds_the_old_one(upstream, opened, checkouts):
     with opened() as running:
         upstream.commit({"app/main.tf": "two"})
-        with checkouts.browse(
-            Git(url=str(upstream.path)), Path("app"), fresh_since=datetime.now(UTC)
-        ) as seen:
-            assert (code(running), code(seen)) == ("one", "two")
+        with checkouts.browse(Place(git=Git(url=str(upstream.path))), fresh_since=datetime.now(UTC)) as top:
+            assert (code(running), (top / "app/main.tf").read_text()) == ("one", "two")
+
+
+def test_a_server_that_never_answers_costs_the_workspaces_timeout(checkouts):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        git = Git(url=f"git://127.0.0.1:{silent.getsockname()[1]}/infra")
+        workspace = Workspace(name="app", git=git, timeout="1s")
+        with pytest.raises(RunFailed) as error, checkouts.open(workspace, fresh_since=datetime.now(UTC)):
+            pass
+    assert error.value.failure.kind is FailureKind.TIMEOUT
 
 
 def test_every_run_sees_one_whole_commit_while_commits_keep_coming(upstream, home):

@@ -47,6 +47,12 @@ def test_an_unknown_host_fails_the_run_and_is_not_learnt(visit, options, tmp_pat
     assert empty.read_text() == ""
 
 
+def test_the_users_own_ssh_is_used_and_cannot_ask_about_a_host(visit, options, monkeypatch):
+    own = f"{os.environ['GIT_SSH_COMMAND']} -o UserKnownHostsFile={os.devnull}"
+    monkeypatch.setenv("GIT_SSH_COMMAND", own)
+    assert "ssh-keyscan" in advice_for(visit, {"url": options["url"]})
+
+
 def test_a_key_with_a_passphrase_fails_the_run_without_a_prompt(sshd, visit, options, tmp_path):
     key = make_key(tmp_path / "locked", passphrase="open sesame")
     with sshd.authorized_keys.open("a") as allowed:

@@ -47,8 +47,7 @@ CASES = {
         "eu/prod.tfvars, us/prod.tfvars",
     ),
     "automatic files and samples are no environments": (
-        {"main.tf": BY_WORKSPACE}
-        | empty("terraform.tfvars", "x.auto.tfvars", "example.tfvars", "tests/a.tfvars"),
+        {"main.tf": REMOTE} | empty("terraform.tfvars", "x.auto.tfvars", "example.tfvars", "tests/a.tfvars"),
         {"infra": (None,)},
         None,
     ),
@@ -85,7 +84,7 @@ CASES = {
         "dev.tfvars, prod.tfvars",
     ),
     "the files of a root module below are its own": (
-        {"main.tf": BY_WORKSPACE, "dns/main.tf": BY_WORKSPACE} | empty("dns/prod.tfvars"),
+        {"main.tf": REMOTE, "dns/main.tf": BY_WORKSPACE} | empty("dns/prod.tfvars"),
         {"infra": (None,), "dns:prod": ("prod", "prod.tfvars")},
         None,
     ),
@@ -113,6 +112,11 @@ def test_an_entry_that_names_an_environment_gets_only_that(search):
     files = {"main.tf": BY_WORKSPACE} | empty("dev.tfvars", "prod.tfvars")
     assert pairs(search(files, terraform_workspace="prod")) == {"infra": ("prod", "prod.tfvars")}
     assert pairs(search(files, var_files="prod.tfvars")) == {"infra": (None, "prod.tfvars")}
+
+
+def test_workspaces_that_no_file_names_are_a_warning(search):
+    [warning] = search({"main.tf": BY_WORKSPACE}).warnings
+    assert "only the default is planned" in warning
 
 
 def test_a_variable_is_missing_only_in_the_environment_that_lacks_it(search):

@@ -86,10 +86,18 @@ def test_a_repository_is_searched_and_its_workspaces_outlive_a_failed_fetch(esta
     assert names(estate) == ["pinned", "a"]
     assert (estate.workspaces[1].git.url, estate.workspaces[1].path) == (str(top), Path("stacks/a"))
 
+    assert estate.warnings[0].startswith("a: the repository has no backend and no state")
+
     shutil.rmtree(top)
     offline = estate_of(**settings)
     assert offline.workspaces == estate.workspaces
     assert offline.problems[0].startswith(f"discover[0]: Cannot fetch {top}")
+
+
+def test_the_checkouts_in_a_home_below_the_searched_folder_are_not_found(estate_of, top, home):
+    Upstream(top).commit({"app/main.tf": CLEAN})
+    estate = estate_of(discover=[{"git": {"url": str(top)}}, {"path": home.root.parent}])
+    assert names(estate) == ["app", "infra/app"]
 
 
 def test_the_parser_is_not_loaded_for_named_workspaces():

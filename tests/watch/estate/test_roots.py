@@ -105,6 +105,14 @@ CASES = {
         },
         ["live/a", "live/b", "live/c", "live/d"],
     ),
+    "a root module with the name of a unit's remote source": (
+        {
+            "live/terragrunt.hcl": deploys("git::https://example.com/modules.git//vpc"),
+            "vpc/main.tf": CLEAN + EMPTY_BACKEND,
+            "vpc/env/prod.tfbackend": "",
+        },
+        ["live", "vpc"],
+    ),
     "a unit inside a unit": (
         {"a/terragrunt.hcl": deploys("tfr:///x/y/aws"), "a/b/terragrunt.hcl": deploys("tfr:///x/z/aws")},
         ["a", "a/b"],
