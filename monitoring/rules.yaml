@@ -126,6 +126,15 @@ groups:
           summary: "tfwatch cannot deliver notifications to {{ $labels.receiver }}."
           command: tfwatch doctor
 
+      - alert: TfwatchDiscoveryFailing
+        expr: max(last_over_time(tfwatch_discovery_problems[10m])) > 0
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: A discover entry keeps failing, so some workspaces may not be watched.
+          command: tfwatch doctor
+
       # Each replica reloads for itself, hence min. Pods that are gone count only while none answers.
       - alert: TfwatchReloadFailed
         expr: |

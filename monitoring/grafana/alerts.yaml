@@ -310,6 +310,37 @@ groups:
     annotations:
       summary: tfwatch cannot deliver notifications to {{ $labels.receiver }}.
       command: tfwatch doctor
+  - uid: tfwatch-discovery-failing
+    title: TfwatchDiscoveryFailing
+    condition: B
+    data:
+    - refId: A
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: A
+        expr: max(last_over_time(tfwatch_discovery_problems[10m])) > 0
+        instant: true
+        range: false
+    - refId: B
+      datasourceUid: __expr__
+      relativeTimeRange:
+        from: 0
+        to: 0
+      model:
+        refId: B
+        type: math
+        expression: is_number($A) || is_nan($A) || is_inf($A)
+    for: 15m
+    noDataState: OK
+    execErrState: KeepLast
+    labels:
+      severity: warning
+    annotations:
+      summary: A discover entry keeps failing, so some workspaces may not be watched.
+      command: tfwatch doctor
   - uid: tfwatch-reload-failed
     title: TfwatchReloadFailed
     condition: B

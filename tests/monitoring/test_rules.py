@@ -140,6 +140,12 @@ CASES = {
         series("outbox_oldest_age_seconds", "0+60x90", receiver="slack"),
         series("notification_failures_total", "0 2 4 6x87", receiver="slack"),
     ),
+    "TfwatchDiscoveryFailing": (
+        {},
+        15,
+        series("discovery_problems", ALWAYS),
+        series("discovery_problems", "1x9 0x80"),
+    ),
     "TfwatchReloadFailed": (
         {},
         7,
