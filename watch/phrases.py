@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from tfwatch.watch.ranking import Family
     from tfwatch.watch.views import Explanation, FindingView
 
 PLANNED = {"none": "nothing"}
@@ -59,3 +60,9 @@ def record(explanation: "Explanation", now: datetime) -> str:
     sentence = f"{PAST.get(finding.action, 'Planned')} in {finding.streak:,} of {plans} since {since}"
     survived = explanation.applies_survived
     return f"{sentence}; survived {count(survived, 'apply', 'applies')}." if survived else f"{sentence}."
+
+
+def why_folded(family: "Family") -> str:
+    """A fold must not hide a hazard."""
+    hazards = sorted({hazard for each in family.cascade for hazard in each.hazards})
+    return why(family.root) + (f" [cascade: {', '.join(hazards)}]" if hazards else "")

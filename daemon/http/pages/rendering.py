@@ -1,0 +1,85 @@
+"""Templates, the files that they link to, and the addresses of pages."""
+
+import hashlib
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote, urlencode
+
+from fastapi import Request
+from fastapi.responses import HTMLResponse
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from tfwatch.config.durations import brief
+from tfwatch.watch import phrases
+from tfwatch.watch.overview import STATES
+
+HERE = Path(__file__).parent
+MEDIA_TYPES = {".css": "text/css", ".svg": "image/svg+xml"}
+
+
+class Asset(NamedTuple):
+    content: bytes
+    media_type: str
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.content).hexdigest()[:8]
+
+
+ASSETS = {
+    file.name: Asset(file.read_bytes(), media_type)
+    for suffix, media_type in MEDIA_TYPES.items()
+    for file in (HERE / "static").glob(f"*{suffix}")
+}
+
+
+class Links:
+    """Relative to the page, so that they hold behind a proxy that serves tfwatch under a path."""
+
+    def __init__(self, request: Request) -> None:
+        self.home = "../" * (request.scope["raw_path"].count(b"/") - 1) or "./"
+        self._query = dict(request.query_params)
+
+    def asset(self, name: str) -> str:
+        return f"{self.home}static/{name}?v={ASSETS[name].digest}"
+
+    def finding(self, finding_id: int) -> str:
+        return f"{self.home}findings/{finding_id}"
+
+    def workspace(self, name: str) -> str:
+        if not {"", ".", ".."} & set(name.split("/")):
+            return f"{self.home}workspaces/{quote(name)}"
+        # A browser would resolve the dots. No name ends in a space, so the route takes this one off.
+        return f"{self.home}workspaces/{quote(name, safe='')}%20"
+
+    def overview(self, **query: str) -> str:
+        return f"{self.home}?{urlencode(query)}"
+
+    def here(self, **changes: str | int | None) -> str:
+        """This page with other parameters."""
+        return "?" + urlencode({name: value for name, value in (self._query | changes).items() if value})
+
+
+_templates = Environment(
+    loader=FileSystemLoader(HERE / "templates"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_templates.globals.update(phrases=phrases, brief=brief, STATES=STATES)
+
+
+def render(request: Request, template: str, now: datetime, **facts: object) -> HTMLResponse:
+    return _respond(request, template, 200, now=now, **facts)
+
+
+def problem(request: Request, status_code: int, title: str, message: str) -> HTMLResponse:
+    return _respond(request, "problem.html", status_code, title=title, message=message)
+
+
+def _respond(request: Request, template: str, status_code: int, **facts: object) -> HTMLResponse:
+    page = _templates.get_template(template).render(links=Links(request), **facts)
+    return HTMLResponse(page, status_code, headers={"Cache-Control": "no-store"})

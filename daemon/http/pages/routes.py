@@ -1,0 +1,119 @@
+"""What each page asks of the history."""
+
+from collections.abc import Callable, Coroutine
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.routing import APIRoute
+
+from tfwatch.daemon.http.pages import commands
+from tfwatch.daemon.http.pages.rendering import ASSETS, problem, render
+from tfwatch.daemon.live import Live
+from tfwatch.storage.database import StorageError
+from tfwatch.watch.errors import NotFoundError
+from tfwatch.watch.explain import explain_finding
+from tfwatch.watch.history import history
+from tfwatch.watch.overview import Filters, Silenced, State, overview
+from tfwatch.watch.silences import list_silences
+from tfwatch.watch.status import status
+from tfwatch.watch.stripes import timeline
+
+LONGEST_FILTER = 1000
+NO_SUCH_PAGE = "There is no such page. Check that the link was copied whole."
+
+Page = Annotated[int, Query(ge=1)]
+Typed = Annotated[str, Query(max_length=LONGEST_FILTER)]
+
+
+class _PageRoute(APIRoute):
+    """Answers a refusal with a page, where the API would answer with JSON."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def explained(request: Request) -> Response:
+            try:
+                return await handle(request)
+            except NotFoundError as error:
+                return problem(request, 404, "Not found", str(error))
+            except StorageError as error:
+                return problem(request, 503, "The history cannot be read", str(error))
+            except RequestValidationError as error:
+                fault = error.errors()[0]
+                if fault["loc"][0] == "path":
+                    return problem(request, 404, "Not found", NO_SUCH_PAGE)
+                return problem(
+                    request, 400, "This link is not right", f"`{fault['loc'][1]}`: {fault['msg']}."
+                )
+
+        return explained
+
+
+def pages(live: Live) -> APIRouter:
+    router = APIRouter(include_in_schema=False, route_class=_PageRoute)
+
+    @router.get("/")
+    def overview_page(
+        request: Request,
+        q: Typed = "",
+        state: Annotated[Literal[State, ""], Query(alias="status")] = "",
+        label: Typed = "",
+        silenced: Silenced = "hidden",
+        page: Page = 1,
+    ) -> Response:
+        watcher, filters = live.watcher, Filters(q.strip(), state, label.strip(), silenced)
+        found = overview(watcher, filters, page)
+        return render(request, "overview.html", watcher.now(), overview=found, filters=filters)
+
+    @router.get("/workspaces/{name:path}")
+    def workspace_page(request: Request, name: str, page: Page = 1, before: int | None = None) -> Response:
+        watcher, name = live.watcher, name.strip()
+        if not name or not name.isprintable():
+            raise NotFoundError(NO_SUCH_PAGE)
+        current = status(watcher, [name])
+        return render(
+            request,
+            "workspace.html",
+            watcher.now(),
+            workspace=current.workspaces[0],
+            overview=overview(watcher, Filters(silenced="shown"), page, name),
+            timeline=timeline(watcher, name, current.findings, before),
+            before=before,
+            commands=commands.for_workspace(name),
+            server=watcher.settings.external_url,
+        )
+
+    @router.get("/findings/{finding_id}")
+    def finding_page(request: Request, finding_id: int) -> Response:
+        watcher = live.watcher
+        explanation = explain_finding(watcher, finding_id)
+        finding, name = explanation.finding, explanation.finding.workspace
+        current = status(watcher, [name])
+        open_at = {(each.address, each.deposed): each for each in current.findings}
+        latest = open_at.get((finding.address, finding.deposed), finding)
+        spans = history(watcher, finding.address, name, None).spans
+        return render(
+            request,
+            "finding.html",
+            watcher.now(),
+            explanation=explanation,
+            workspace=current.workspaces[0],
+            root_finding=open_at.get((finding.root, None)) if finding.root else None,
+            latest=latest,
+            silences=[s for s in list_silences(watcher, name).silences if s.address == finding.address],
+            timeline=timeline(watcher, name, [latest, *explanation.cascade], others=False),
+            spans=[span for span in spans if span.deposed == finding.deposed],
+            commands=commands.for_finding(finding),
+            server=watcher.settings.external_url,
+        )
+
+    @router.get("/static/{name}")
+    async def asset(name: str) -> Response:
+        if name not in ASSETS:
+            raise NotFoundError(NO_SUCH_PAGE)
+        # Pages link to an asset by its digest, so an upgrade is seen at once.
+        headers = {"Cache-Control": "private, max-age=86400"}
+        return Response(ASSETS[name].content, media_type=ASSETS[name].media_type, headers=headers)
+
+    return router
