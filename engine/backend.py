@@ -12,8 +12,8 @@ _SPAN = "tfwatch:span"
 
 
 class Backend(Struct, frozen=True):
-    """The record holds passwords in clear. Between runs, each value that tfwatch itself supplied is kept
-    only as its place in the text of the workspace's inputs.
+    """The record holds passwords in clear. Between runs, each value is kept only as its place in the text
+    of the workspace's inputs, which every run puts together anew.
     """
 
     record: str = ""

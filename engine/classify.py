@@ -18,6 +18,7 @@ class Rule:
     advice: str
     summary: str = ""  # Matches the start of the summary.
     anywhere: str = ""
+    message: str = ""  # For where the summary would mislead.
 
     def matches(self, summary: str, text: str) -> bool:
         return bool(
@@ -30,14 +31,27 @@ class Rule:
 RULES = (
     Rule(
         FailureKind.BACKEND,
-        "This backend cannot save a plan. Plan where it runs, and give the JSON to `tfwatch ingest`.",
+        "Plan where it runs, and give the JSON to `tfwatch ingest`.",
         anywhere=r"Saving a generated plan is (currently )?not supported",
+        message="The backend refuses to save a plan",
     ),
     Rule(
         FailureKind.MISSING_STATE,
         "Check `terraform_workspace` and the backend settings: tfwatch creates no workspace or table.",
         anywhere=r"Currently selected workspace \S+ does not exist|No existing workspaces"
         r"|Failed to select (a )?workspace|relation \S+ does not exist",
+    ),
+    Rule(
+        FailureKind.MISSING_STATE,
+        "Apply the dependency first, or check that this machine can read its state.",
+        anywhere=r"is a dependency of .* but detected no outputs",
+        message="A dependency has no outputs",
+    ),
+    Rule(
+        FailureKind.BACKEND,
+        "Check its names and values against the backend's documentation.",
+        anywhere=r"backend_config-\d+\.json line",
+        message="The backend does not accept `backend_config`",
     ),
     Rule(
         FailureKind.VARIABLE,
@@ -70,12 +84,13 @@ RULES = (
         r"|could not find default credentials|Permission denied \(publickey|could not read Username"
         r"|Required token could not be found|az login|failed to get shared config profile|decryption failed",
     ),
+    Rule(FailureKind.SOURCE, "Check the workspace's `path`.", summary=r"No configuration files"),
     Rule(
         FailureKind.SOURCE,
         "Check that this machine can fetch the module or provider, at a version that the lock file allows.",
         summary=r"Failed to (download|install|query available|resolve) (module|provider)|Module not found"
         r"|Error (while installing|accessing remote module)|Unreadable module|Unresolvable module"
-        r"|Incompatible provider version|downloading source",
+        r"|Incompatible provider version|downloading source|failed to read dependency lock file",
     ),
     Rule(
         FailureKind.BACKEND,
@@ -99,13 +114,13 @@ _PASSING = re.compile(
     r"|temporar(y|ily)|network is unreachable|unexpected EOF|throttl|rate exceeded"
     r"|too many (requests|clients)|RequestLimitExceeded|giving up after|service unavailable|bad gateway"
     r"|(status ?code|HTTP|Error|response code):? (429|5\d\d)\b|no space left|could not resolve host"
-    r"|failed to connect",
+    r"|failed to connect|state file could not be parsed",
     re.IGNORECASE,
 )
 # Providers put values in quotes or brackets, in URLs, and after a colon or "got".
 _TAIL = re.compile(r"(:\s|\n|,? (got|received|given)\b|\s*=).*", re.DOTALL)
 _QUOTED = re.compile(r"""["`].*|(?<!\w)'.*|[(\[{].*|\S+://\S*|\S+@\S+|\S{32,}""")
-_VARIABLE = re.compile(r'(?:The root module input )?variable ("[\w-]+")')
+_VARIABLE = re.compile(r'(?:^variable "|The root module input variable "|not suitable for var\.)([\w-]+)')
 _ERROR_CODE = re.compile(r"\bapi error ([A-Z][A-Za-z.]{3,40}):")
 
 
@@ -113,7 +128,7 @@ def classify(error: Diagnostic, secrets: Collection[str], otherwise: FailureKind
     text = " ".join(f"{error.summary} {error.detail}".split())
     rule = next((rule for rule in RULES if rule.matches(error.summary, text)), Rule(otherwise, VERBOSE))
     passing = rule.kind is FailureKind.KILLED or bool(_PASSING.search(text))
-    return Failure(rule.kind, _message(error, secrets), rule.advice, passing)
+    return Failure(rule.kind, rule.message or _message(error, secrets), rule.advice, passing)
 
 
 def scrub(text: str, secrets: Collection[str]) -> str:
@@ -132,13 +147,13 @@ def _message(error: Diagnostic, secrets: Collection[str]) -> str:
         summary = "The engine refused a value"
     if code := _ERROR_CODE.search(whole):
         summary += f": {code[1]}"
-    if summary.endswith("variable") and (name := _VARIABLE.match(error.block) or _VARIABLE.match(error.detail)):
-        summary += f" {name[1]}"
+    if summary.endswith("variable") and (name := _VARIABLE.search(f"{error.block} {error.detail}")):
+        summary += f' "{name[1]}"'
     message = f"{_shorten(error.file)}:{error.line}: {summary}" if error.file else summary
     return "".join(character if character.isprintable() else " " for character in message)
 
 
 def _shorten(file: str) -> str:
     """Name private files as the user knows them, and the same in every run."""
-    file = re.sub(r".*/scratch/[^/]+/", "", file)
+    file = re.sub(r".*/(?=vars\.tfvars\.json$)", "", file)
     return re.sub(r".*/workspaces/[^/]*[0-9a-f]{12}/data/", ".terraform/", file)

@@ -13,6 +13,7 @@ from tfwatch.engine.failures import Failure, FailureKind, RunFailed
 
 _SECRET_NAME = re.compile(r"^TF_VAR_|KEY|TOKEN|SECRET|PASS|CREDENTIAL|CONN_STR|ENCRYPTION", re.IGNORECASE)
 _STRING = re.compile(r'"((?:[^"\\\n]|\\.)+)"(?!\s*:)')
+_BACKEND_BLOCK = re.compile(r'\b(?:backend[ \t]+"\w+"|cloud)[ \t]*\{(?:[^{}]++|\{[^{}]*+\})*+')
 _URL_PASSWORD = re.compile(r"://[^/:@\s]*:([^@\s]+)@")
 
 
@@ -20,7 +21,7 @@ _URL_PASSWORD = re.compile(r"://[^/:@\s]*:([^@\s]+)@")
 class Inputs:
     var_files: tuple[Path, ...]
     backend_files: tuple[Path, ...]
-    text: str = field(repr=False)  # Every value that tfwatch hands over for the backend to remember.
+    text: str = field(repr=False)  # Holds every value that the backend may be configured with.
 
 
 def write_inputs(options: Options, directory: Path, folder: Path) -> Inputs:
@@ -36,6 +37,8 @@ def write_inputs(options: Options, directory: Path, folder: Path) -> Inputs:
     ]
     values = [*_strings([options.vars, _backend_entries(options)])]
     values += [_read(directory / file) for file in backend_files]
+    for file in sorted([*directory.glob("*.tf"), *directory.glob("*.tofu")]):
+        values += _BACKEND_BLOCK.findall(_read(file))
     return Inputs(tuple(var_files), tuple(backend_files), "\n".join(values))
 
 

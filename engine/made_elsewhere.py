@@ -25,6 +25,7 @@ def capture_saved(runner: Runner, var_files: Sequence[Path], file: Path) -> Capt
     data_dir = runner.cwd / os.environ.get("TF_DATA_DIR", ".terraform")
     if "TF_DATA_DIR" in os.environ:
         runner = runner.with_env(TF_DATA_DIR=str(data_dir))
+    runner = runner.with_env(TG_NO_AUTO_INIT="true", TG_TF_FORWARD_STDOUT="true")  # If it is Terragrunt.
     saved = read_saved(file, runner.cwd)
     plan = _show_with_any_engine(runner, () if saved else var_files, file)
     # The state has moved on since an opaque plan was made, so its serial stays unknown.

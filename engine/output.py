@@ -15,8 +15,9 @@ TEXT_KEPT = 16 << 10
 
 _WANTED = re.compile(rb'"type":\s*"(?:version|diagnostic|change_summary)"')
 _DECORATION = re.compile(r"\x1b\[[0-9;]*m|^[ \t]*[│╷╵] ?", re.MULTILINE)
-_HEADING = re.compile(r"^(Error|Warning): ", re.MULTILINE)
-_PLACE = re.compile(r"^ +on (.+?) line (\d+)(?:, in (.*))?:$", re.MULTILINE)
+# Terragrunt puts the word before each line, and some errors of `init` only begin with it.
+_HEADING = re.compile(r"^(?:(?:Error: )+(?=\S)|(Warn(?:ing)?): |(?=Error [a-z]+ing ))", re.MULTILINE)
+_PLACE = re.compile(r"^(?:Error:)? *[Oo]n (.+?) line (\d+)(?:, in (.*))?:", re.MULTILINE)
 
 
 @dataclass(frozen=True, repr=False)
@@ -77,7 +78,7 @@ def read_output(finished: Finished) -> Output:
             _note(event, output)
     if finished.code:
         lines = finished.stdout[-TEXT_KEPT:].decode(errors="replace").splitlines()
-        prose = [line for line in lines if '"@timestamp"' not in line and not line.endswith('"}')]
+        prose = [line for line in lines if '"@timestamp"' not in line]
         output.text = _DECORATION.sub("", "\n".join([*prose, finished.stderr[-TEXT_KEPT:]])).strip()
         output.errors = output.errors or _errors_in(output.text)
     return output
@@ -105,9 +106,9 @@ def _note(event: _Event, output: Output) -> None:
 def _errors_in(text: str) -> list[Diagnostic]:
     _, *parts = _HEADING.split(text)
     errors = []
-    for severity, body in zip(parts[::2], parts[1::2], strict=True):
+    for warning, body in zip(parts[::2], parts[1::2], strict=True):
         summary, _, detail = body.partition("\n")
-        if severity == "Error":
+        if not warning:
             place = _PLACE.search(detail)
             file, line, block = (place[1], int(place[2]), place[3] or "") if place else ("", 0, "")
             errors.append(Diagnostic(summary, detail.strip(), file, line, block))

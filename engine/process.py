@@ -15,7 +15,7 @@ from pathlib import Path
 from tfwatch.config.errors import Stopped
 from tfwatch.config.home import Home
 from tfwatch.engine.failures import Failure, FailureKind, RunFailed
-from tfwatch.engine.scratch import MARKER, scratch
+from tfwatch.engine.scratch import MARKER, kill_marked, scratch
 
 OUTPUT_LIMIT = 128 << 20
 STDERR_KEPT = 64 << 10
@@ -48,7 +48,7 @@ def run(
     deadline = time.monotonic() + timeout
     if stop and stop.is_set():
         raise Stopped
-    with scratch(home) as claim, closing(_Child(args, cwd, {**env, MARKER: str(claim)})) as child:
+    with scratch(home) as claim, closing(_Child(args, cwd, env, str(claim))) as child:
         while child.pump():
             if stop and stop.is_set():
                 raise Stopped
@@ -62,12 +62,12 @@ def run(
 class _Child:
     """A program at the head of its own process group, and what it has printed."""
 
-    def __init__(self, args: Sequence[str | Path], cwd: Path, env: Mapping[str, str]) -> None:
+    def __init__(self, args: Sequence[str | Path], cwd: Path, env: Mapping[str, str], marker: str) -> None:
         try:
             self.process = subprocess.Popen(
                 args,
                 cwd=cwd,
-                env=env,
+                env={**env, MARKER: marker},
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
@@ -75,6 +75,7 @@ class _Child:
             )
         except (OSError, ValueError) as error:
             raise RunFailed(_cannot_start(str(args[0]), cwd, error)) from None
+        self._marker = marker
         self.printed = 0
         self.stdout = io.BytesIO()
         self._stderr = b""
@@ -109,6 +110,7 @@ class _Child:
 
     def close(self) -> None:
         """Signals go to the group: the engine alone would wait for a blocked provider, or orphan it."""
+        cut_short = self.process.returncode is None
         with self.process:
             try:
                 for number, grace in ESCALATION:
@@ -119,6 +121,8 @@ class _Child:
                             pass
             finally:
                 self._signal(signal.SIGKILL)
+        if cut_short:
+            kill_marked({self._marker})  # Whatever has left the group.
         self._reap_group()
 
     def _reap_group(self) -> None:

@@ -11,7 +11,7 @@ import shutil
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -74,7 +74,7 @@ def shared_providers(
 ) -> Iterator[tuple[Runner, str]]:
     """Yield the runner and the lock file for an `init`, and then keep what it installed in `data_dirs`."""
     home, locks = runner.home, parse_lock(lock)
-    with home.lock("providers", runner.stop, shared=True), scratch(home) as cache, ExitStack() as turn:
+    with no_sweep(runner), scratch(home) as cache, ExitStack() as turn:
         at_hand = {address_of(package.slot) for package in _usable(home, locks)}
         if take_turns and (not locks or locks.keys() - at_hand):
             _wait_for_turn(runner, turn)
@@ -91,6 +91,11 @@ def shared_providers(
             _keep(home, cache, data_dirs(), locks)
             raise
         _keep(home, cache, data_dirs(), locks)
+
+
+def no_sweep(runner: Runner) -> AbstractContextManager[None]:
+    """Keep every package, for as long as some are in use with no link to show it."""
+    return runner.home.lock("providers", runner.stop, shared=True)
 
 
 def sweep_providers(home: Home, data_dirs: Iterable[Path]) -> None:

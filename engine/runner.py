@@ -1,5 +1,6 @@
 """An engine in one folder and one environment, with a deadline that all its commands share."""
 
+import re
 import threading
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -19,6 +20,13 @@ KILLED_BY_SHELL = (137, 143)  # How a wrapper script reports SIGKILL and SIGTERM
 
 class Refused(RunFailed):
     """The engine ran to its end and reported an error."""
+
+    def __init__(self, failure: Failure, errors: Sequence[Diagnostic], secrets: Collection[str]) -> None:
+        self._text = "\n\n".join(map(str, errors))
+        super().__init__(failure, scrub(self._text, secrets))
+
+    def says(self, pattern: str) -> bool:
+        return bool(re.search(pattern, self._text, re.IGNORECASE))
 
 
 @dataclass(frozen=True)
@@ -75,6 +83,7 @@ class Runner:
             return RunFailed(Failure(FailureKind.KILLED, f"{what} was killed", advice, passing=True))
         output, secrets = read_output(finished), self.secrets()
         errors = output.errors or [Diagnostic(f"{what} failed with exit code {finished.code}", output.text)]
+        errors = [replace(error, file=error.file.removeprefix(f"{self.cwd}/")) for error in errors]
         failures = [classify(error, secrets, otherwise) for error in errors]
         failure = next((failure for failure in failures if failure.advice != VERBOSE), failures[0])
-        return Refused(failure, scrub("\n\n".join(map(str, errors)), secrets))
+        return Refused(failure, errors, secrets)

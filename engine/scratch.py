@@ -33,7 +33,7 @@ def clear_abandoned(home: Home) -> None:
         with home.lock("scratch"):
             abandoned = [folder for folder in home.folder("scratch").iterdir() if _claim(folder, stack)]
         if abandoned:
-            _kill_marked({str(folder.resolve()) for folder in abandoned})
+            kill_marked({str(folder.resolve()) for folder in abandoned})
         for folder in abandoned:
             shutil.rmtree(folder, ignore_errors=True)
 
@@ -49,7 +49,7 @@ def _claim(folder: Path, stack: ExitStack) -> bool:
     return True
 
 
-def _kill_marked(markers: Collection[str]) -> None:
+def kill_marked(markers: Collection[str]) -> None:
     import psutil
 
     for process in psutil.process_iter():

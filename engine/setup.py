@@ -52,6 +52,10 @@ def resume(job: Job) -> Setup | None:
     return setup
 
 
+def is_blank(job: Job) -> bool:
+    return all(entry.name == RECORD for entry in job.data_dir.iterdir()) and not _file(job).exists()
+
+
 def initialise(job: Job) -> Setup:
     _file(job).unlink(missing_ok=True)
     _forget_backend(job)

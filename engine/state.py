@@ -50,10 +50,13 @@ def watching(local: Path | None) -> Iterator[None]:
     try:
         yield
     except Refused as refused:
-        failure = refused.failure
-        if local and failure.kind is FailureKind.BACKEND and re.search(r"\bstate\b", failure.message):
-            raise _unsteady(local, refused.detail) from None
+        if local and refused.says("state file could not be parsed"):
+            raise unsteady(local, refused.detail) from None
         raise
+
+
+def version_of(local: Path | None) -> int | None:
+    return local.stat().st_mtime_ns if local and local.exists() else None
 
 
 def require_whole(local: Path | None, serial: int | None) -> None:
@@ -62,10 +65,10 @@ def require_whole(local: Path | None, serial: int | None) -> None:
         with local.open("rb") as file:
             own = _SERIAL.search(file.read(4096))
         if not own or int(own[1]):
-            raise _unsteady(local)
+            raise unsteady(local)
 
 
-def _unsteady(local: Path, detail: str = "") -> RunFailed:
+def unsteady(local: Path, detail: str = "") -> RunFailed:
     advice = "An apply may be rewriting it. If none is, restore it from its backup."
-    message = f"{local.name} is empty, cut short or unreadable"
+    message = f"{local.name} is empty or cut short"
     return RunFailed(Failure(FailureKind.MISSING_STATE, message, advice, passing=True), detail)

@@ -1,21 +1,19 @@
 """Plan a root module with Terraform or OpenTofu. Once it is set up, a clean workspace costs one process."""
 
-import re
 from dataclasses import replace
 
 from tfwatch.engine import state
 from tfwatch.engine.capturing import capture, run_plan
 from tfwatch.engine.job import Job
 from tfwatch.engine.runner import Refused
-from tfwatch.engine.setup import Setup, initialise, resume, runner_for, state_file
+from tfwatch.engine.setup import Setup, initialise, is_blank, resume, runner_for, state_file
 from tfwatch.plans.capture import Capture
 from tfwatch.plans.snapshot import LOCK_FILE, Snapshot
 
-_WANTS_INIT = re.compile(
+_WANTS_INIT = (
     r"Inconsistent dependency lock file|Required plugins are not installed|Module not installed"
     r"|Module source has changed|initialization required|Failed to load plugin schemas"
-    r"|(terraform|tofu)\s+init\b|flag provided but not defined",
-    re.IGNORECASE,
+    r"|(terraform|tofu)\s+init\b|flag provided but not defined"
 )
 
 
@@ -23,11 +21,11 @@ def plan(job: Job, *, needs_state: bool) -> Capture:
     job = replace(job, runner=job.runner.with_env(TF_DATA_DIR=str(job.data_dir)))
     setup = resume(job)
     # With no provider, module or backend there is nothing to set up, and the engine is quick to say if not.
-    if setup or not job.terraform_workspace:
+    if setup or (is_blank(job) and not job.terraform_workspace):
         try:
             return _plan(job, setup or Setup(), needs_state=needs_state)
         except Refused as refused:
-            if setup and not _WANTS_INIT.search(refused.detail):
+            if setup and not refused.says(_WANTS_INIT):
                 raise
     return _plan(job, initialise(job), needs_state=needs_state)
 
@@ -36,6 +34,7 @@ def _plan(job: Job, setup: Setup, *, needs_state: bool) -> Capture:
     runner, var_files, local = runner_for(job, setup), job.inputs.var_files, state_file(job)
     if job.terraform_workspace:
         state.require_workspace(job.terraform_workspace, local, runner, setup.release, var_files)
+    version = state.version_of(local)
     with state.watching(local):
         finished = run_plan(runner, setup.release, var_files, job.plan_file)
     result = capture(
@@ -48,6 +47,8 @@ def _plan(job: Job, setup: Setup, *, needs_state: bool) -> Capture:
         local=local,
         needs_state=needs_state,
     )
+    if local and not result.plan.has_state and state.version_of(local) != version:
+        raise state.unsteady(local)  # An encrypted plan has no serial of its own to give that away.
     if setup.lock is None or not result.snapshot:
         return result
     # The provider versions are those that were used, whatever the user's lock file says.

@@ -19,7 +19,7 @@ from tfwatch.engine.go_between import GoBetween
 from tfwatch.engine.job import Job
 from tfwatch.engine.lockfile import read_lock
 from tfwatch.engine.programs import engine_under_terragrunt
-from tfwatch.engine.providers import copy_links, shared_providers
+from tfwatch.engine.providers import copy_links, no_sweep, shared_providers
 from tfwatch.engine.shadow import shadow
 from tfwatch.plans.capture import Capture
 
@@ -48,7 +48,9 @@ def plan(job: Job) -> Capture:
     shutil.rmtree(copy, ignore_errors=True)
     try:
         # Below a shadow of the unit, version managers find their files as they do from the usual cache.
-        return _plan(job, shadow(job.directory, copy.resolve()) / ".tfwatch-cache")
+        downloads = shadow(job.directory, copy.resolve()) / ".tfwatch-cache"
+        with no_sweep(job.runner):
+            return _plan(job, downloads)
     finally:
         shutil.rmtree(copy, ignore_errors=True)
 
@@ -70,7 +72,7 @@ def _plan(job: Job, downloads: Path) -> Capture:
     if not job.data_dir.exists():  # The first run takes its turn at downloading; a plan must not hold that.
         with shared_providers(terragrunt, own_lock, data_dirs) as (runner, lock):
             go_between.swap_lock(own_lock, lock)
-            runner.run(["init", "-input=false"], otherwise=FailureKind.BACKEND)
+            runner.run(["init", "-input=false"])
         copy_links(data_dirs(), job.data_dir)
     with shared_providers(terragrunt, own_lock, data_dirs, take_turns=False) as (runner, lock):
         go_between.swap_lock(own_lock, lock)

@@ -2,10 +2,14 @@
 
 import os
 import shlex
+import threading
+from contextlib import contextmanager
+from http.server import ThreadingHTTPServer
 
 import psutil
 import pytest
 
+from tests.support.tools import eventually
 from tfwatch.config.workspaces import Workspace
 from tfwatch.engine.failures import RunFailed
 from tfwatch.engine.scratch import MARKER
@@ -82,3 +86,33 @@ def leftovers(home):
     }
     ours = [process for process, mark in marks.items() if mark.startswith(f"{home.root}{os.sep}")]
     return [*home.folder("scratch").iterdir(), *ours]
+
+
+class Gate:
+    """A data source that holds tfwatch's plans until the gate opens, and lets the owner's commands by."""
+
+    def __init__(self, folder):
+        self.reached, self.opened = folder / "reached", folder / "opened"
+        wait = f"touch {self.reached}; until [ -e {self.opened} ]; do sleep 0.1; done"
+        program = script(folder / "gate", f'if [ -n "${MARKER}" ]; then {wait}; fi; echo "{{}}"')
+        self.source = requires("external") + f'data "external" "gate" {{ program = ["{program}"] }}\n'
+
+    def await_plan(self, future):
+        eventually(lambda: self.reached.exists() or future.done())
+        assert self.reached.exists(), future.result()
+
+    def open(self):
+        self.opened.touch()
+
+
+@contextmanager
+def serving(handler, tls=None):
+    """An HTTP server on loopback. Yields its port."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield server.server_port
+        finally:
+            server.shutdown()

@@ -1,6 +1,15 @@
 import pytest
 
-from tests.engine.helpers import CANARY, actions, contents, failure, files_holding, leftovers, plan
+from tests.engine.helpers import (
+    CANARY,
+    actions,
+    contents,
+    failure,
+    files_holding,
+    leftovers,
+    plan,
+    workspace_for,
+)
 from tests.support.stacks import PHANTOM, Stack, provider_mirror, write
 from tests.support.tools import tool
 from tfwatch.config.workspaces import Workspace
@@ -114,3 +123,31 @@ def test_failures_below_terragrunt_are_explained(planner, tree, files, options, 
     found = failure(planner, network, **options)
     assert found.kind == kind
     assert found.message.startswith(message)
+
+
+def test_extra_arguments_cannot_make_the_plan_a_destroy(planner, tree):
+    network, _ = units(tree)
+    apply(network)
+    extra = 'extra_arguments "x" {\n commands = ["plan"]\n arguments = ["-destroy", "-lock=true"]\n}\n'
+    write(
+        network.path,
+        {
+            "terragrunt.hcl": NETWORK.replace(
+                '{ source = "../../module" }', f'{{\nsource = "../../module"\n{extra}}}'
+            )
+        },
+    )
+    assert actions(plan(planner, network)) == {}
+
+
+def test_a_plan_that_terragrunt_saved_is_read_in_its_unit(planner, tree):
+    network, _ = units(tree)
+    network.run("run", "--non-interactive", "--", "plan", f"-out={tree}/saved")
+    capture = planner.read_saved(tree / "saved", network.path, workspace_for(network))
+    assert actions(capture) == {"random_pet.name": "create"}
+
+
+def test_the_working_copy_of_a_killed_run_is_cleared(planner, home):
+    write(home.root / "workspaces/unit/terragrunt", {"backend.tf": CANARY})
+    planner.clear_leftovers()
+    assert files_holding(CANARY, home.root) == []
