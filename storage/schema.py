@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from alembic.config import Config
 
 # Oldest first. Listed here so that an ordinary start need not import Alembic.
-REVISIONS = ("0001",)
+REVISIONS = ("0001", "0002")
 MIGRATION_LOCK = int.from_bytes(b"tfwatch")
 
 
@@ -32,9 +32,15 @@ def upgrade(connection: Connection) -> None:
     from alembic import command
 
     if connection.dialect.name == "postgresql":
+        connection.execute(text("SET LOCAL lock_timeout = 0"))  # Another process's migration may be long.
         connection.execute(text("SELECT pg_advisory_xact_lock(:lock)"), {"lock": MIGRATION_LOCK})
     if not is_current(connection):
         command.upgrade(alembic_config(connection), "head")
+
+
+def include_name(name: str | None, kind: str, _parents: object) -> bool:
+    """Keeps Alembic's comparisons off the tables that only PostgreSQL has, which it would offer to drop."""
+    return not (kind == "table" and name and (name == "turn" or name.startswith("procrastinate_")))
 
 
 def alembic_config(connection: Connection) -> "Config":
