@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -9,9 +10,10 @@ from datetime import datetime, timedelta
 import structlog
 
 from tfwatch.config.errors import Stopped, UserError
-from tfwatch.config.loader import load_config
+from tfwatch.config.loader import Config, load_config
 from tfwatch.config.schedules import Interval
 from tfwatch.config.workspaces import Workspace
+from tfwatch.watch import duties
 from tfwatch.watch.estate.resolve import Estate
 from tfwatch.watch.jobs import Job, run_job
 from tfwatch.watch.scanning import Scanner
@@ -26,8 +28,12 @@ log = structlog.get_logger()
 class Live:
     """One thread calls `refresh`; any thread may read, and run jobs."""
 
-    def __init__(self, watcher: Watcher, stop: threading.Event) -> None:
-        self.scanner = Scanner(watcher, stop)
+    def __init__(
+        self, watcher: Watcher, stop: threading.Event, labels: Mapping[str, str] | None = None
+    ) -> None:
+        """A worker gives its `labels`, be they none, and sees only the workspaces that have them."""
+        self._labels = labels
+        self.scanner = Scanner(replace(watcher, config=self._own_part(watcher.config)), stop)
         self.estate = Estate(())
         self.workspaces: dict[str, Workspace] = {}
         self.reload_succeeded = True
@@ -72,6 +78,11 @@ class Live:
                 return done.retry_at
         return None
 
+    def _own_part(self, config: Config) -> Config:
+        return (
+            duties.for_serving(config) if self._labels is None else duties.for_working(config, self._labels)
+        )
+
     def _signature(self) -> tuple[int, ...] | None:
         """Follows links, and so notices Kubernetes swapping one."""
         if file := self.watcher.config.file:
@@ -87,6 +98,7 @@ class Live:
             for key in NEEDS_RESTART:
                 if getattr(config.settings, key) != getattr(old.settings, key):
                     raise UserError(f"`{key}` has changed, and that takes a restart.")
+            config = self._own_part(config)
         except UserError as error:
             self.reload_succeeded = False
             log.error("config not reloaded; the old one is still running", error=str(error))
@@ -104,7 +116,7 @@ class Live:
             log.error("discovery failed", error=problem)
         for warning in set(estate.warnings) - set(self.estate.warnings):
             log.warning("discovery", warning=warning)
-        found = {workspace.name: workspace for workspace in estate.workspaces}
+        found = {each.name: each for each in estate.workspaces if duties.has_labels(each, self._labels or {})}
         if estate.problems:
             # A search that went wrong proves nothing gone, and their runs will show what is wrong.
             found = {name: each for name, each in self.workspaces.items() if name not in self._named} | found

@@ -2,16 +2,20 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
+import structlog
 from apscheduler.executors.pool import ThreadPoolExecutor
 from apscheduler.schedulers.background import BackgroundScheduler
 from apscheduler.triggers.base import BaseTrigger
 
 from tfwatch.config.schedules import Schedule
 from tfwatch.config.workspaces import Workspace
+from tfwatch.storage.database import StorageError
 from tfwatch.storage.tables import WorkspaceRow
 from tfwatch.watch.jobs import Job
+
+log = structlog.get_logger()
 
 
 @dataclass
@@ -19,11 +23,12 @@ class Slots(BaseTrigger):  # type: ignore[misc]  # APScheduler has no types.
     name: str
     schedule: Schedule
     due: datetime  # Replicas agree on it, as they would not on the moment that their timers fire.
+    skew: timedelta = timedelta()  # From this machine's clock, which APScheduler reads, to the one in use.
 
     def get_next_fire_time(self, previous_fire_time: datetime | None, now: datetime) -> datetime:
         if previous_fire_time is None:
-            return self.due
-        return self.schedule.next_after(max(previous_fire_time, now), self.name)
+            return self.due - self.skew
+        return self.schedule.next_after(max(previous_fire_time, now) + self.skew, self.name) - self.skew
 
 
 def first_due(workspace: Workspace, row: WorkspaceRow, now: datetime) -> datetime:
@@ -52,7 +57,8 @@ class Scheduler:
         return slots is not None and slots.schedule == workspace.schedule
 
     def schedule(self, workspace: Workspace, due: datetime) -> None:
-        slots = self._slots[workspace.name] = Slots(workspace.name, workspace.schedule, due)
+        skew = self._now() - datetime.now(UTC)
+        slots = self._slots[workspace.name] = Slots(workspace.name, workspace.schedule, due, skew)
         self._timer.add_job(self._fire, slots, [slots], id=f"plan {workspace.name}", replace_existing=True)
 
     def retry(self, name: str, at: datetime) -> None:
@@ -70,4 +76,7 @@ class Scheduler:
 
     def _fire(self, slots: Slots) -> None:
         due, slots.due = slots.due, slots.schedule.next_after(max(slots.due, self._now()), slots.name)
-        self._enqueue(Job(slots.name, due))
+        try:
+            self._enqueue(Job(slots.name, due))
+        except StorageError as error:  # Upkeep queues it once the database is back.
+            log.warning("run not queued", workspace=slots.name, error=str(error))

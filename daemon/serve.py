@@ -2,11 +2,12 @@
 
 import socket
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 
 import structlog
 
+from tfwatch.daemon.delivery import delivering
 from tfwatch.daemon.http.app import create_app
 from tfwatch.daemon.http.server import serving
 from tfwatch.daemon.live import Live
@@ -20,6 +21,7 @@ from tfwatch.watch.jobs import Job
 from tfwatch.watch.watcher import Watcher
 
 TICK_SECONDS = 1
+LEAD_TICK_SECONDS = 5
 
 log = structlog.get_logger()
 
@@ -41,14 +43,29 @@ def running(watcher: Watcher, listener: socket.socket, stop: threading.Event) ->
             scheduler.retry(job.workspace, retry_at)
 
     with ExitStack() as stack:
-        queue: Queue = stack.enter_context(
-            closing(ThreadQueue(work, lambda: live.watcher.settings.concurrency))
-        )
-        scheduler = stack.enter_context(closing(Scheduler(queue.put, watcher.now)))
-        upkeep = Upkeep(live, scheduler, queue)
+        if watcher.settings.workers:
+            queue, leads = stack.enter_context(_among_replicas(live.watcher))
+        else:
+            queue, leads = ThreadQueue(work, lambda: live.watcher.settings.concurrency), lambda: True
+        stack.callback(queue.close)
+        scheduler = stack.enter_context(closing(Scheduler(queue.put, live.watcher.now)))
+        upkeep = Upkeep(live, scheduler, queue, leads)
         upkeep.start()
         stack.enter_context(serving(create_app(live, queue, listener), listener))
         stack.enter_context(repeating("upkeep", upkeep.tick, TICK_SECONDS, stop))
+        stack.enter_context(delivering(live, stop))
         host, port, *_ = listener.getsockname()
         log.info("serving", host=host, port=port, config=watcher.config.file, database=str(watcher.database))
         yield live
+
+
+@contextmanager
+def _among_replicas(watcher: Watcher) -> Iterator[tuple[Queue, Callable[[], bool]]]:
+    """The queue that they share, and whether this one leads."""
+    # Procrastinate comes with the `postgres` extra.
+    from tfwatch.daemon.workers.lead import Lead
+    from tfwatch.daemon.workers.queue import SharedQueue
+
+    queue = SharedQueue(watcher.database)
+    with closing(Lead(queue)) as lead, repeating("leading", lead.tick, LEAD_TICK_SECONDS, threading.Event()):
+        yield queue, lambda: lead.is_ours

@@ -1,17 +1,20 @@
 """The daemon's own chores: follow the config, keep the schedule true, and prune."""
 
 import time
+from collections.abc import Callable
 from datetime import timedelta
 
 import structlog
 
+from tfwatch.config.errors import UserError
 from tfwatch.daemon.clock import Clock
 from tfwatch.daemon.live import Live
 from tfwatch.daemon.queues import Queue
 from tfwatch.daemon.scheduler import Scheduler, first_due
-from tfwatch.storage import facts, retention
+from tfwatch.storage import facts, locks, retention, workspaces
 from tfwatch.watch.jobs import Job
 from tfwatch.watch.roster import enrol_estate
+from tfwatch.watch.watcher import Watcher
 
 PRUNE_EVERY = timedelta(hours=1)
 # A run this late was lost, as when the database was away at the time, and is queued again.
@@ -20,21 +23,35 @@ LOST_AFTER = timedelta(seconds=30)
 log = structlog.get_logger()
 
 
+def adopt_key(watcher: Watcher) -> None:
+    """With workers, another key is refused: one replica's mistake must not shut all the others out."""
+    key_id = watcher.fingerprinter.key_id
+    with watcher.database.writing() as session:
+        locks.hold(session, "key")
+        if facts.key_id(session) not in (None, key_id):
+            if watcher.settings.workers:
+                raise UserError(
+                    "This fingerprint key is not the one that the database knows. Give every process the "
+                    "same TFWATCH_KEY. To change the key, run `tfwatch db rekey` with the new one."
+                )
+            log.warning("the fingerprint key has changed; earlier values cannot be compared")
+        facts.set_key_id(session, key_id)
+
+
 class Upkeep:
-    def __init__(self, live: Live, scheduler: Scheduler, queue: Queue) -> None:
+    def __init__(
+        self, live: Live, scheduler: Scheduler, queue: Queue, leads: Callable[[], bool] = lambda: True
+    ) -> None:
+        """Every replica schedules, but only the one that `leads` writes the roster and prunes."""
         self._live, self._scheduler, self._queue = live, scheduler, queue
+        self._leads, self._leading = leads, leads()
         self._clock = Clock(live.watcher.now)
         self._in_step = False
         self._prune_at = 0.0
 
     def start(self) -> None:
         """Adopt the fingerprint key, and clear up after a daemon that was killed."""
-        watcher = self._live.watcher
-        key_id = watcher.fingerprinter.key_id
-        with watcher.database.writing() as session:
-            if facts.key_id(session) not in (None, key_id):
-                log.warning("the fingerprint key has changed; earlier values cannot be compared")
-            facts.set_key_id(session, key_id)
+        adopt_key(self._live.watcher)
         self._live.scanner.planner.clear_leftovers()
 
     def tick(self) -> None:
@@ -43,6 +60,8 @@ class Upkeep:
             log.warning("the clock has jumped; every workspace is scheduled afresh")
             self._scheduler.keep_only({})
             self._in_step = False
+        if self._leading != self._leads():
+            self._leading, self._in_step, self._prune_at = not self._leading, False, 0.0
         if self._live.refresh() or not self._in_step:
             self._in_step = False
             self._follow_estate()
@@ -51,18 +70,25 @@ class Upkeep:
             self._prune()
 
     def _follow_estate(self) -> None:
-        watcher, estate = self._live.watcher, self._live.estate
+        watcher, estate, known = self._live.watcher, self._live.estate, self._live.workspaces
+        watcher.database.synchronise()
         now = watcher.now()
         new, lost = [], []
         with watcher.database.writing() as session:
-            rows = enrol_estate(watcher, session, estate, sole=True)
-            for workspace, row in zip(estate.workspaces, rows, strict=True):
+            if self._leading:
+                locks.hold(session, "roster")
+                rows = enrol_estate(watcher, session, estate, sole=True)
+            else:
+                rows = [row for row in workspaces.every(session) if row.name in known and not row.retired]
+            for row in rows:
+                workspace = known[row.name]
                 if not self._scheduler.is_scheduled(workspace) or row.next_run_at is None:
-                    row.next_run_at = first_due(workspace, row, now)
-                    new.append((workspace, row.next_run_at))
+                    new.append((workspace, due := first_due(workspace, row, now)))
+                    if self._leading:
+                        row.next_run_at = due
                 elif row.next_run_at < now - LOST_AFTER:
                     lost.append(Job(workspace.name, row.next_run_at))
-        self._scheduler.keep_only(self._live.workspaces)
+        self._scheduler.keep_only({row.name: known[row.name] for row in rows})
         for workspace, due in new:
             self._scheduler.schedule(workspace, due)
         for job in lost:
@@ -76,6 +102,8 @@ class Upkeep:
         self._prune_at = time.monotonic() + min(PRUNE_EVERY, keep).total_seconds()
         if not self._live.estate.problems:
             self._live.scanner.sweep(self._live.estate)
+        if not self._leading:
+            return
         if self._clock.has_leapt_ahead():
             log.warning("not pruning, because the clock has leapt ahead; restart if it is right")
             return

@@ -6,13 +6,14 @@ from datetime import datetime, timedelta
 from tfwatch.config.workspaces import Workspace
 from tfwatch.storage import workspaces
 from tfwatch.storage.tables import WorkspaceRow
-from tfwatch.watch.recording import record
 from tfwatch.watch.scanning import Scanner
 from tfwatch.watch.views import RunView
 
 RETRY_DELAYS = tuple(timedelta(seconds=seconds) for seconds in (10, 40, 160, 640))
 # A fetch this recent is fresh enough for a scheduled run, so that one serves many workspaces.
 FETCH_SERVES = timedelta(minutes=1)
+# Machines that follow the database's clock still differ by the time that it takes to ask.
+CLOCKS_DIFFER = timedelta(seconds=5)
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,17 @@ class Job:
     def joined(self, earlier: "Job | None") -> "Job":
         """One run serves both, and must not lose the news of an apply."""
         return replace(self, after_apply=self.after_apply or bool(earlier and earlier.after_apply))
+
+    @property
+    def stamp(self) -> str:
+        """Left on the workspace by the run that serves the job."""
+        return f"job {self.due.timestamp()} {self.requested} {self.after_apply}"
+
+    def is_served(self, row: WorkspaceRow, now: datetime) -> bool:
+        """A request wants a run of its own. Any run since it fell due will do for a scheduled job."""
+        if self.requested:
+            return row.last_digest == self.stamp
+        return row.last_run_at is not None and self.due <= row.last_run_at <= now + CLOCKS_DIFFER
 
 
 @dataclass(frozen=True)
@@ -48,10 +60,10 @@ def run_job(scanner: Scanner, workspace: Workspace, job: Job) -> Done | None:
 
     with scanner.exclusively(workspace) as row:
         now, last = watcher.now(), row.last_run_at
-        if not job.requested and last and job.due <= last <= now:
+        if job.is_served(row, now):
             with watcher.database.writing() as session:
                 reschedule(workspaces.lock(session, row.name, row.origin))
             return None
         leeway = min(FETCH_SERVES, abs(now - last) / 2) if last else FETCH_SERVES
         attempt = scanner.attempt(workspace, row, job.due if job.requested else now - leeway, job.after_apply)
-        return Done(record(watcher, attempt, reschedule), retry_at)
+        return Done(scanner.record(replace(attempt, digest=job.stamp), reschedule), retry_at)

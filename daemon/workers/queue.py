@@ -1,0 +1,121 @@
+"""tfwatch's jobs on Procrastinate's queue: at most one waiting and one running for each workspace.
+
+Each workspace has a queue name of its own, so a worker takes exactly the jobs that it knows how to run.
+"""
+
+import asyncio
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+import msgspec
+from procrastinate import jobs
+
+from tfwatch.config.home import slug
+from tfwatch.daemon.queues import Backlog
+from tfwatch.storage import locks, queue, turns, workspaces
+from tfwatch.storage.database import Database, Session
+from tfwatch.watch.jobs import Job
+
+
+class Claim(NamedTuple):
+    """A job that a worker has taken."""
+
+    id: int
+    job: Job
+
+    @classmethod
+    def of(cls, queued: jobs.Job) -> "Claim":
+        assert queued.id is not None
+        return cls(queued.id, msgspec.convert(queued.task_kwargs, Job))
+
+
+@dataclass(frozen=True)
+class SharedQueue:
+    database: Database
+
+    def put(self, job: Job) -> None:
+        with self.database.writing() as session:
+            _put(session, job, job.due)
+
+    def backlog(self) -> Backlog:
+        with self.database.reading() as session:
+            return Backlog(*queue.backlog(session))
+
+    def close(self) -> None:
+        """Its jobs wait in the database for whoever runs next."""
+
+    def report_in(self, worker_id: int | None) -> int:
+        """A heartbeat. Returns the worker's id, which is a new one if it had been given up for dead."""
+        with self.database.writing() as session:
+            if worker_id is not None and queue.beat(session, worker_id):
+                return worker_id
+            return asyncio.run(queue.manager(session).register_worker())
+
+    def take(self, worker_id: int, names: Collection[str]) -> Claim | None:
+        """The first job that is due among these workspaces'."""
+        with self.database.writing() as session:
+            queued = asyncio.run(queue.manager(session).fetch_job(list(map(slug, names)), worker_id))
+        return Claim.of(queued) if queued else None
+
+    def claims(self, worker_id: int) -> list[Claim]:
+        with self.database.reading() as session:
+            return list(map(Claim.of, queue.manager(session).list_jobs(worker_id=worker_id, status="doing")))
+
+    def settle(self, claim: Claim, *, retry_at: datetime | None, not_before: datetime) -> bool:
+        """Delete a job that has ended, however it did. True if no run has served it, and it waits again.
+
+        Procrastinate's own retry would be refused whenever another job for the workspace is waiting.
+        """
+        job = claim.job
+        with self.database.writing() as session:
+            manager = queue.manager(session)
+            locks.hold(session, f"queue:{job.workspace}")
+            if not manager.list_jobs(id=claim.id):
+                return False
+            asyncio.run(manager.finish_job_by_id_async(claim.id, jobs.Status.SUCCEEDED, delete_job=True))
+            row = workspaces.named(session, job.workspace)
+            if row is None or not job.is_served(row, self.database.now()):
+                _put(session, job, not_before)
+                return True
+            if retry_at:
+                _put(session, Job(job.workspace, retry_at), retry_at)
+            return False
+
+    def abandoned(self) -> list[Claim]:
+        """Strike off the workers that have fallen silent, and list the jobs that have no worker."""
+        silence = turns.TERM.total_seconds()
+        with self.database.writing() as session:
+            manager = queue.manager(session)
+            asyncio.run(manager.prune_stalled_workers(silence))
+            return list(map(Claim.of, asyncio.run(manager.get_stalled_jobs(seconds_since_heartbeat=silence))))
+
+    def drop_retired(self) -> None:
+        """No worker would ever take their jobs."""
+        with self.database.writing() as session:
+            queue.drop_waiting_for_retired(session)
+
+
+def _put(session: Session, job: Job, not_before: datetime) -> None:
+    manager = queue.manager(session)
+    locks.hold(session, f"queue:{job.workspace}")
+    present = manager.list_jobs(lock=job.workspace)
+    if present and not job.requested:
+        return
+    for waiting in (Claim.of(each) for each in present if each.status == "todo"):
+        # A worker may have taken it this very moment, and then it keeps what it carries.
+        if manager.cancel_job_by_id(waiting.id, delete_job=True) and waiting.job.requested:
+            earlier, later = sorted((waiting.job, job), key=lambda each: each.due)
+            job = later.joined(earlier)
+    manager.defer_job(
+        jobs.Job(
+            task_name="plan",
+            task_kwargs=msgspec.to_builtins(job),
+            queue=slug(job.workspace),
+            lock=job.workspace,
+            queueing_lock=job.workspace,
+            priority=int(job.requested),  # Someone is waiting for it, so it goes first.
+            scheduled_at=not_before,
+        )
+    )

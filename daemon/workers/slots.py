@@ -1,0 +1,79 @@
+"""Keep a worker's slots filled from the queue.
+
+Procrastinate's own worker would not do: it exits when the database restarts, sends no heartbeat while it
+drains, and cannot change its queues or its concurrency at a reload.
+"""
+
+import threading
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+import structlog
+
+from tfwatch.daemon.live import Live
+from tfwatch.daemon.workers.queue import Claim, SharedQueue
+from tfwatch.watch.recording import check_key
+
+# For a job that ended with no run recorded, so that a lasting fault does not spin.
+PAUSE_AFTER_FAULT = timedelta(seconds=30)
+
+log = structlog.get_logger()
+
+
+@dataclass
+class Slot:
+    thread: threading.Thread
+    retry_at: datetime | None = None
+
+
+class Slots:
+    """One thread calls `tick`, and whatever fails there is tried again at the next."""
+
+    def __init__(self, live: Live, queue: SharedQueue) -> None:
+        self._live, self._queue = live, queue
+        self._stop = live.scanner.stop
+        self._worker_id: int | None = None
+        self._slots: dict[int, Slot] = {}
+
+    def tick(self) -> None:
+        self._worker_id = self._queue.report_in(self._worker_id)
+        self._settle(self._worker_id)
+        if not self._stop.is_set():
+            self._fill(self._worker_id)
+
+    def wait(self) -> None:
+        """Until no job is running."""
+        for slot in list(self._slots.values()):
+            slot.thread.join()
+
+    def _settle(self, worker_id: int) -> None:
+        """The queue's list counts, since a job may have been taken just as the connection broke."""
+        ended = {number: slot for number, slot in self._slots.items() if not slot.thread.is_alive()}
+        for claim in self._queue.claims(worker_id):
+            slot = ended.get(claim.id)
+            if slot or claim.id not in self._slots:
+                pause = PAUSE_AFTER_FAULT if slot and not self._stop.is_set() else timedelta()
+                not_before = self._live.watcher.now() + pause
+                if self._queue.settle(claim, retry_at=slot.retry_at if slot else None, not_before=not_before):
+                    log.info("job handed back", workspace=claim.job.workspace)
+        self._slots = {number: slot for number, slot in self._slots.items() if number not in ended}
+
+    def _fill(self, worker_id: int) -> None:
+        watcher = self._live.watcher
+        with watcher.database.writing() as session:
+            check_key(
+                watcher, session
+            )  # After `db rekey`, nothing that this worker planned could be recorded.
+        while not self._stop.is_set() and len(self._slots) < watcher.settings.concurrency:
+            claim = self._queue.take(worker_id, self._live.workspaces)
+            if claim is None:
+                return
+            self._start(claim)
+
+    def _start(self, claim: Claim) -> None:
+        def work() -> None:
+            slot.retry_at = self._live.execute(claim.job)
+
+        slot = Slot(threading.Thread(target=work, name=f"run {claim.job.workspace}"))
+        slot.thread.start()
+        self._slots[claim.id] = slot
