@@ -1,19 +1,22 @@
 """Who is told, and what nobody wants to hear."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, SecretStr
 
 from tfwatch.config.fields import AnyCase, Model, Name, OneOrMany, SecretUrl, Texts
 
-VerdictName = Annotated[Literal["phantom", "suspected", "pending", "drift"], AnyCase]
+# A verdict, or one of two traits that matter whatever the verdict: a hazard, and a recurring replacement.
+VerdictName = Annotated[Literal["phantom", "suspected", "pending", "drift", "hazard", "recurring"], AnyCase]
+ALL_BUT_PENDING: tuple[VerdictName, ...] = ("phantom", "suspected", "drift", "hazard", "recurring")
 
 
 class Route(Model):
     name: Name = ""  # Queued messages belong to the name. `Settings` gives one where there is none.
     match: dict[str, Texts] = Field({})
-    verdicts: Annotated[tuple[VerdictName, ...], OneOrMany] | None = None
+    verdicts: Annotated[tuple[VerdictName, ...], OneOrMany] = ALL_BUT_PENDING
+    failures: bool = True
 
     def covers(self, labels: Mapping[str, str]) -> bool:
         return all(labels.get(label) in values for label, values in self.match.items())
@@ -48,6 +51,17 @@ def _lower_type(entry: Any) -> Any:
 Receiver = Annotated[
     Alertmanager | Slack | Webhook | Apprise, Field(discriminator="type"), BeforeValidator(_lower_type)
 ]
+
+
+def separately(*entries: Receiver) -> Iterator[Receiver]:
+    """Each Apprise URL is a receiver of its own, or a retry for one would repeat the message to the rest."""
+    for entry in entries:
+        if isinstance(entry, Apprise):
+            for number, url in enumerate(entry.urls, 1):
+                name = entry.name if number == 1 else f"{entry.name}#{number}"
+                yield entry.model_copy(update={"name": name, "urls": (url,)})
+        else:
+            yield entry
 
 
 class Ignore(Model):

@@ -1,5 +1,6 @@
 """The service, answered from the database that this machine's settings name."""
 
+import logging
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -42,13 +43,26 @@ class LocalService:
 
     def retire(self, workspace: str) -> None:
         roster.retire(self.watcher, workspace)
+        self._deliver()
 
     def ingest(self, submission: Submission) -> Ingested:
         from tfwatch.watch.ingesting import ingest  # Queries need neither the parser nor the diagnosis.
 
-        return ingest(self.watcher, submission)
+        ingested = ingest(self.watcher, submission)
+        self._deliver()
+        return ingested
 
     def scan(self, names: Sequence[str], after_apply: bool, progress: Progress) -> Status:
         from tfwatch.watch.scanning import Scanner
 
-        return self.status(Scanner(self.watcher, threading.Event()).scan(names, after_apply, progress))
+        scanned = Scanner(self.watcher, threading.Event()).scan(names, after_apply, progress)
+        self._deliver()
+        return self.status(scanned)
+
+    def _deliver(self) -> None:
+        watcher = self.watcher
+        if watcher.settings.notify:
+            from tfwatch.alerts.flushing import flush  # Only now is httpx worth its import.
+
+            for sentence in flush(watcher.config, watcher.database, watcher.now):
+                logging.getLogger(__name__).warning("Warning: %s", sentence)  # To stderr.

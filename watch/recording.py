@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
+from tfwatch.alerts.transitions import announce
 from tfwatch.config.errors import UserError
 from tfwatch.diagnosis.diagnose import Memory, diagnose
 from tfwatch.engine.failures import Failure, FailureKind
@@ -73,6 +74,7 @@ def record(
         _advance(workspace, run, attempt)
         if amend:
             amend(workspace)
+        announce(session, workspace, watcher.settings, watcher.now())
         return run_view(Run(run, workspace.name, context))
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from tfwatch.alerts.transitions import announce
 from tfwatch.config.workspaces import Workspace
 from tfwatch.storage import workspaces
 from tfwatch.storage.database import Session
@@ -32,7 +33,7 @@ def enrol_estate(watcher: Watcher, session: Session, estate: "Estate", *, sole: 
     retirable = {Origin.NAMED} if estate.problems else {Origin.NAMED, Origin.DISCOVERED}
     for row in rows.values():
         if row.origin in retirable and (sole or row.declared_in == declared_in):
-            row.retired, row.next_run_at = True, None
+            _retire(watcher, session, row)
     return enrolled
 
 
@@ -50,8 +51,14 @@ def is_sole(watcher: Watcher, watched: Sequence[WorkspaceRow]) -> bool:
 def retire(watcher: Watcher, name: str) -> None:
     """For a workspace that no config lists, and that would otherwise alert for ever."""
     with watcher.database.writing() as session:
-        row = find_workspace(session, name)
-        row.retired, row.next_run_at = True, None
+        _retire(watcher, session, find_workspace(session, name))
+
+
+def _retire(watcher: Watcher, session: Session, row: WorkspaceRow) -> None:
+    was_watched = not row.retired
+    row.retired, row.next_run_at = True, None
+    if was_watched:
+        announce(session, row, watcher.settings, watcher.now())
 
 
 def _describe(row: WorkspaceRow, workspace: Workspace, origin: Origin, declared_in: str) -> None:

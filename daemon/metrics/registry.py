@@ -9,6 +9,7 @@ from prometheus_client.registry import Collector
 from tfwatch.alerts.standing import read_standings
 from tfwatch.daemon.live import Live
 from tfwatch.daemon.metrics.findings import finding_metrics
+from tfwatch.daemon.metrics.outbox import outbox_metrics
 from tfwatch.daemon.metrics.process import process_metrics
 from tfwatch.daemon.metrics.runs import run_totals, workspace_metrics
 from tfwatch.daemon.queues import Queue
@@ -26,9 +27,11 @@ class Scrape(Collector):
             known = workspaces.every(session)
             watched = [workspace for workspace in known if not workspace.retired]
             standings = read_standings(session, watched, watcher.settings.ignore, watcher.now())
+            notifications = outbox_metrics(session, watcher.settings.notify, watcher.now())
         yield from finding_metrics(standings)
         yield from workspace_metrics(watched)
         yield from run_totals(known)  # Retired ones too, or a counter would fall.
+        yield from notifications
         yield from process_metrics(self.live, self.queue)
 
 

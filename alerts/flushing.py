@@ -1,0 +1,67 @@
+"""Deliver from a command that is about to exit, where there may be no daemon to do it later."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
+from weakref import WeakSet
+
+from tfwatch.alerts.couriers import AlertmanagerCourier, Courier, Outcome, Turn, hire
+from tfwatch.alerts.receivers.alertmanager import SCAN_LIFETIME
+from tfwatch.alerts.sending import TIMEOUT_SECONDS, Patience
+from tfwatch.config.alerting import separately
+from tfwatch.config.loader import Config
+from tfwatch.storage import outbox
+from tfwatch.storage.database import Database
+
+BUDGET_SECONDS = 25.0  # Longer than the lease of a process that was killed.
+POLL_SECONDS = 0.25
+# Those that a daemon in this very process delivers from, so that its API never waits for a receiver.
+ATTENDED: WeakSet[Database] = WeakSet()
+
+
+def flush(
+    config: Config, database: Database, now: Callable[[], datetime], seconds: float = BUDGET_SECONDS
+) -> list[str]:
+    """Send to each receiver until it fails or time is up. Returns a sentence on each that is owed more."""
+    if database in ATTENDED:
+        return []
+    couriers = hire(config, database, now, SCAN_LIFETIME)
+    deadline, stop = time.monotonic() + seconds, threading.Event()
+    with ThreadPoolExecutor(len(couriers) or 1) as pool:
+        try:
+            turns = list(pool.map(lambda courier: _drain(courier, deadline, stop), couriers))
+        finally:
+            stop.set()
+    return list(_left(config, database, list(zip(couriers, turns, strict=True))))
+
+
+def _drain(courier: Courier, deadline: float, stop: threading.Event) -> Turn:
+    turn = Turn(Outcome.DEFERRED)
+    while (left := deadline - time.monotonic()) > 0 and not stop.is_set():
+        turn = courier.turn(Patience(min(left, TIMEOUT_SECONDS), stop))
+        if turn.outcome is Outcome.DONE:
+            break
+        if turn.outcome in (Outcome.FAILED, Outcome.DEFERRED):
+            pause = courier.pause_asked_for()
+            if pause > left or (turn.outcome is Outcome.FAILED and not pause):
+                break
+            stop.wait(pause or POLL_SECONDS)
+    return turn
+
+
+def _left(config: Config, database: Database, turns: list[tuple[Courier, Turn]]) -> Iterator[str]:
+    with database.reading() as session:
+        waiting, refused = outbox.piles(session), outbox.piles(session, set_aside=True)
+        errors = {name: f" ({row.error})" for name, row in outbox.receivers(session).items() if row.error}
+    later = "The next scan or a daemon tries again."
+    for courier, turn in turns:
+        if isinstance(courier, AlertmanagerCourier) and turn.outcome is not Outcome.DONE:
+            yield f"Alerts are waiting for {courier.name}{errors.get(courier.name, '')}. {later}"
+    for name in (receiver.name for receiver in separately(*config.settings.notify)):
+        if pile := waiting.get(name):
+            messages = "1 message is" if pile.messages == 1 else f"{pile.messages:,} messages are"
+            yield f"{messages} waiting for {name}{errors.get(name, '')}. {later}"
+        if pile := refused.get(name):
+            yield f"{name} has refused {pile.messages:,} of its messages. See `tfwatch doctor`."

@@ -1,0 +1,141 @@
+"""What a message says, for any receiver. As JSON it is the webhook's public format: keys may only be added.
+
+It holds no value from a plan, and so none of a diagnosis's summary, evidence or quoted source.
+"""
+
+import shlex
+import uuid
+from datetime import datetime
+from enum import StrEnum
+from urllib.parse import quote
+
+from msgspec import Struct, field
+
+from tfwatch.alerts.routing import Family
+from tfwatch.diagnosis.findings import Cause, Diagnosis, Hazard, Verdict
+from tfwatch.storage.tables import WorkspaceRow
+
+CAUSES = {
+    Cause.VOLATILE_VALUE: "the configuration gives it a new value on every run",
+    Cause.EQUIVALENT_VALUE: "the API returns the same value in another form",
+    Cause.NOT_PERSISTED: "the API does not keep the value",
+    Cause.DECAYING_VALUE: "the value runs down or expires by itself",
+    Cause.CONTESTED: "something else keeps changing it back",
+    Cause.DEFERRED_READ: "it uses a data source that is read only during apply",
+    Cause.CASCADE: "it follows from another change",
+    Cause.TAINTED: "the resource is tainted",
+    Cause.CONFIG_CHANGE: "the configuration has changed",
+    Cause.EXTERNAL_CHANGE: "it was changed outside Terraform",
+    None: "the cause is not known",
+}
+HAZARDS = {
+    Hazard.IGNORE_CHANGES_INEFFECTIVE: "ignore_changes does not prevent this",
+    Hazard.COVERT_REPLACEMENT: "an update of it replaces the object",
+    Hazard.MISSING_CASCADE: "it will not follow a replacement that it depends on",
+    Hazard.SENSITIVE_TRIGGER: "the plan hides the value that forces the replacement",
+}
+
+
+class Event(StrEnum):
+    """In the order in which one run's messages are sent."""
+
+    RECOVERED = "recovered"
+    RESOLVED = "resolved"
+    NEW = "new"
+    PHANTOM = "phantom"
+    HAZARD = "hazard"
+    UNSILENCED = "unsilenced"
+    FAILING = "failing"
+    RETIRED = "retired"
+    TEST = "test"
+
+
+class Location(Struct, frozen=True):
+    file: str
+    line: int
+
+
+class Item(Struct, frozen=True, kw_only=True):
+    """A finding, with the addresses of its cascade."""
+
+    id: int
+    address: str
+    deposed: str | None
+    action: str | None
+    verdict: Verdict | None
+    cause: Cause | None
+    attributes: tuple[str, ...]
+    hazards: tuple[Hazard, ...]
+    why: str
+    location: Location | None
+    first_seen: datetime
+    cascade: tuple[str, ...]
+    command: str
+    url: str | None
+
+
+class Outage(Struct, frozen=True, kw_only=True):
+    """Runs in a row that failed."""
+
+    kind: str
+    error: str
+    advice: str
+    since: datetime
+    command: str
+
+
+class Message(Struct, frozen=True, kw_only=True):
+    schema: int = 1
+    id: str = field(default_factory=lambda: str(uuid.uuid4()))
+    event: Event
+    at: datetime
+    workspace: str | None = None
+    labels: dict[str, str] = {}
+    url: str | None = None
+    findings: tuple[Item, ...] = ()
+    failure: Outage | None = None
+
+
+def item(family: Family, workspace: str, external_url: str | None) -> Item:
+    finding, diagnosis = family.root, family.root.diagnosis
+    return Item(
+        id=finding.id,
+        address=finding.address,
+        deposed=finding.deposed,
+        action=diagnosis.action,
+        verdict=diagnosis.verdict,
+        cause=diagnosis.cause,
+        attributes=diagnosis.attributes,
+        hazards=diagnosis.hazards,
+        why=_why(diagnosis),
+        location=next((Location(line.file, line.line) for line in diagnosis.trail), None),
+        first_seen=finding.first_seen.replace(microsecond=0),
+        cascade=tuple(follower.address for follower in family.cascade),
+        command=shlex.join(["tfwatch", "explain", finding.address, "-w", workspace]),
+        url=_link(external_url, "findings", str(finding.id)),
+    )
+
+
+def outage(workspace: WorkspaceRow) -> Outage | None:
+    if not workspace.failure or not workspace.failing_since:
+        return None
+    return Outage(
+        kind=workspace.failure.kind,
+        error=workspace.failure.message,
+        advice=workspace.failure.advice,
+        since=workspace.failing_since.replace(microsecond=0),
+        command=shlex.join(["tfwatch", "runs", "-w", workspace.name]),
+    )
+
+
+def workspace_link(workspace: str, external_url: str | None) -> str | None:
+    return _link(external_url, "workspaces", workspace)
+
+
+def _link(external_url: str | None, kind: str, name: str) -> str | None:
+    return external_url and f"{external_url.rstrip('/')}/{kind}/{quote(name, safe='')}"
+
+
+def _why(diagnosis: Diagnosis) -> str:
+    cause = [CAUSES[diagnosis.cause]] if diagnosis.action else []
+    return "; ".join([*cause, *(HAZARDS[hazard] for hazard in diagnosis.hazards)])

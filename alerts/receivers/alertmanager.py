@@ -1,0 +1,123 @@
+"""Alertmanager, which takes the alerts that stand now rather than news of what has changed."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+from pydantic import SecretStr
+
+from tfwatch.alerts import messages, wording
+from tfwatch.alerts.routing import families, is_failing
+from tfwatch.alerts.sending import Patience, post
+from tfwatch.alerts.standing import Standing
+from tfwatch.config.alerting import Alertmanager
+from tfwatch.config.settings import Settings
+
+PATH = "/api/v2/alerts"
+MOST_IN_A_REQUEST = 500
+# Alerts are resolved explicitly, so these matter only if tfwatch falls silent.
+DAEMON_LIFETIME = timedelta(hours=1)
+SCAN_LIFETIME = timedelta(days=8)  # Outlasts a weekly cron job.
+TEST_LIFETIME = timedelta(minutes=5)
+
+
+class Alert(Struct, frozen=True, omit_defaults=True):
+    """The labels are its identity, so whatever can change within a finding is an annotation."""
+
+    labels: dict[str, str]
+    annotations: dict[str, str]
+    since: datetime
+    url: str | None = None
+    finding: int | None = None
+    ended: datetime | None = None
+
+    @property
+    def identity(self) -> frozenset[tuple[str, str]]:
+        return frozenset(self.labels.items())
+
+
+def alerts_now(
+    receiver: Alertmanager,
+    standings: Sequence[Standing],
+    pushed: Sequence[Alert],
+    settings: Settings,
+    now: datetime,
+) -> list[Alert]:
+    """Those that fire, and those of `pushed` whose end the peers have yet to hear."""
+    heard = {alert.finding for alert in pushed if alert.finding and not alert.ended}
+    alerts: dict[frozenset[tuple[str, str]], Alert] = {}
+    for standing in standings:
+        for alert in _firing(receiver, standing, heard, settings):
+            alerts.setdefault(alert.identity, alert)
+    for alert in pushed:
+        if (ended := alert.ended or now) > now - SCAN_LIFETIME:
+            alerts.setdefault(alert.identity, replace(alert, ended=ended))
+    return list(alerts.values())
+
+
+def push(
+    receiver: Alertmanager, alerts: Sequence[Alert], now: datetime, lifetime: timedelta, patience: Patience
+) -> None:
+    """To every peer, because peers do not share alerts."""
+    posted = [_posted(alert, now, lifetime) for alert in alerts]
+    starts = range(0, len(posted), MOST_IN_A_REQUEST)
+    bodies = [msgspec.json.encode(posted[start : start + MOST_IN_A_REQUEST]) for start in starts]
+    bases = (url.get_secret_value().rstrip("/").removesuffix(PATH) for url in receiver.urls)
+    post([SecretStr(base + PATH) for base in bases], bodies, patience)
+
+
+def push_test(receiver: Alertmanager, now: datetime, patience: Patience) -> None:
+    summary = wording.TITLES[messages.Event.TEST]
+    alert = Alert({"alertname": "TfwatchTest", "severity": "info"}, {"summary": summary}, now)
+    push(receiver, [alert], now, TEST_LIFETIME, patience)
+
+
+def _firing(
+    receiver: Alertmanager, standing: Standing, heard: set[int], settings: Settings
+) -> Iterator[Alert]:
+    workspace, style = standing.workspace, wording.Style()
+    # Alertmanager drops a label that is empty, so it is no part of the identity.
+    own = {name: value for name, value in workspace.labels.items() if value}
+    labels = {"severity": "warning", **own, "workspace": workspace.name}
+    found = families(standing, receiver, settings.recurrence, heard)
+    # A deposed object shares its address, and so its alert, with the live one.
+    for family in sorted(found, key=lambda family: family.root.deposed is not None):
+        item = messages.item(family, workspace.name, settings.external_url)
+        annotations = {
+            "summary": f"{wording.headline(item, style)} in {workspace.name}",
+            "description": wording.description(item, style),
+            "command": item.command,
+            "action": item.action,
+            "verdict": item.verdict,
+            "cause": item.cause,
+            "hazards": ", ".join(item.hazards),
+        }
+        yield Alert(
+            labels | {"alertname": "TfwatchFinding", "address": item.address},
+            {name: text for name, text in annotations.items() if text},
+            item.first_seen,
+            item.url,
+            item.id,
+        )
+    if is_failing(workspace, receiver) and (outage := messages.outage(workspace)):
+        yield Alert(
+            labels | {"alertname": "TfwatchPlanFailing"},
+            {
+                "summary": f"Plans of {workspace.name} are failing, so its findings are out of date.",
+                "description": f"{outage.error.rstrip('.')}. {outage.advice}",
+                "command": outage.command,
+            },
+            outage.since,
+            messages.workspace_link(workspace.name, settings.external_url),
+        )
+
+
+def _posted(alert: Alert, now: datetime, lifetime: timedelta) -> dict[str, object]:
+    return {
+        "labels": alert.labels,
+        "annotations": alert.annotations,
+        "startsAt": min(alert.since, alert.ended or now),  # A run may be dated in the future.
+        "endsAt": alert.ended or now + lifetime,
+    } | ({"generatorURL": alert.url} if alert.url else {})

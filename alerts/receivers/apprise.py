@@ -1,0 +1,51 @@
+"""Teams, e-mail and the rest, through the optional Apprise library."""
+
+import logging
+import re
+from typing import TYPE_CHECKING
+
+from tfwatch.alerts import wording
+from tfwatch.alerts.messages import Event, Message
+from tfwatch.alerts.sending import Patience, UndeliveredError, explained
+from tfwatch.config.alerting import Apprise
+
+if TYPE_CHECKING:
+    import apprise
+
+LIMIT = 4000
+GOOD_NEWS = (Event.RESOLVED, Event.RECOVERED, Event.RETIRED, Event.TEST)
+# Where a chat service would see a mention. An e-mail address in an instance key is left as it is.
+MENTION = re.compile(r"<(?=[!@#])|(?<!\w)@(?=\w)|@(?=everyone|here)")
+
+
+def send(receiver: Apprise, message: Message, patience: Patience) -> None:
+    client, style = load(receiver), wording.Style()
+    title = _defused(wording.title(message, style))
+    # Some services have no title, and get it at the top of the body.
+    limit = max(1, min(LIMIT, *(service.body_maxlen - len(title) - 2 for service in client)))
+    body = _defused(wording.body(message, style, limit)) or title
+    kind = "success" if message.event in GOOD_NEWS else "warning"
+
+    def notify() -> None:
+        if not client.notify(body, title, notify_type=kind, body_format="text"):
+            raise UndeliveredError("Apprise could not send it; try its URL with `apprise -vv -b test URL`")
+
+    if error := patience.wait_for([notify])[0]:
+        raise explained(error) from None
+
+
+def load(receiver: Apprise) -> "apprise.Apprise":
+    try:
+        import apprise
+    except ImportError:
+        raise UndeliveredError("it needs the `apprise` extra: install tfwatch[apprise]") from None
+    for name in ("apprise", "urllib3"):  # Their warnings quote URLs.
+        logging.getLogger(name).propagate = False
+    client = apprise.Apprise()
+    if not client.add([url.get_secret_value().strip() for url in receiver.urls]):
+        raise UndeliveredError("Apprise does not understand its URL; `apprise --details` lists the forms")
+    return client
+
+
+def _defused(text: str) -> str:
+    return MENTION.sub("\\g<0>\N{ZERO WIDTH SPACE}", text)

@@ -1,0 +1,37 @@
+"""Slack's incoming webhooks."""
+
+import html
+
+import msgspec
+
+from tfwatch.alerts import wording
+from tfwatch.alerts.messages import Message
+from tfwatch.alerts.sending import Patience, post
+from tfwatch.config.alerting import Slack
+
+LIMIT = 4000  # Slack splits a longer text into several messages, even inside a code block.
+
+
+class Mrkdwn(wording.Style):
+    """Users' text goes in code spans. Slack has no escape for a backtick, so a look-alike stands in."""
+
+    def name(self, text: str) -> str:
+        return "`" + _escaped(text).replace("`", "\N{MODIFIER LETTER GRAVE ACCENT}") + "`"
+
+    def command(self, text: str) -> str:
+        # Empty quotes part the backticks, and mean nothing to a shell inside a quoted word.
+        return "```" + _escaped(text).replace("``", "`''`''") + "```"
+
+    def link(self, url: str) -> str:
+        return f"<{_escaped(url)}|Open in tfwatch>"
+
+
+def send(receiver: Slack, message: Message, patience: Patience) -> None:
+    title = f"*{wording.title(message, Mrkdwn())}*\n"
+    text = title + wording.body(message, Mrkdwn(), LIMIT - len(title))
+    post([receiver.url], [msgspec.json.encode({"text": text.strip(), "unfurl_links": False})], patience)
+
+
+def _escaped(text: str) -> str:
+    """Or `<!channel>` in an address would call everyone."""
+    return html.escape(text, quote=False)

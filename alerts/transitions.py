@@ -1,0 +1,115 @@
+"""Queue a message wherever a workspace's standing differs from what a receiver has been told."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import datetime
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from tfwatch.alerts import messages
+from tfwatch.alerts.messages import Event, Item, Message, Outage
+from tfwatch.alerts.routing import families, is_failing
+from tfwatch.alerts.standing import Standing, read_standings
+from tfwatch.config.alerting import Alertmanager, Receiver, Webhook, separately
+from tfwatch.config.settings import Settings
+from tfwatch.diagnosis.findings import Hazard, Verdict
+from tfwatch.storage import outbox
+from tfwatch.storage.database import Session
+from tfwatch.storage.tables import AnnouncedRow, OutboxRow, WorkspaceRow
+
+# A program must get every finding, so more than this make several messages. People get a count.
+MOST_IN_A_WEBHOOK = 200
+
+
+class Heard(Struct, frozen=True, omit_defaults=True):
+    """A finding that was announced. `phantom` and `hazards` only ever grow, so each is news once."""
+
+    item: Item
+    phantom: bool = False
+    hazards: tuple[Hazard, ...] = ()
+    silenced: bool = False
+
+
+class Told(Struct, frozen=True, omit_defaults=True):
+    findings: dict[int, Heard] = {}
+    failure: Outage | None = None
+
+
+def announce(session: Session, workspace: WorkspaceRow, settings: Settings, now: datetime) -> None:
+    """Call it in the transaction that changed the workspace. It needs no receiver's URL."""
+    receivers = [each for each in separately(*settings.notify) if not isinstance(each, Alertmanager)]
+    if not receivers:
+        return
+    (standing,) = read_standings(session, [workspace], settings.ignore, now)
+    rows = outbox.announced(session, workspace.id)
+    for receiver in receivers:
+        row = rows.get(receiver.name) or AnnouncedRow(
+            workspace_id=workspace.id, receiver=receiver.name, told="{}"
+        )
+        before = msgspec.json.decode(row.told, type=Told)
+        after = _to_tell(before, standing, receiver, settings)
+        if after == before:
+            continue
+        row.told = msgspec.json.encode(after).decode()
+        outbox.add(session, row)
+        for event, findings, failure in _news(before, after, retired=workspace.retired):
+            size = MOST_IN_A_WEBHOOK if isinstance(receiver, Webhook) else len(findings) or 1
+            for start in range(0, len(findings) or 1, size):
+                message = Message(
+                    event=event,
+                    at=now.replace(microsecond=0),
+                    workspace=workspace.name,
+                    labels=workspace.labels,
+                    url=messages.workspace_link(workspace.name, settings.external_url),
+                    findings=tuple(findings[start : start + size]),
+                    failure=failure,
+                )
+                text = msgspec.json.encode(message).decode()
+                outbox.add(session, OutboxRow(receiver=receiver.name, created_at=now, message=text))
+
+
+def _to_tell(before: Told, standing: Standing, receiver: Receiver, settings: Settings) -> Told:
+    workspace = standing.workspace
+    if workspace.retired:
+        return Told()
+    # Whoever has heard of a finding hears of its end, even if it is silenced or routed elsewhere by then.
+    findings = {
+        finding.id: replace(heard, silenced=finding.id in standing.silenced)
+        for finding in standing.findings
+        if (heard := before.findings.get(finding.id))
+    }
+    for family in families(standing, receiver, settings.recurrence, before.findings):
+        item = messages.item(family, workspace.name, settings.external_url)
+        heard = findings.get(item.id, Heard(item))
+        hazards = tuple(sorted({*heard.hazards, *item.hazards}))
+        findings[item.id] = Heard(item, heard.phantom or item.verdict is Verdict.PHANTOM, hazards)
+    failing = before.failure or is_failing(workspace, receiver)
+    return Told(findings, messages.outage(workspace) if failing else None)
+
+
+def _news(before: Told, after: Told, *, retired: bool) -> Iterator[tuple[Event, list[Item], Outage | None]]:
+    ended = [heard.item for key, heard in before.findings.items() if key not in after.findings]
+    if retired:
+        yield Event.RETIRED, ended, before.failure
+        return
+    items = defaultdict(list, {Event.RESOLVED: ended})
+    for key, heard in after.findings.items():
+        if event := _change(before.findings.get(key), heard):
+            items[event].append(heard.item)
+    if before.failure and not after.failure:
+        yield Event.RECOVERED, [], before.failure
+    yield from ((event, items[event], None) for event in Event if items[event])
+    if after.failure and not before.failure:
+        yield Event.FAILING, [], after.failure
+
+
+def _change(before: Heard | None, after: Heard) -> Event | None:
+    if before is None:
+        return Event.NEW
+    if after.phantom and not before.phantom:
+        return Event.PHANTOM
+    if after.hazards != before.hazards:
+        return Event.HAZARD
+    return Event.UNSILENCED if before.silenced and not after.silenced else None

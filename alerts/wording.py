@@ -1,0 +1,125 @@
+"""A message as text for people, within a receiver's limit."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+
+from tfwatch.alerts.messages import Event, Item, Message
+from tfwatch.diagnosis.findings import Verdict
+
+MOST_NAMED = 3  # Of a finding's attributes, and of its cascade.
+LONGEST_QUOTE = 300
+LONGEST_COMMAND = 1000
+CONTROL_CODES = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+TITLES = {
+    Event.NEW: "{workspace}: {count} new {findings}",
+    Event.PHANTOM: "{workspace}: {count} {findings} now proven phantom",
+    Event.HAZARD: "{workspace}: {count} {findings} with a new hazard",
+    Event.UNSILENCED: "{workspace}: {count} {findings} still open, and no longer silenced",
+    Event.RESOLVED: "{workspace}: {count} {findings} resolved",
+    Event.FAILING: "{workspace}: plans are failing",
+    Event.RECOVERED: "{workspace}: plans have recovered",
+    Event.RETIRED: "{workspace} is no longer watched, so its alerts have ended",
+    Event.TEST: "A test from tfwatch doctor: this receiver works",
+}
+VERDICTS = {
+    Verdict.PHANTOM: "Phantom, applying will not settle it",
+    Verdict.SUSPECTED: "Suspected phantom",
+    Verdict.PENDING: "Pending",
+    Verdict.DRIFT: "Drift",
+    None: "Hazard",
+}
+
+
+class Style:
+    """Plain text. A receiver that has markup overrides these, so that users' text stays text."""
+
+    def name(self, text: str) -> str:
+        return text
+
+    def command(self, text: str) -> str:
+        return f"Next: {text}"
+
+    def link(self, url: str) -> str:
+        return url
+
+
+def title(message: Message, style: Style) -> str:
+    count = len(message.findings)
+    return TITLES[message.event].format(
+        workspace=style.name(message.workspace or ""),
+        count=f"{count:,}",
+        findings="finding" if count == 1 else "findings",
+    )
+
+
+def body(message: Message, style: Style, limit: int) -> str:
+    """Whole findings for as long as they fit, worst first, and then a count of the rest."""
+    ended = message.event in (Event.RESOLVED, Event.RETIRED)
+    paragraphs = _about_failure(message, style)
+    link = [style.link(message.url)] if message.url else []
+    room = limit - len("\n\n".join([*paragraphs, _left_out(len(message.findings)), *link]))
+    worst_first = sorted(message.findings, key=lambda item: list(VERDICTS).index(item.verdict))
+    for shown, item in enumerate(worst_first):
+        paragraph = _ended(item, style) if ended else _open(item, style)
+        room -= len(paragraph) + 2
+        if room < 0:
+            paragraphs.append(_left_out(len(worst_first) - shown))
+            break
+        paragraphs.append(paragraph)
+    return "\n\n".join([*paragraphs, *link])[:limit]
+
+
+def headline(item: Item, style: Style) -> str:
+    return f"{VERDICTS[item.verdict]}: {_resource(item, style)}"
+
+
+def description(item: Item, style: Style) -> str:
+    planned = f"Plans {item.action} it" if item.action else "Seen"
+    attributes = f" over {_some(item.attributes, style)}" if item.attributes and item.action else ""
+    where = f" ({_quote(f'{item.location.file}:{item.location.line}', style)})" if item.location else ""
+    cascade = f" It drags along {_some(item.cascade, style)}." if item.cascade else ""
+    return f"{planned}{attributes}, since {_time(item.first_seen)}: {item.why}{where}.{cascade}"
+
+
+def _open(item: Item, style: Style) -> str:
+    command = item.command if len(item.command) <= LONGEST_COMMAND else "tfwatch status"
+    lines = [headline(item, style), description(item, style), style.command(command)]
+    return "\n".join([*lines, style.link(item.url)] if item.url else lines)
+
+
+def _ended(item: Item, style: Style) -> str:
+    cascade = f", and {len(item.cascade):,} that it dragged along" if item.cascade else ""
+    return f"{_resource(item, style)} ({item.verdict or 'hazard'}, since {_time(item.first_seen)}){cascade}"
+
+
+def _about_failure(message: Message, style: Style) -> list[str]:
+    failure = message.failure
+    if failure is None:
+        return []
+    if message.event is not Event.FAILING:
+        return [f"Plans had been failing since {_time(failure.since)}."]
+    error = f"Since {_time(failure.since)}: {_quote(failure.error, style)}"
+    return ["\n".join([error, failure.advice, style.command(failure.command)])]
+
+
+def _left_out(count: int) -> str:
+    return f"{count:,} more not shown; see tfwatch status."
+
+
+def _resource(item: Item, style: Style) -> str:
+    return _quote(f"{item.address} (deposed {item.deposed})" if item.deposed else item.address, style)
+
+
+def _some(names: Sequence[str], style: Style) -> str:
+    named = ", ".join(_quote(name, style) for name in names[:MOST_NAMED])
+    return f"{named} and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else named
+
+
+def _quote(text: str, style: Style) -> str:
+    clipped = text if len(text) <= LONGEST_QUOTE else f"{text[:LONGEST_QUOTE]}…"
+    return style.name(CONTROL_CODES.sub(" ", clipped))
+
+
+def _time(time: datetime) -> str:
+    return f"{time:%Y-%m-%d %H:%M} UTC"

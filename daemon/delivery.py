@@ -1,0 +1,135 @@
+"""One thread watches the database, and starts another for each receiver that is owed something."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+
+import structlog
+
+from tfwatch.alerts.couriers import AlertmanagerCourier, Courier, Outcome, Turn, hire
+from tfwatch.alerts.flushing import ATTENDED
+from tfwatch.alerts.receivers.alertmanager import DAEMON_LIFETIME
+from tfwatch.alerts.sending import Patience
+from tfwatch.config.alerting import separately
+from tfwatch.config.errors import UserError
+from tfwatch.daemon.live import Live
+from tfwatch.daemon.loops import repeating
+from tfwatch.storage import outbox
+from tfwatch.watch.watcher import Watcher
+
+TICK_SECONDS = 1
+TIDY_EVERY_SECONDS = 3600
+KEEP_UNDELIVERABLE = timedelta(days=7)
+# A push reads every workspace's standing. In a busy estate, it takes no more than this share of a core.
+PUSH_DUTY = 0.05
+
+log = structlog.get_logger()
+
+
+@contextmanager
+def delivering(live: Live, stop: threading.Event) -> Iterator[None]:
+    ATTENDED.add(live.watcher.database)
+    with (
+        closing(Dispatcher(stop)) as dispatcher,
+        repeating("delivery", lambda: dispatcher.tick(live.watcher), TICK_SECONDS, stop),
+    ):
+        yield
+
+
+@dataclass
+class Lane:
+    """One receiver's deliveries, which wait for no other's."""
+
+    courier: Courier
+    revision: object = None  # Of the database, when the latest round began.
+    free_at: float = 0
+    dismissed: bool = False  # By a reload, which may have changed the URL.
+    error: str | None = None
+
+    def is_due(self, waiting: bool, revision: object) -> bool:
+        if isinstance(self.courier, AlertmanagerCourier):
+            return not self.courier.is_resting or (
+                revision != self.revision and time.monotonic() > self.free_at
+            )
+        return waiting and not self.courier.is_resting
+
+    def deliver(self, stop: threading.Event) -> None:
+        began = time.thread_time()
+        while not stop.is_set() and not self.dismissed:
+            turn = self._turn(stop)
+            self._log(turn)
+            if turn.outcome not in (Outcome.SENT, Outcome.SET_ASIDE):
+                break
+        self.free_at = time.monotonic() + (time.thread_time() - began) / PUSH_DUTY
+
+    def _turn(self, stop: threading.Event) -> Turn:
+        try:
+            return self.courier.turn(Patience(stop=stop))
+        except Exception as error:  # Most often the database is away. The next tick tries again.
+            self.revision = None
+            return Turn(Outcome.FAILED, str(error) if isinstance(error, UserError) else type(error).__name__)
+
+    def _log(self, turn: Turn) -> None:
+        name = self.courier.name
+        if turn.outcome is Outcome.SET_ASIDE:
+            log.error("notification set aside; see `tfwatch doctor`", receiver=name, error=turn.error)
+        elif turn.outcome is Outcome.FAILED and turn.error != self.error:
+            log.warning("notification failed; it will be retried", receiver=name, error=turn.error)
+        elif turn.outcome is Outcome.SENT:
+            log.info("notification sent", receiver=name)
+        if turn.outcome is not Outcome.DEFERRED:
+            self.error = turn.error
+
+
+class Dispatcher:
+    def __init__(self, stop: threading.Event) -> None:
+        self._stop = stop
+        self._watcher: Watcher | None = None
+        self._lanes: list[Lane] = []
+        self._threads: dict[str, threading.Thread] = {}
+        self._tidy_at = 0.0
+
+    def tick(self, watcher: Watcher) -> None:
+        if watcher is not self._watcher:
+            self._follow(watcher)
+        if self._lanes:
+            self._dispatch(watcher)
+        if time.monotonic() >= self._tidy_at:
+            self._tidy(watcher)
+
+    def close(self) -> None:
+        for thread in self._threads.values():
+            thread.join()
+
+    def _follow(self, watcher: Watcher) -> None:
+        for lane in self._lanes:
+            lane.dismissed = True
+        couriers = hire(watcher.config, watcher.database, watcher.now, DAEMON_LIFETIME)
+        self._watcher, self._lanes = watcher, [Lane(courier) for courier in couriers]
+        for problem in watcher.config.unset:
+            if problem.path[0] == "notify":
+                log.error("this process cannot deliver to a receiver", error=str(problem))
+
+    def _dispatch(self, watcher: Watcher) -> None:
+        pushes = any(isinstance(lane.courier, AlertmanagerCourier) for lane in self._lanes)
+        with watcher.database.reading() as session:
+            waiting = outbox.piles(session)
+            revision = outbox.revision(session, watcher.now()) if pushes else None
+        for lane in self._lanes:
+            name = lane.courier.name
+            busy = name in self._threads and self._threads[name].is_alive()
+            if not busy and lane.is_due(name in waiting, revision):
+                lane.revision = revision
+                self._threads[name] = threading.Thread(target=lane.deliver, args=[self._stop], name=name)
+                self._threads[name].start()
+
+    def _tidy(self, watcher: Watcher) -> None:
+        self._tidy_at = time.monotonic() + TIDY_EVERY_SECONDS
+        names = [receiver.name for receiver in separately(*watcher.settings.notify)]
+        with watcher.database.writing() as session:
+            dropped = outbox.drop_undeliverable(session, names, watcher.now() - KEEP_UNDELIVERABLE)
+        if dropped:
+            log.warning("dropped notifications that were refused, or whose receiver has gone", count=dropped)
