@@ -2,6 +2,7 @@
 
 import shlex
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -20,6 +21,7 @@ def demo(
     context: typer.Context,
     serve: Annotated[bool, typer.Option(help="Keep planning the samples, and serve the pages.")] = True,
     listen: ListenOption = DEFAULT_LISTEN,
+    engine: Annotated[str | None, typer.Option(help="terraform, tofu or a path. Default: either.")] = None,
     as_json: Json = False,
 ) -> None:
     """Plan sample workspaces for real, and show the result."""
@@ -35,7 +37,9 @@ def demo(
         except Stopped:
             raise UserError("A demo is already running. Stop it, or give this one another --home.") from None
         listener = held.enter_context(listen.bind()) if serve else None
-        watcher = play(home, terminal.note)
+        watcher = play(
+            home, str(Path(engine).absolute()) if engine and "/" in engine else engine, terminal.note
+        )
         service = LocalService(watcher)
         if as_json:
             terminal.print_json(service.status())

@@ -33,6 +33,7 @@ CONDA_FORGE = {
     "postgresql": ["postgresql=18"],
     "kubernetes": ["kubernetes-helm=4.2", "kubernetes-server=1.34", "kubernetes-client=1.34", "etcd=3.4"],
     "openssh": ["openssh"],
+    "nss_wrapper": ["nss_wrapper"],  # Run as root, sshd wants a system user that need not exist.
     "actionlint": ["actionlint=1.7"],
 }
 # conda-forge has no promtool, Alertmanager or Chromium.

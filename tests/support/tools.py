@@ -13,7 +13,7 @@ TOOLS = ROOT / ".tools"
 
 
 def missing(what):
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed: run scripts/test")
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed: run scripts/test.py")
 
 
 def tool(group, program=None):

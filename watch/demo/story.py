@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import yaml
+
 from tfwatch.config.errors import UserError
 from tfwatch.config.home import Home
 from tfwatch.config.loader import load_config
@@ -17,7 +19,6 @@ from tfwatch.watch.watcher import Watcher
 
 HERE = Path(__file__).parent
 CONFIG = """\
-defaults: {schedule: 1m}
 workspaces:
   - {name: api, path: stacks/api, labels: {team: product}}
   - {name: db, path: stacks/db, labels: {team: platform}}
@@ -35,17 +36,20 @@ class _Unattended:
             raise UserError(f"The sample {run.workspace} could not be planned: {run.error}\n{detail}")
 
 
-def play(home: Home, tell: Callable[[str], None]) -> Watcher:
+def play(home: Home, engine: str | None, tell: Callable[[str], None]) -> Watcher:
     """Starts from nothing: whatever an earlier demo left in `home` is deleted."""
     shutil.rmtree(home.root, ignore_errors=True)
     stacks = home.folder("stacks")
     _copy("samples", stacks)
-    (home.root / "tfwatch.yaml").write_text(CONFIG)
-    tell(f"Building four sample workspaces in {stacks}")
-    for sample in sorted(stacks.iterdir()):
-        apply_sample(sample, home)
-    watcher = Watcher.open(load_config(home.root / "tfwatch.yaml"), home)
+    file = home.root / "tfwatch.yaml"
+    file.write_text(yaml.safe_dump({"defaults": {"schedule": "1m", "engine": engine}}) + CONFIG)
+    watcher = Watcher.open(load_config(file), home)
     service = LocalService(watcher)
+    samples = {workspace.name: workspace for workspace in watcher.settings.workspaces}
+
+    tell(f"Building four sample workspaces in {stacks}")
+    for sample in samples.values():
+        apply_sample(sample, home)
     service.scan([], False, _Unattended())
 
     tell("Editing api, db and workers, then planning three times. All three repeat their change.")
@@ -55,7 +59,7 @@ def play(home: Home, tell: Callable[[str], None]) -> Watcher:
 
     tell("Applying api and workers, then planning again.")
     for name in ("api", "workers"):
-        apply_sample(stacks / name, home)
+        apply_sample(samples[name], home)
     service.scan(["api", "workers"], True, _Unattended())
 
     tell("Ingesting recorded plans as files: drift takes a provider, and the demo downloads none.")
