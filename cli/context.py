@@ -59,6 +59,11 @@ class Context:
 
     @cached_property
     def service(self) -> "Service":
+        if self.server:
+            from tfwatch.watch.remote.connection import Connection
+            from tfwatch.watch.remote.service import RemoteService
+
+            return RemoteService(Connection(self.server))
         from tfwatch.watch.local import LocalService
 
         return LocalService(self.watcher)

@@ -13,3 +13,7 @@ class AmbiguousError(UserError):
 
 class OutOfOrderError(UserError):
     """A run is older than the last one recorded."""
+
+
+class NotReadyError(UserError):
+    """The daemon has done nothing, and the same request will work in a moment."""

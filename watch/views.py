@@ -169,3 +169,35 @@ class SilenceView(View):
 
 class Silences(Answer):
     silences: list[SilenceView]
+
+
+class Workspaces(Answer):
+    workspaces: list[WorkspaceView]
+
+
+class Findings(Answer):
+    findings: list[FindingView]
+
+
+class Retired(Answer):
+    retired: str
+
+
+class Queued(Answer):
+    """A scan that the daemon has accepted."""
+
+    workspaces: list[str]
+    since: datetime  # Not rounded: a run that began a moment earlier does not answer the request.
+    timeout_seconds: int  # The longest among the workspaces.
+    warnings: list[str]
+    problems: list[str]
+
+
+class Finished(Answer):
+    """The runs that have answered a scan so far, one for each workspace."""
+
+    runs: list[RunView]
+
+
+class Refusal(View):
+    error: str

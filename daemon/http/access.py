@@ -1,0 +1,93 @@
+"""Who may do what. The rules go by method and not by route, so a new route is closed from the start."""
+
+import base64
+import hashlib
+import hmac
+from contextlib import suppress
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from fastapi import HTTPException, Request
+
+from tfwatch.config.secrets import read_secret
+from tfwatch.watch.remote.wire import is_loopback
+
+PROBES = ("/metrics", "/healthz", "/readyz")
+READING = ("GET", "HEAD")
+
+HOW_TO_SEND = "Set TFWATCH_TOKEN, send it as a Bearer token, or in a browser give it as the password."
+NO_TOKEN = f"This daemon needs a token. {HOW_TO_SEND}"
+WRONG_TOKEN = "This daemon does not know that token. Use its TFWATCH_READ_TOKEN or TFWATCH_WRITE_TOKEN."
+READ_ONLY = "That token can only read. Use the daemon's TFWATCH_WRITE_TOKEN."
+BASIC_WRITE = "Basic authentication can only read. Send the write token as a Bearer token."
+CLOSED = (
+    "This daemon listens beyond loopback and has no token, so it serves only metrics and health. "
+    "Start it with TFWATCH_READ_TOKEN and TFWATCH_WRITE_TOKEN."
+)
+FOREIGN_HOST = "With no token, this daemon answers only to localhost. Set `external_url`, or give it a token."
+FOREIGN_ORIGIN = "With no token, this daemon answers no other site's pages."
+
+
+@dataclass(frozen=True)
+class Access:
+    on_loopback: bool
+    read_token: bytes | None = field(repr=False)
+    write_token: bytes | None = field(repr=False)
+
+    @classmethod
+    def from_environment(cls, listening_on: str) -> "Access":
+        read, write = read_secret("TFWATCH_READ_TOKEN"), read_secret("TFWATCH_WRITE_TOKEN")
+        return cls(is_loopback(listening_on), read, write)
+
+    def check(self, request: Request, external_url: str | None) -> None:
+        has_token = bool(self.read_token or self.write_token)
+        if self.on_loopback and not has_token:
+            _check_site(request, external_url)
+        elif request.method in READING and request.scope["path"] in PROBES:
+            return
+        elif has_token:
+            self._check_token(request)
+        else:
+            raise HTTPException(403, CLOSED)
+
+    def _check_token(self, request: Request) -> None:
+        reading = request.method in READING
+        scheme, token = _credentials(request)
+        reads, writes = _same(token, self.read_token), _same(token, self.write_token)
+        if not reads and not writes:
+            challenge = 'Basic realm="tfwatch", charset="UTF-8"' if reading else 'Bearer realm="tfwatch"'
+            raise HTTPException(401, WRONG_TOKEN if token else NO_TOKEN, {"WWW-Authenticate": challenge})
+        if not reading and not writes:
+            raise HTTPException(403, READ_ONLY)
+        # A browser repeats Basic credentials on any request, even one that another site has made it send.
+        if not reading and scheme == "basic":
+            raise HTTPException(403, BASIC_WRITE)
+
+
+def _credentials(request: Request) -> tuple[str, bytes]:
+    scheme, _, rest = request.headers.get("Authorization", "").partition(" ")
+    scheme, value = scheme.lower(), rest.encode("latin-1").strip()
+    if scheme == "basic":
+        with suppress(ValueError):
+            return scheme, base64.b64decode(value).partition(b":")[2]
+    return scheme, value if scheme == "bearer" else b""
+
+
+def _same(given: bytes, token: bytes | None) -> bool:
+    """Digests are compared, so that the time taken does not tell the token's length either."""
+    return token is not None and hmac.compare_digest(
+        hashlib.sha256(given).digest(), hashlib.sha256(token).digest()
+    )
+
+
+def _check_site(request: Request, external_url: str | None) -> None:
+    """Any web page can make a browser call loopback: directly, or by pointing its own name there."""
+    host, origin = request.headers.get("Host", "").lower(), request.headers.get("Origin")
+    external = urlsplit((external_url or "").lower())
+    name = ""
+    with suppress(ValueError):
+        name = urlsplit(f"//{host}").hostname or ""
+    if not is_loopback(name) and name != external.hostname:
+        raise HTTPException(403, FOREIGN_HOST)
+    if origin not in (None, f"http://{host}", f"https://{host}", f"{external.scheme}://{external.netloc}"):
+        raise HTTPException(403, FOREIGN_ORIGIN)

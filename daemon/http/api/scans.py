@@ -1,0 +1,97 @@
+"""Plan now. Nothing is kept between the request and the polls: the runs themselves are the answer."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from tfwatch.config.patterns import is_glob, matches
+from tfwatch.config.workspaces import Workspace
+from tfwatch.daemon.http.api.parameters import MOST_NAMES, Moment
+from tfwatch.daemon.live import Live
+from tfwatch.daemon.queues import Queue
+from tfwatch.storage import runs, workspaces
+from tfwatch.storage.tables import RunRow
+from tfwatch.watch.errors import NotFoundError, NotReadyError
+from tfwatch.watch.jobs import Job
+from tfwatch.watch.lookup import suggest
+from tfwatch.watch.requests import ScanRequest, Text
+from tfwatch.watch.runs import run_view
+from tfwatch.watch.views import Finished, Queued
+from tfwatch.watch.watcher import Watcher
+
+RUNS_SEARCHED = 100
+STARTING = "The daemon is still looking for its workspaces. Try again in a moment."
+
+
+def scans(live: Live, queue: Queue) -> APIRouter:
+    router = APIRouter()
+    before_first_look = live.estate
+
+    @router.post("/scan", status_code=202)
+    def request_scan(request: ScanRequest) -> Queued:
+        """Queue a run of each workspace, ahead of the scheduled ones."""
+        watcher, estate = live.watcher, live.estate
+        if estate is before_first_look and not estate.workspaces:
+            raise NotReadyError(STARTING)
+        chosen = _choose(request.workspaces, live.workspaces, estate.problems)
+        with watcher.database.reading() as session:
+            if chosen.keys() - workspaces.names(session):  # Found a moment ago, and not yet enrolled.
+                raise NotReadyError(STARTING)
+        now = watcher.now()
+        for name in chosen:
+            queue.put(Job(name, due=now, after_apply=request.after_apply, requested=True))
+        return Queued(
+            workspaces=list(chosen),
+            since=now,
+            timeout_seconds=int(max(workspace.timeout for workspace in chosen.values()).total_seconds()),
+            warnings=estate.warnings,
+            problems=estate.problems,
+        )
+
+    @router.get("/scan")
+    def poll_scan(
+        workspace: Annotated[list[Text], Query(max_length=MOST_NAMES)],
+        since: Annotated[Moment, Query(description="As the request for the scan answered.")],
+        after_apply: bool = False,
+    ) -> Finished:
+        """For each workspace that has one yet, the first run that began after the request."""
+        return _finished(live.watcher, workspace, since, after_apply)
+
+    return router
+
+
+def _choose(
+    targets: Sequence[str], known: Mapping[str, Workspace], problems: Sequence[str]
+) -> dict[str, Workspace]:
+    """By name or glob only. Unlike a local `scan`, a request never names a directory."""
+    chosen = {} if targets else dict(known)
+    for target in dict.fromkeys(targets):
+        if target in known:
+            chosen[target] = known[target]
+        elif is_glob(target) and (found := {n: each for n, each in known.items() if matches(target, n)}):
+            chosen |= found
+        else:
+            hint = suggest(target, known) or "It plans only those in its config, and never a directory."
+            raise NotFoundError(f"The daemon plans no workspace called {target}. {hint}")
+    if not chosen:
+        nothing = "The daemon has no workspace to plan. List some under `workspaces` in its config."
+        raise NotFoundError("\n".join(problems) or nothing)
+    return chosen
+
+
+def _finished(watcher: Watcher, names: Sequence[str], since: datetime, after_apply: bool) -> Finished:
+    now = watcher.now()
+
+    def answers(run: RunRow) -> bool:
+        # A pushed plan has no duration, and its time is whatever its sender said.
+        return run.duration_ms is not None and since <= run.at <= now and (run.after_apply or not after_apply)
+
+    found = []
+    with watcher.database.reading() as session:
+        for row in workspaces.every(session, only=names):
+            if row.last_run_at and row.last_run_at >= since:
+                newest_first = runs.page(session, row.id, None, RUNS_SEARCHED)
+                found += [run for run in newest_first if answers(run.row)][-1:]
+    return Finished(runs=[run_view(run) for run in found])

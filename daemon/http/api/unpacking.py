@@ -1,0 +1,90 @@
+"""From the bytes of an upload to a capture, held to the limits that one read from disk has."""
+
+import gzip
+import io
+import posixpath
+import zlib
+from pathlib import PureWindowsPath
+
+import msgspec
+
+from tfwatch.config.errors import UserError
+from tfwatch.daemon.http.api.parameters import in_utc
+from tfwatch.daemon.http.refusals import too_large
+from tfwatch.plans.capture import Capture
+from tfwatch.plans.reader import read_plan
+from tfwatch.plans.snapshot import MAX_FILE_BYTES, MAX_MODULES, Snapshot
+from tfwatch.watch.remote.wire import Preface
+from tfwatch.watch.requests import check_text
+
+GZIP = b"\x1f\x8b"
+LONGEST_PATH = 1024
+
+
+def unpack(body: bytes, prefaced: bool, serial: int | None, max_upload: int) -> tuple[Capture, bytes]:
+    """The capture, and the JSON of its plan."""
+    stream = gzip.GzipFile(fileobj=io.BytesIO(body)) if body.startswith(GZIP) else io.BytesIO(body)
+    size = _inflated_size(stream, max_upload) if isinstance(stream, gzip.GzipFile) else len(body)
+    preface = _read_preface(stream.readline()) if prefaced else Preface()
+    json = stream.read(size - stream.tell())
+    capture = Capture(
+        read_plan(json, "The upload"), preface.snapshot, serial, preface.commit, preface.warnings
+    )
+    _check_storable(capture)
+    if capture.snapshot:
+        _check_source(capture.snapshot)
+    return capture, json
+
+
+def _inflated_size(stream: gzip.GzipFile, most: int) -> int:
+    """Seeking inflates and keeps nothing, so a bomb takes no more memory than it took to send."""
+    try:
+        size = stream.seek(most + 1)
+    except (OSError, EOFError, zlib.error):
+        raise UserError("The upload is gzip that is damaged or cut off. Send it again.") from None
+    if size > most:
+        raise too_large(most)
+    stream.seek(0)
+    return size
+
+
+def _read_preface(line: bytes) -> Preface:
+    try:
+        return msgspec.json.decode(line, type=Preface)
+    except (ValueError, RecursionError):
+        raise UserError(
+            "The upload's first line is not a preface. Send the plan as application/json."
+        ) from None
+
+
+def _check_storable(capture: Capture) -> None:
+    plan, commit = capture.plan, capture.commit
+    texts = [plan.engine_version, *((commit.id, commit.subject) if commit else ())]
+    for change in (*plan.resources, *plan.drift):
+        texts += change.address, change.previous_address, change.deposed
+    try:
+        for text in filter(None, texts):
+            check_text(text)
+        if plan.timestamp:
+            in_utc(plan.timestamp)
+    except ValueError as error:
+        raise UserError(f"The upload holds what no engine writes: {error}. Make the plan again.") from None
+
+
+def _check_source(snapshot: Snapshot) -> None:
+    if not all(map(_is_reasonable, (*snapshot.files, *snapshot.modules.values()))):
+        raise UserError(
+            "The upload names a source file by an absolute or unreasonable path. "
+            "Name each one from the root module, as in main.tf or ../modules/x.tf."
+        )
+    if len(snapshot.modules) > MAX_MODULES or any(len(t) > MAX_FILE_BYTES for t in snapshot.files.values()):
+        raise UserError(
+            f"The upload's source has over {MAX_MODULES:,} modules, or a file of over "
+            f"{MAX_FILE_BYTES >> 20} MB. Send the plan without it."
+        )
+
+
+def _is_reasonable(path: str) -> bool:
+    """These names are never opened, but people are shown them as places in their own repository."""
+    is_plain = len(path) <= LONGEST_PATH and path.isprintable() and path == posixpath.normpath(path)
+    return is_plain and not PureWindowsPath(path).root  # It knows / as well as \ and C:\.

@@ -1,0 +1,93 @@
+"""Receive a plan that was made elsewhere. It is only ever in memory, and so is its source."""
+
+import asyncio
+import io
+from typing import Annotated
+
+from fastapi import APIRouter, HTTPException, Query, Request
+from fastapi.concurrency import run_in_threadpool
+from pydantic import AfterValidator, Field
+from starlette.requests import ClientDisconnect
+
+from tfwatch.config.fields import Name, check_label
+from tfwatch.daemon.http.api.parameters import Moment
+from tfwatch.daemon.http.api.unpacking import unpack
+from tfwatch.daemon.live import Live
+from tfwatch.watch.local import LocalService
+from tfwatch.watch.remote.wire import PREFACED_PLAN
+from tfwatch.watch.requests import Asked, Submission, Text
+from tfwatch.watch.views import Ingested
+from tfwatch.watch.watcher import Watcher
+
+AT_ONCE = 2
+STALL_SECONDS = 30
+BODY = {
+    "required": True,
+    "description": "What `terraform show -json PLAN` prints. It may be compressed with gzip.",
+    "content": {
+        "application/json": {"schema": {"type": "object"}},
+        PREFACED_PLAN: {"schema": {"type": "string", "format": "binary"}},
+    },
+}
+
+
+def _check_pair(pair: str) -> str:
+    name, equals, _ = pair.partition("=")
+    if not equals:
+        raise ValueError("write a label as in team=platform")
+    check_label(name)
+    return pair
+
+
+class Particulars(Asked):
+    """An unknown parameter is refused: a misspelt `partial` would resolve findings that are still there."""
+
+    workspace: Name = Field(description="Created if need be.")
+    at: Moment | None = Field(default=None, description="Default: the plan's timestamp, else now.")
+    serial: int | None = Field(default=None, ge=0, lt=2**63, description="The state's serial.")
+    after_apply: bool = Field(default=False, description="A complete apply of this revision just succeeded.")
+    partial: bool = Field(default=False, description="Made with -target: it resolves nothing.")
+    label: list[Annotated[Text, AfterValidator(_check_pair)]] = Field(default=[], description="KEY=VALUE")
+
+
+def uploads(live: Live) -> APIRouter:
+    router = APIRouter()
+    turns = asyncio.Semaphore(AT_ONCE)
+
+    @router.post("/ingest", openapi_extra={"requestBody": BODY})
+    async def ingest(request: Request, particulars: Annotated[Particulars, Query()]) -> Ingested:
+        """Record a plan. The same plan at the same time is taken once, so a retry is harmless."""
+        if request.headers.get("Content-Encoding", "gzip").lower() not in ("gzip", "identity"):
+            raise HTTPException(415, "Send the plan as it is, or compressed with gzip.")
+        prefaced = request.headers.get("Content-Type", "").startswith(PREFACED_PLAN)
+        async with turns:  # Until then the body waits on the network, and takes no memory here.
+            body = await _receive(request)
+            return await run_in_threadpool(_record, live.watcher, particulars, body, prefaced)
+
+    return router
+
+
+async def _receive(request: Request) -> bytes:
+    """The gate limits the size. A sender that stalls must not keep its turn."""
+    body = io.BytesIO()
+    chunks = request.stream()
+    try:
+        while chunk := await asyncio.wait_for(anext(chunks), STALL_SECONDS):
+            body.write(chunk)
+    except (TimeoutError, ClientDisconnect):
+        raise HTTPException(408, "The upload stopped before its end. Send it again.") from None
+    return body.getvalue()
+
+
+def _record(watcher: Watcher, particulars: Particulars, body: bytes, prefaced: bool) -> Ingested:
+    capture, json = unpack(body, prefaced, particulars.serial, watcher.settings.max_upload)
+    submission = Submission(
+        workspace=particulars.workspace,
+        capture=capture,
+        json=json,
+        at=particulars.at,
+        after_apply=particulars.after_apply,
+        partial=particulars.partial,
+        labels=dict(pair.split("=", 1) for pair in particulars.label),
+    )
+    return LocalService(watcher).ingest(submission)

@@ -1,0 +1,1 @@
+"""The service, answered by a daemon over HTTP. Nothing here imports the database layer."""

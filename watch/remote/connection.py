@@ -1,0 +1,133 @@
+"""Requests to one daemon, with every way that they can fail put into words that hold no secret."""
+
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import TypeVar
+
+import httpx
+from pydantic import ValidationError
+
+from tfwatch.config.errors import UserError
+from tfwatch.config.secrets import read_secret
+from tfwatch.watch.errors import NotReadyError
+from tfwatch.watch.remote.wire import API, is_loopback
+from tfwatch.watch.requests import Asked
+from tfwatch.watch.views import Refusal, View
+
+V = TypeVar("V", bound=View)
+Query = Mapping[str, str | int | Sequence[str] | None]
+
+TIMEOUT = httpx.Timeout(60, connect=10)
+# An upload waits for its turn, and then for the diagnosis.
+UPLOAD_TIMEOUT = httpx.Timeout(600, connect=10)
+OUTAGES = (502, 503, 504)
+
+
+class OutageError(UserError):
+    """The daemon, or its database, cannot be reached just now."""
+
+
+class Connection:
+    def __init__(self, server: str, transport: httpx.BaseTransport | None = None) -> None:
+        url = _parse(server)
+        self.url = url.copy_with(userinfo=b"")
+        token = _token()
+        if token or url.userinfo:
+            self.require_privacy("the token" if token else "the password")
+        self._client = httpx.Client(
+            base_url=f"{self}{API}",
+            headers={b"Authorization": b"Bearer " + token} if token else None,
+            auth=(url.username, url.password) if url.userinfo and not token else None,
+            # Naming a transport keeps HTTP_PROXY from carrying what is meant for this machine off it.
+            transport=transport or (httpx.HTTPTransport() if is_loopback(url.host) else None),
+            follow_redirects=False,
+        )
+
+    def __str__(self) -> str:
+        return str(self.url).rstrip("/")
+
+    def require_privacy(self, secret: str) -> None:
+        allowed = os.environ.get("TFWATCH_ALLOW_HTTP", "").strip().lower() in ("1", "true", "yes")
+        if self.url.scheme == "http" and not is_loopback(self.url.host) and not allowed:
+            raise UserError(
+                f"Not sending {secret} to {self} over plain HTTP. Use https://, "
+                "or set TFWATCH_ALLOW_HTTP=1 if you trust the network in between."
+            )
+
+    def get(self, view: type[V], path: str, **query: str | int | Sequence[str] | None) -> V:
+        return self.ask(view, "GET", path, query)
+
+    def post(self, view: type[V], path: str, request: Asked) -> V:
+        body = request.model_dump_json().encode()
+        return self.ask(view, "POST", path, body=body, headers={"Content-Type": "application/json"})
+
+    def ask(
+        self,
+        view: type[V],
+        method: str,
+        path: str,
+        query: Query | None = None,
+        body: bytes | None = None,
+        headers: Mapping[str, str] | None = None,
+        timeout: httpx.Timeout = TIMEOUT,
+    ) -> V:
+        params = {name: value for name, value in (query or {}).items() if value is not None}
+        try:
+            response = self._client.request(
+                method, path, params=params, content=body, headers=headers, timeout=timeout
+            )
+        except (UnicodeError, httpx.InvalidURL):
+            raise UserError(
+                "An argument is too long, or is not Unicode text. Check what you typed."
+            ) from None
+        except httpx.RequestError as error:
+            raise self._unreachable(error) from None
+        if not response.is_success:
+            raise self._refusal(response)
+        try:
+            return view.model_validate_json(response.content)
+        except ValidationError:
+            raise UserError(
+                f"Cannot understand the answer from {self}. "
+                "Check that --server names a tfwatch daemon, and one no newer than this command."
+            ) from None
+
+    def _unreachable(self, error: httpx.RequestError) -> OutageError:
+        # A protocol error quotes what the other side sent, which may be our own request.
+        reason = "the connection broke" if isinstance(error, httpx.ProtocolError) else str(error).rstrip(".")
+        advice = "Check --server, and that `tfwatch serve` is running there."
+        if "CERTIFICATE_VERIFY_FAILED" in reason:
+            advice = "Set SSL_CERT_FILE to the certificate of the authority that signed it."
+        return OutageError(f"Cannot reach {self}: {reason or 'no answer'}. {advice}")
+
+    def _refusal(self, response: httpx.Response) -> UserError:
+        code = response.status_code
+        kind = OutageError if code in OUTAGES else UserError
+        with suppress(ValidationError):
+            message = Refusal.model_validate_json(response.content).error
+            return (NotReadyError if code == 503 and "Retry-After" in response.headers else kind)(message)
+        if response.is_redirect:
+            advice = "tfwatch follows no redirect, so give --server the final address."
+        elif code == 413:
+            advice = "Raise the body size limit of the proxy in front of the daemon."
+        else:
+            advice = "That is not tfwatch's own answer: check --server, and any proxy in between."
+        return kind(f"{self} answered {code} {httpx.codes.get_reason_phrase(code)}".strip() + f". {advice}")
+
+
+def _parse(server: str) -> httpx.URL:
+    with suppress(httpx.InvalidURL, UnicodeError):
+        url = httpx.URL(server.strip())
+        # A password with an unescaped / ? or # in it spills into these, which messages would print.
+        spilt = "@" in url.path or url.query or url.fragment
+        if url.scheme in ("http", "https") and url.host and (url.port or 0) < 2**16 and not spilt:
+            return url
+    raise UserError("--server takes a URL, as in https://tfwatch.example.com or http://127.0.0.1:9750.")
+
+
+def _token() -> bytes | None:
+    token = read_secret("TFWATCH_TOKEN")
+    if token and min(token) < ord(" "):
+        raise UserError("TFWATCH_TOKEN holds a line break or a control character. Give it the token alone.")
+    return token

@@ -1,0 +1,95 @@
+"""Ask a daemon to plan, and wait for the runs. Any replica can answer any of these requests."""
+
+import time
+from collections.abc import Callable, Collection, Sequence
+from datetime import timedelta
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+from tfwatch.config.durations import brief
+from tfwatch.config.errors import UserError
+from tfwatch.watch.errors import NotReadyError
+from tfwatch.watch.remote.connection import Connection, OutageError
+from tfwatch.watch.requests import ScanRequest
+from tfwatch.watch.service import Progress
+from tfwatch.watch.views import Finished, Queued, RunView
+
+T = TypeVar("T")
+
+NAMES_IN_A_URL = 25
+MOST_NAMED = 5
+SHORTEST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 0.2, 3.0
+OUTAGE_SECONDS = 120
+GRACE_SECONDS = 60
+
+
+def batches(names: Collection[str]) -> list[list[str]]:
+    ordered = sorted(set(names))
+    return [ordered[start : start + NAMES_IN_A_URL] for start in range(0, len(ordered), NAMES_IN_A_URL)]
+
+
+def scan(daemon: Connection, names: Sequence[str], after_apply: bool, progress: Progress) -> list[str]:
+    """Returns the names of the workspaces that were planned."""
+    queued = _request(daemon, names, after_apply)
+    progress.began(len(queued.workspaces), queued.warnings, queued.problems)
+    # A run that is under way has to end before the one that was asked for can begin.
+    patience = 2 * queued.timeout_seconds + GRACE_SECONDS
+    waiting, last_news = set(queued.workspaces), time.monotonic()
+    while waiting:
+        if time.monotonic() - last_news > patience:
+            raise _gave_up(waiting, patience)
+        _pause(last_news)
+        runs, was_away = _persist(lambda: _finished(daemon, waiting, queued, after_apply), OutageError)
+        for run in runs:
+            waiting.discard(run.workspace)
+            progress.finished(run, "")
+            last_news = time.monotonic()
+        # A restart may have emptied the queue. But an apply reported twice could prove a false phantom.
+        if was_away and waiting and not after_apply:
+            _request(daemon, sorted(waiting), after_apply)
+    return queued.workspaces
+
+
+def _request(daemon: Connection, names: Sequence[str], after_apply: bool) -> Queued:
+    try:
+        request = ScanRequest(workspaces=list(names), after_apply=after_apply)
+    except ValidationError:
+        raise UserError("A name is not Unicode text. Check what you typed.") from None
+    queued, _ = _persist(lambda: daemon.post(Queued, "/scan", request), NotReadyError)
+    return queued
+
+
+def _finished(daemon: Connection, names: Collection[str], queued: Queued, after_apply: bool) -> list[RunView]:
+    since = queued.since.isoformat()
+    return [
+        run
+        for batch in batches(names)
+        for run in daemon.get(Finished, "/scan", workspace=batch, since=since, after_apply=after_apply).runs
+    ]
+
+
+def _persist(attempt: Callable[[], T], passing: type[UserError]) -> tuple[T, bool]:
+    """The answer, and whether it took more than one try."""
+    began, failed = time.monotonic(), False
+    while True:
+        try:
+            return attempt(), failed
+        except passing:
+            if time.monotonic() - began > OUTAGE_SECONDS:
+                raise
+        failed = True
+        _pause(began)
+
+
+def _pause(since: float) -> None:
+    time.sleep(min(SHORTEST_PAUSE_SECONDS + (time.monotonic() - since) / 10, LONGEST_PAUSE_SECONDS))
+
+
+def _gave_up(waiting: Collection[str], patience: float) -> UserError:
+    rest = f" and {len(waiting) - MOST_NAMED:,} more" if len(waiting) > MOST_NAMED else ""
+    return UserError(
+        f"Gave up on {', '.join(sorted(waiting)[:MOST_NAMED])}{rest}: no run ended in "
+        f"{brief(timedelta(seconds=patience))}. The request may still be queued; `tfwatch runs` will show. "
+        "Check the daemon's log, and that its workers are running."
+    )

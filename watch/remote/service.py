@@ -1,0 +1,83 @@
+"""The twin of `LocalService`: the same questions and the same answers, from a daemon."""
+
+import gzip
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+import msgspec
+
+from tfwatch.config.errors import UserError
+from tfwatch.watch.ranking import severity
+from tfwatch.watch.remote.connection import UPLOAD_TIMEOUT, Connection
+from tfwatch.watch.remote.scanning import batches, scan
+from tfwatch.watch.remote.wire import PREFACED_PLAN, Preface
+from tfwatch.watch.requests import SilenceRequest, Submission
+from tfwatch.watch.service import Progress
+from tfwatch.watch.views import Explanation, History, Ingested, Retired, RunDetail, Runs, Silences, Status
+
+
+@dataclass(frozen=True)
+class RemoteService:
+    daemon: Connection
+
+    def status(self, workspaces: Sequence[str] = ()) -> Status:
+        parts = [self.daemon.get(Status, "/status", workspace=names) for names in batches(workspaces) or [[]]]
+        return Status(
+            workspaces=[workspace for part in parts for workspace in part.workspaces],
+            findings=sorted((finding for part in parts for finding in part.findings), key=severity),
+        )
+
+    def history(self, resource: str, workspace: str | None, since: datetime | None) -> History:
+        start = since.isoformat() if since else None
+        return self.daemon.get(History, "/history", resource=resource, workspace=workspace, since=start)
+
+    def explain(self, resource: str, workspace: str | None) -> Explanation:
+        return self.daemon.get(Explanation, "/explain", resource=resource, workspace=workspace)
+
+    def runs(self, workspace: str | None, limit: int, before: int | None) -> Runs:
+        return self.daemon.get(Runs, "/runs", workspace=workspace, limit=limit, before=before)
+
+    def run(self, run_id: int) -> RunDetail:
+        return self.daemon.get(RunDetail, f"/runs/{run_id}")
+
+    def silences(self, workspace: str | None) -> Silences:
+        return self.daemon.get(Silences, "/silences", workspace=workspace)
+
+    def add_silence(self, request: SilenceRequest) -> Silences:
+        return self.daemon.post(Silences, "/silences", request)
+
+    def remove_silence(self, silence_id: int) -> Silences:
+        return self.daemon.ask(Silences, "DELETE", f"/silences/{silence_id}")
+
+    def retire(self, workspace: str) -> None:
+        self.daemon.ask(Retired, "POST", "/retire", {"workspace": workspace})
+
+    def ingest(self, submission: Submission) -> Ingested:
+        self.daemon.require_privacy("a plan, which holds secrets,")
+        query = {
+            "workspace": submission.workspace,
+            "at": submission.at.isoformat() if submission.at else None,
+            "serial": submission.capture.serial,
+            "after_apply": submission.after_apply,
+            "partial": submission.partial,
+            "label": [f"{name}={value}" for name, value in submission.labels.items()],
+        }
+        headers = {"Content-Type": PREFACED_PLAN, "Content-Encoding": "gzip"}
+        return self.daemon.ask(Ingested, "POST", "/ingest", query, _pack(submission), headers, UPLOAD_TIMEOUT)
+
+    def scan(self, names: Sequence[str], after_apply: bool, progress: Progress) -> Status:
+        return self.status(scan(self.daemon, names, after_apply, progress))
+
+
+def _pack(submission: Submission) -> bytes:
+    capture = submission.capture
+    try:
+        preface = msgspec.json.encode(Preface(capture.snapshot, capture.commit, capture.warnings))
+    except UnicodeError:
+        raise UserError("The name of a source file is not UTF-8. Rename the file.") from None
+    packed = io.BytesIO()
+    with gzip.open(packed, "wb", compresslevel=3) as stream:
+        stream.writelines([preface, b"\n", submission.json])
+    return packed.getvalue()
