@@ -19,7 +19,11 @@ route:
               receiver: payments
 
 inhibit_rules:
-  # A resource alerts under one name: phantom, else hazard, else drift, else recurring replacement.
+  # A resource alerts under one name: the finding, if tfwatch pushes it; else phantom, else hazard,
+  # else drift, else recurring replacement.
+  - source_matchers: ['alertname = "TfwatchFinding"']
+    target_matchers: ['alertname =~ "Tfwatch(Phantom|Hazard|Drift|RecurringReplacement)"']
+    equal: [workspace, address]
   - source_matchers: ['alertname = "TfwatchPhantom"']
     target_matchers: ['alertname =~ "Tfwatch(Hazard|Drift|RecurringReplacement)"']
     equal: [workspace, address]
@@ -33,9 +37,9 @@ inhibit_rules:
   - source_matchers: ['alertname = "TfwatchQueueBehind"']
     target_matchers: ['alertname = "TfwatchWorkspaceOverdue"']
 
-  # While tfwatch is away its other alerts run out. Nobody should be told that they have resolved.
+  # Without scrapes the other rules' alerts run out. Nobody should be told that they have resolved.
   - source_matchers: ['alertname = "TfwatchAbsent"']
-    target_matchers: ['alertname =~ "Tfwatch.+"', 'alertname != "TfwatchAbsent"']
+    target_matchers: ['alertname =~ "Tfwatch.+"', 'alertname !~ "Tfwatch(Absent|Finding|Test)"']
 
 receivers:
   - name: platform

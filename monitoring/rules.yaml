@@ -113,12 +113,15 @@ groups:
         annotations:
           summary: Plans are waiting more than 15 minutes for a free slot.
 
-      # `for` outlasts the window, so a receiver that was away for a moment does not alert.
+      # `for` outlasts the ten minutes, so a receiver that was away for a moment does not alert.
+      # A message that was given up on does, for the rest of the hour.
       - alert: TfwatchNotificationsFailing
         expr: |
           max by (receiver) (last_over_time(tfwatch_outbox_oldest_age_seconds[10m])) > 60
           or
           max by (receiver) (increase(tfwatch_notification_failures_total[10m])) > 0
+          or
+          max by (receiver) (delta(tfwatch_outbox_refused_messages[1h])) > 0
         for: 15m
         labels:
           severity: warning

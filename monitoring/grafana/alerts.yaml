@@ -290,7 +290,8 @@ groups:
       model:
         refId: A
         expr: max by (receiver) (last_over_time(tfwatch_outbox_oldest_age_seconds[10m])) > 60 or max by
-          (receiver) (increase(tfwatch_notification_failures_total[10m])) > 0
+          (receiver) (increase(tfwatch_notification_failures_total[10m])) > 0 or max by (receiver) (delta(tfwatch_outbox_refused_messages[1h]))
+          > 0
         instant: true
         range: false
     - refId: B

@@ -20,6 +20,12 @@ SECRET = {key: secrets.token_hex() for key in ("fingerprint-key", "read-token", 
 NAMED = {"existingSecret": "tfwatch"}
 MODES = {
     "default": {"tokens": NAMED},
+    "scaled": {
+        "tokens": NAMED,
+        "database": NAMED,
+        "fingerprintKey": NAMED,
+        "workers": {"web": {"labels": {"team": "web"}}},
+    },
 }
 
 
@@ -110,6 +116,12 @@ def test_the_rendered_pods_pass_their_probes_plan_follow_an_upgrade_and_stop(tmp
         serve = pods["Deployment/tfwatch"]
         eventually(lambda: all(one.probe("readiness") and one.probe("liveness") for one in pods.values()))
         eventually(lambda: serve.has_planned("first"))
+
+        status, token = f"{serve.url()}/api/v1/status", {"Authorization": f"Bearer {secret['read-token']}"}
+        assert [httpx.get(status, headers=given, timeout=60).status_code for given in ({}, token)] == [
+            401,
+            200,
+        ]
 
         _, *helm_test = objects["Pod/tfwatch-test"]["spec"]["containers"][0]["command"]
         answers = subprocess.check_output([sys.executable, *helm_test, serve.url()], text=True)

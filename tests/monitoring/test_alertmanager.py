@@ -34,7 +34,7 @@ def messages(server):
 
 
 def test_a_resource_alerts_under_one_name_and_a_workspace_in_one_message(server):
-    ranked = ["TfwatchPhantom", "TfwatchHazard", "TfwatchDrift", "TfwatchRecurringReplacement"]
+    ranked = [f"Tfwatch{name}" for name in ("Finding", "Phantom", "Hazard", "Drift", "RecurringReplacement")]
     resources = [[f"{name} prod r{rank}" for name in ranked[rank:]] for rank in range(len(ranked))]
     elsewhere = "TfwatchRecurringReplacement test r0"
     fire(server, elsewhere, *(alert for alerts in resources for alert in alerts))
@@ -48,9 +48,10 @@ def test_a_fault_of_many_workspaces_makes_one_message(server):
     eventually(lambda: messages(server) == {frozenset(failing), frozenset(["TfwatchQueueBehind"])})
 
 
-def test_absence_hides_tfwatchs_other_alerts_and_nobody_elses(server):
-    fire(server, "TfwatchPhantom prod a.b", "TfwatchWorkspaceOverdue prod", "TfwatchAbsent", "DiskFull")
-    eventually(lambda: messages(server) == {frozenset(["TfwatchAbsent"]), frozenset(["DiskFull"])})
+def test_absence_hides_only_the_alerts_that_depend_on_scrapes(server):
+    heard = "TfwatchAbsent", "TfwatchFinding prod pushed", "DiskFull"
+    fire(server, "TfwatchPhantom prod a.b", "TfwatchWorkspaceOverdue prod", *heard)
+    eventually(lambda: messages(server) == {frozenset([alert]) for alert in heard})
 
 
 @pytest.mark.parametrize(

@@ -229,6 +229,12 @@ def test_failures_alert_even_when_nothing_waits_in_the_outbox(expect):
     expect(inputs, [range(16)], [[16], firing("TfwatchNotificationsFailing", {"receiver": "peers"})])
 
 
+def test_a_message_that_was_given_up_on_alerts_for_a_while(expect):
+    inputs = daemon(series("outbox_refused_messages", "0 1x89", receiver="slack"))
+    alert = firing("TfwatchNotificationsFailing", {"receiver": "slack"})
+    expect(inputs, [range(16)], [range(16, 60), alert], [range(61, 90)])
+
+
 def test_one_replica_that_cannot_reload_alerts_until_it_is_gone(expect):
     good = scraped(daemon(series("config_last_reload_successful", ALWAYS)), "good")
     bad = scraped(daemon(series("config_last_reload_successful", "0x90")), "bad", range(20))
