@@ -35,6 +35,10 @@ class Home:
 
         return cls((root or platformdirs.user_data_path("tfwatch")).expanduser().absolute())
 
+    @property
+    def database(self) -> Path:
+        return self.root / "tfwatch.db"
+
     def folder(self, *parts: str) -> Path:
         """A folder below the home, created if need be and private at every level."""
         path = self.root

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from tfwatch.watch.checking.views import CheckedFinding
     from tfwatch.watch.ranking import Family
     from tfwatch.watch.views import Explanation, FindingView
 
@@ -42,7 +43,7 @@ def standing(finding: "FindingView") -> str:
     return finding.verdict or "hazard"
 
 
-def why(finding: "FindingView") -> str:
+def why(finding: "FindingView | CheckedFinding") -> str:
     reason = ": ".join(part for part in (finding.action, finding.summary) if part)
     return f"{reason} [{', '.join(finding.hazards)}]" if finding.hazards and finding.action else reason
 

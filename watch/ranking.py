@@ -1,10 +1,10 @@
 """Order and fold findings for display, and decide which of them fail a command."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
 
-from tfwatch.diagnosis.findings import Verdict
+from tfwatch.diagnosis.findings import Diagnosis, Verdict
 
 if TYPE_CHECKING:
     from tfwatch.watch.views import FindingView
@@ -47,16 +47,15 @@ def families(findings: Sequence["FindingView"]) -> list[Family]:
     return folded
 
 
-def failing(findings: Iterable["FindingView"], fail_on: Collection[FailOn]) -> list["FindingView"]:
-    return [finding for finding in findings if not finding.silenced and _traits(finding) & set(fail_on)]
+def failing(findings: Iterable["FindingView"], fail_on: set[FailOn]) -> list["FindingView"]:
+    return [each for each in findings if not each.silenced and traits(each, each.recurring) & fail_on]
 
 
-def _traits(finding: "FindingView") -> set[str | None]:
-    held: dict[str | None, bool] = {
+def traits(finding: "FindingView | Diagnosis", recurring: bool = False) -> set[FailOn]:
+    held = {
         FailOn.ANY: True,
         FailOn.SUSPECTED: finding.verdict == Verdict.PHANTOM,  # Whoever fears the suspicion fears the proof.
-        FailOn.RECURRING: finding.recurring and finding.action == "replace",
+        FailOn.RECURRING: recurring and finding.action == "replace",
         FailOn.HAZARD: bool(finding.hazards),
-        finding.verdict: True,
     }
-    return {trait for trait, holds in held.items() if holds}
+    return {trait for trait in FailOn if held.get(trait) or trait.value == finding.verdict}

@@ -9,6 +9,7 @@ from tfwatch.config.errors import UserError
 from tfwatch.config.home import Home
 from tfwatch.config.workspaces import Workspace
 from tfwatch.engine.git.local import local_commit
+from tfwatch.engine.roots import is_root_module
 from tfwatch.plans.capture import Capture
 from tfwatch.plans.reader import read_plan
 from tfwatch.plans.saved import is_saved_plan
@@ -22,19 +23,26 @@ def read_supplied(
     file: Path, source: Path | None, home: Home, workspace: Workspace | None
 ) -> tuple[Capture, bytes]:
     """The capture, and the JSON of its plan. `workspace` may know the engine, or a key to decrypt with."""
+    source = source_of(file, source)
     if source and not source.is_dir():
         raise UserError(f"There is no folder at {source}. Give --source the root module that was planned.")
     if is_saved_plan(file):
         from tfwatch.engine.planner import Planner
 
-        source = source or (file.parent if any(file.parent.glob("*.tf")) else Path())
-        capture = Planner(home, threading.Event()).read_saved(file, source, workspace)
+        capture = Planner(home, threading.Event()).read_saved(file, source or Path(), workspace)
         json = file.read_bytes()
     else:
         name = "Standard input" if file == STDIN else str(file)
         json = _read(file, name)
         capture = Capture(read_plan(json, name), read_directory(source) if source else None)
     return replace(capture, commit=local_commit(source, home) if source else None), json
+
+
+def source_of(file: Path, given: Path | None) -> Path | None:
+    """A saved plan can be read only where it was made: beside it, or else here."""
+    if given or not is_saved_plan(file):
+        return given
+    return file.parent if is_root_module(file.parent) else Path()
 
 
 def _read(file: Path, name: str) -> bytes:

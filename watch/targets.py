@@ -8,10 +8,12 @@ from tfwatch.config.fields import LONGEST_NAME, check_name
 from tfwatch.config.home import slug
 from tfwatch.config.patterns import matches
 from tfwatch.config.workspaces import Options, Workspace
-from tfwatch.plans.snapshot import is_module_file
+from tfwatch.engine.roots import is_root_module
+from tfwatch.storage import workspaces
 from tfwatch.storage.tables import Origin, WorkspaceRow
 from tfwatch.watch.errors import NotFoundError
 from tfwatch.watch.lookup import suggest
+from tfwatch.watch.watcher import Watcher
 
 
 def configured(target: str, estate: Sequence[Workspace]) -> list[Workspace]:
@@ -24,20 +26,20 @@ def configured(target: str, estate: Sequence[Workspace]) -> list[Workspace]:
         or [
             each
             for each in estate
-            if not each.git and directory in each.path.parents and not _is_root(directory)
+            if not each.git and directory in each.path.parents and not is_root_module(directory)
         ]
     )
 
 
 def unconfigured(target: str, defaults: Options, known: Sequence[WorkspaceRow]) -> Workspace:
     """A directory needs no config. It keeps the name that it was first given, wherever it is scanned from."""
-    scanned = {row.declared_in: row.name for row in known if row.origin == Origin.DIRECTORY}
+    scanned = _scanned(known)
     by_name = {name: path for path, name in scanned.items() if path}
     directory = Path(target if Path(target).is_dir() else by_name.get(target, target)).resolve()
     if not directory.is_dir():
         hint = suggest(target, [row.name for row in known if not row.retired])
         raise NotFoundError(f"{target} is neither a configured workspace nor a directory. {hint}".strip())
-    if not _is_root(directory):
+    if not is_root_module(directory):
         raise UserError(
             f"{directory} has no Terraform files. `tfwatch init DIR` finds the root modules below."
         )
@@ -45,8 +47,13 @@ def unconfigured(target: str, defaults: Options, known: Sequence[WorkspaceRow]) 
     return Workspace(name=name, path=directory).inherit(defaults)
 
 
-def _is_root(directory: Path) -> bool:
-    return any(is_module_file(file.name) or file.name == "terragrunt.hcl" for file in directory.iterdir())
+def scanned_as(watcher: Watcher, directory: Path) -> str | None:
+    with watcher.database.reading() as session:
+        return _scanned(workspaces.every(session)).get(str(directory.resolve()))
+
+
+def _scanned(known: Sequence[WorkspaceRow]) -> dict[str | None, str]:
+    return {row.declared_in: row.name for row in known if row.origin == Origin.DIRECTORY}
 
 
 def _new_name(directory: Path, taken: set[str]) -> str:

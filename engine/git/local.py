@@ -9,10 +9,14 @@ from tfwatch.engine.git.command import GitCommand
 from tfwatch.plans.capture import Commit
 
 
+def repository_root(directory: Path) -> Path | None:
+    directory = directory.resolve()
+    return next((each for each in (directory, *directory.parents) if os.path.lexists(each / ".git")), None)
+
+
 def local_commit(directory: Path, home: Home) -> Commit | None:
     """None outside a repository, or without git. Only reads, and does not notice uncommitted edits."""
-    directory = directory.resolve()
-    if not any(os.path.lexists(folder / ".git") for folder in (directory, *directory.parents)):
+    if repository_root(directory) is None:
         return None
     try:
         return GitCommand(home).commit(directory, "HEAD")

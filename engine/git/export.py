@@ -1,0 +1,51 @@
+"""Another revision of a user's repository, in a folder of its own. The repository is only read."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from tfwatch.config.errors import UserError
+from tfwatch.config.home import Home
+from tfwatch.engine.git.command import GitCommand
+from tfwatch.engine.git.local import repository_root
+from tfwatch.engine.scratch import scratch
+
+STATES = ("*.tfstate",)
+INPUTS = ("*.tfvars", "*.tfvars.json", "*.terraform.lock.hcl")
+CACHES = (":(exclude,glob)**/.terraform/**", ":(exclude,glob)**/.terragrunt-cache/**")
+
+
+@contextmanager
+def exported(directory: Path, revision: str, home: Home) -> Iterator[Path]:
+    """Where `directory` is in that revision, with today's local state and the inputs that git leaves out."""
+    top = repository_root(directory)
+    commit = GitCommand(home).commit(top, revision) if top and not revision.startswith("-") else None
+    if top is None or commit is None:
+        raise UserError(
+            f"There is no commit {revision} in a repository at {directory.resolve()}. "
+            "A shallow clone may lack it: fetch it first."
+        )
+    with scratch(home) as folder:
+        tree = folder / top.name
+        git = GitCommand(home, env={"GIT_INDEX_FILE": str(folder / ".index")})
+        _read(git, top, "read-tree", "--no-sparse-checkout", commit.id)
+        _read(git, top, "checkout-index", "--all", f"--prefix={tree}/")
+        listing = _read(GitCommand(home), top, "ls-files", "-z", "--others", "--", *STATES, *INPUTS, *CACHES)
+        listing += _read(GitCommand(home), top, "ls-files", "-z", "--", *STATES)
+        for name in map(os.fsdecode, filter(None, listing.split(b"\0"))):
+            target = tree / name
+            # A link in the revision must not lead the copy back into the user's files.
+            if (top / name).is_file() and target.parent.resolve().is_relative_to(tree.resolve()):
+                target.parent.mkdir(parents=True, exist_ok=True)
+                target.unlink(missing_ok=True)
+                shutil.copyfile(top / name, target)
+        yield tree / directory.resolve().relative_to(top)
+
+
+def _read(git: GitCommand, top: Path, *args: str) -> bytes:
+    done = git.run(top, *args)
+    if done.code:
+        raise UserError(f"git {args[0]} failed in {top}: {done.stderr.strip()}")
+    return done.stdout

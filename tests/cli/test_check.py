@@ -1,0 +1,92 @@
+import subprocess
+
+import pytest
+
+from tests.support.plans import change, plan_json
+from tests.support.stacks import CLEAN, PHANTOM, Stack, write
+
+REAL_CHANGE = CLEAN.replace("same", "other")
+
+
+def git(folder, *args):
+    return subprocess.run(["git", *args], cwd=folder, check=True, capture_output=True, text=True).stdout
+
+
+@pytest.fixture
+def stack(tmp_path):
+    """Its main branch has a phantom already."""
+    stack = Stack(tmp_path / "repo" / "stacks" / "api").write(CLEAN + PHANTOM).apply()
+    write(tmp_path / "repo", {".gitignore": "*.tfstate*\n.terraform\n"})
+    for command in (["init", "-b", "main"], ["add", "."], ["commit", "-m", "Start"]):
+        git(tmp_path / "repo", *command)
+    return stack
+
+
+def failing(answer):
+    return [finding["address"] for finding in answer["findings"] if finding["fails"]]
+
+
+def test_a_branch_fails_for_a_phantom_that_it_adds_and_not_for_a_real_change(cli, stack):
+    stack.write(REAL_CHANGE + PHANTOM)
+    assert failing(cli.json("check", stack.path, code=3)) == ["terraform_data.stamp"]
+    assert "Passed." in cli("check", stack.path, "--base", "main").stdout
+
+    stack.write(REAL_CHANGE + PHANTOM + PHANTOM.replace('stamp"', 'nonce"'))
+    error, notice, _ = cli(
+        "check", stack.path, "--base", "main", "--format", "github", code=3
+    ).stdout.splitlines()
+    assert error.startswith("::error file=stacks/api/main.tf,line=6,title=phantom%3A terraform_data.nonce")
+    assert notice.startswith("::notice file=stacks/api/main.tf,line=3,")
+    assert git(stack.path, "status", "--short") == " M main.tf\n"
+    assert not cli.home.exists()
+
+
+def test_a_saved_plan_and_its_json_are_checked_alike(cli, stack):
+    stack.write(CLEAN + PHANTOM + PHANTOM.replace('stamp"', 'nonce"')).run("plan", "-out=tfplan")
+    (cli.folder / "plan.json").write_text(stack.run("show", "-json", "tfplan"))
+    saved = cli.json("check", stack.path / "tfplan", "--base", "main", code=3)
+    assert failing(saved) == ["terraform_data.nonce"]
+    assert cli.json("check", "plan.json", "--source", stack.path, "--base", "main", code=3) == saved
+    assert "--source" in cli("check", "plan.json", code=1).stderr
+    assert (
+        "no commit trunk"
+        in cli("check", "plan.json", "--source", stack.path, "--base", "trunk", code=1).stderr
+    )
+
+
+def test_with_history_at_hand_only_new_findings_fail_and_nothing_is_recorded(cli, stack):
+    cli("scan", stack.path)
+    assert cli.json("check", stack.path)["baseline"] == "the history of repo/stacks/api"
+    stack.write(CLEAN.replace('"same"', "uuid()") + PHANTOM)
+    assert failing(cli.json("check", stack.path, code=3)) == ["terraform_data.steady"]
+    assert len(cli.json("runs")["runs"]) == 1
+
+
+def test_a_plan_that_fails_is_not_a_pass(cli, tmp_path):
+    write(tmp_path, {"main.tf": "{"})
+    assert "main.tf:1" in cli("check", code=1).stderr
+
+
+def test_fail_on_adds_to_proven_phantoms(cli, tmp_path):
+    secret = change("thing.a")
+    secret["change"]["after_sensitive"] = {"size": True}
+    write(tmp_path, {"main.tf": 'resource "thing" "a" { size = 2 }', "plan.json": plan_json(secret).decode()})
+    assert "sensitive_trigger" in cli("check", "plan.json", "--source", ".").stdout
+    assert failing(
+        cli.json("check", "plan.json", "--source", ".", "--fail-on", "suspected,hazard", code=3)
+    ) == ["thing.a"]
+
+
+def test_a_comment_fits_the_limit_and_users_text_stays_inside_its_fence(cli, tmp_path):
+    planned = [change(f'thing.a["{n} ```\n@all <b>,%"]', unknown=["size"]) for n in range(400)]
+    write(
+        tmp_path,
+        {"main.tf": 'resource "thing" "a" { size = uuid() }', "plan.json": plan_json(*planned).decode()},
+    )
+    comment = cli("check", "plan.json", "--source", ".", "--format", "markdown", code=3).stdout
+    assert 60_000 < len(comment.encode()) <= 65_536
+    assert comment.rstrip().endswith("more. `tfwatch check --json` lists them all.")
+    assert "@all" not in "".join(comment.split("````")[::2])
+    annotations = cli("check", "plan.json", "--source", ".", "--format", "github", code=3).stdout.splitlines()
+    assert len(annotations) == 401
+    assert "<b>%2C%25" in annotations[0]

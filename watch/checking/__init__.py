@@ -1,0 +1,1 @@
+"""The gate for pull requests: diagnose one plan, record nothing, and tell new findings from old."""
