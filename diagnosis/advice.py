@@ -25,7 +25,7 @@ _FIXES = {
         "If the API counts the value down, add it to ignore_changes."
     ),
     Cause.CONTESTED: (
-        "Fix: give the value one owner. Remove the other writer, or leave the value to it with ignore_changes."
+        "Fix: give the value one owner. Remove the other writer, or yield to it with ignore_changes."
     ),
     Cause.DEFERRED_READ: (
         "Fix: let the data source be read while planning. Remove depends_on from it and from its module, "
@@ -36,18 +36,18 @@ _FIXES = {
 _HAZARDS = {
     Hazard.IGNORE_CHANGES_INEFFECTIVE: (
         "ignore_changes cannot stop a replacement that the provider or replace_triggered_by asks for. "
-        "Remove the trigger, or go back to the versions that planned cleanly; prevent_destroy blocks the apply."
+        "Remove the trigger, or go back to the versions that planned cleanly."
     ),
     Hazard.COVERT_REPLACEMENT: (
         "Review updates of this resource as replacements, and plan again after applying one: "
         "what uses it changes only in the next plan."
     ),
     Hazard.MISSING_CASCADE: (
-        "Before applying, make this resource follow the replacement: take the attribute out of ignore_changes, "
+        "Before applying, make this resource follow the replacement: stop ignoring the attribute, "
         "refer to a value that changes with the object, or add replace_triggered_by."
     ),
     Hazard.SENSITIVE_TRIGGER: (
-        "The plan hides the value that forces this replacement. Check that you meant it to change before applying."
+        "The plan hides the value that forces this replacement. Check that you meant it to change."
     ),
 }
 
@@ -69,10 +69,12 @@ def advice(diagnosis: Diagnosis) -> list[str]:
 
 
 def _remedy(diagnosis: Diagnosis) -> str | None:
-    if diagnosis.root and diagnosis.cause is Cause.CASCADE:
+    if diagnosis.root and diagnosis.verdict in (Verdict.PHANTOM, Verdict.SUSPECTED):
         return f"This follows from {diagnosis.root}: deal with that one, and this goes with it."
     if diagnosis.cause is Cause.TAINTED:
-        return "Apply to replace it, or run `terraform untaint` if the object is sound."
+        return "Apply to replace it. If it keeps coming back, look for a provisioner or a create that fails."
+    if diagnosis.root:
+        return f"This follows from {diagnosis.root}. Review the change and apply it."
     if diagnosis.verdict is Verdict.PENDING:
         return "Review the change and apply it, or revert what caused it."
     if diagnosis.cause is Cause.EXTERNAL_CHANGE:

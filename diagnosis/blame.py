@@ -72,13 +72,21 @@ def waiting(run: Run, read: Change) -> Blamed:
 
 def _whole(run: Run, change: Change) -> Whole | None:
     if change.action == "create":
-        return Whole.GONE if run.gone(change) else Whole.CREATE
+        return Whole.GONE if run.gone(change) or _went_missing(run, change) else Whole.CREATE
     if change.action not in ("update", "replace"):
         return Whole.REMOVE
     stored = run.plan.state.get(change.address)
     if change.action == "replace" and stored and stored.tainted:  # Old engines give no reason.
         return Whole.TAINTED
     return _REASONS.get(change.action_reason or "")
+
+
+def _went_missing(run: Run, change: Change) -> bool:
+    """Old engines report no drift. But if the same source had no need to create it, it was there."""
+    last = run.last_stamp(change)
+    if change.has_masks or last is None or run.was(change) or "[" in change.address:
+        return False
+    return last.revision == run.stamp(change).revision
 
 
 def _paths(change: Change) -> list[ValuePath]:

@@ -38,7 +38,6 @@ def describe(
         for each, why in judgement.answers
         if each.value.path
     ]
-    decisive = (blame for blame in blames if blame.verdict is reason.verdict or judgement.unattributed)
     return Diagnosis(
         action=case.change.action,
         verdict=judgement.verdict,
@@ -46,7 +45,7 @@ def describe(
         summary=_summary(wording, case, reason),
         streak=memory.streak,
         applies_survived=memory.survived,
-        attributes=tuple(sorted({str(blame.path[0]) for blame in decisive})),
+        attributes=judgement.attributes,
         blames=tuple(dict.fromkeys(blames)),
         root=reason.root,
         hazards=tuple(hazards),
@@ -97,7 +96,7 @@ def _evidence(wording: Wording, judgement: Judgement) -> Iterator[str]:
     if judgement.unattributed:
         yield "This engine does not say which of these values forces the replacement."
     if any(value.has(Kind.UNREAD) for value in judgement.values):
-        yield "Its source is missing or could not all be read, so the verdict rests on the plans alone."
+        yield "Its source is missing or could not all be followed, which weakens the verdict."
 
 
 def _trail(wording: Wording, case: Case, reason: Reason) -> tuple[SourceLine, ...]:

@@ -102,7 +102,7 @@ def advance(run: Run, value: Blamed, last: Track | None, since: Since) -> Track:
 
 def _begin(run: Run, value: Blamed, last: Track | None, since: Since, track: Track) -> Track:
     reached = last is not None and last.target == track.before
-    follows = _catching_up(run, value) if since.written else None
+    follows = _catching_up(run, value) if since.written or run.capture.serial is None else None
     onset = Onset.CATCH_UP if follows else _onset(run, value, since, reached if last else since.all_settled)
     track = replace(track, onset=onset, follows=follows)
     if last is None or value.unknown or value.whole or follows or since.edited or not since.same_action:

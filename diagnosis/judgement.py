@@ -9,13 +9,14 @@ from msgspec.structs import replace
 from tfwatch.diagnosis import history
 from tfwatch.diagnosis.blame import Blamed, blame, waiting
 from tfwatch.diagnosis.case import Case, Reason, rank
-from tfwatch.diagnosis.causes.cascade import Upstream, follows
+from tfwatch.diagnosis.causes.cascade import Upstream, held_back
 from tfwatch.diagnosis.findings import Cause, Key, Verdict
 from tfwatch.diagnosis.memory import Proof, Track
 from tfwatch.diagnosis.rivals import Rivals
 from tfwatch.diagnosis.run import Run, key_of
 from tfwatch.diagnosis.verdicts import judge
 from tfwatch.plans.model import Change
+from tfwatch.plans.values import is_empty
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,17 @@ class Judgement:
     def verdict(self) -> Verdict:
         return Verdict.SUSPECTED if self.unattributed else self.reason.verdict
 
+    @property
+    def attributes(self) -> tuple[str, ...]:
+        """Those behind the verdict, leaving out what the provider derives from the others."""
+        values = [
+            case.value
+            for case, why in self.answers
+            if why.verdict is self.reason.verdict or self.unattributed
+        ]
+        values = [value for value in values if not value.computed or is_empty(value.after)] or values
+        return tuple(sorted({str(value.path[0]) for value in values if value.path}))
+
     def tracks(self) -> dict[str, Track]:
         return {
             history.identity(case.run, case.value): replace(
@@ -71,10 +83,8 @@ def judge_all(run: Run) -> dict[Key, Judgement]:
         change = run.resources[key]
         cases = list(_cases(run, change, values[key], rivals))
         if change.mode == "data":
-            if reason := follows(cases[0], judged):
-                judged[key.address] = Upstream(
-                    change, reason.verdict, reason.origin and reason.origin.name, {}
-                )
+            if upstream := held_back(cases[0], judged):
+                judged[key.address] = upstream
             continue
         answers = sorted(((case, judge(case, judged)) for case in cases), key=_worst_first)
         judgements[key] = judgement = Judgement(answers)

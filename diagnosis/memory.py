@@ -36,7 +36,7 @@ class WorkspaceMemory(Struct, frozen=True, omit_defaults=True):
 
 
 class Stamp(Struct, frozen=True, omit_defaults=True):
-    """The circumstances in which a finding was last seen. A partial plan can leave it behind the workspace."""
+    """The circumstances in which a finding was last seen. After a partial plan they differ by finding."""
 
     serial: int | None = None
     engine: str | None = None

@@ -24,7 +24,8 @@ _PLACES = (
     "resource_group_name",
     "set_identifier",
 )
-_MAX_CANDIDATES = 200
+_MAX_TWINS = 16
+_MAX_HOLDERS = 200
 
 
 class Rivals:
@@ -44,7 +45,7 @@ class Rivals:
     def _twins(self, change: Change, value: Blamed) -> Iterator[str]:
         """Same type, provider and name or path, but other content."""
         mine = change.after
-        for twin in self._index.get(_identity(change, mine), [])[:_MAX_CANDIDATES]:
+        for twin in self._index.get(_identity(change, mine), [])[:_MAX_TWINS]:
             paths = [(name,) for name in mine] if value.whole and isinstance(mine, dict) else [value.path]
             if not all(same(at(mine, path), at(twin.after, path)) for path in paths):
                 yield twin.address
@@ -54,7 +55,7 @@ class Rivals:
         kept = {encoded(without_noise(element)) for element in _elements(value.after)}
         removed = [_facts(e) for e in _elements(value.before) if encoded(without_noise(e)) not in kept]
         for name in _names(change) if removed else ():
-            for other in self._index.get(name, [])[:_MAX_CANDIDATES]:
+            for other in self._index.get(name, [])[:_MAX_HOLDERS]:
                 held = _facts(other.after)
                 if other.type != change.type and any(facts and facts <= held for facts in removed):
                     yield other.address
@@ -70,7 +71,7 @@ class Rivals:
 
     @cached_property
     def _index(self) -> Mapping[str | bytes | None, list[Change]]:
-        """Resources that stay in place, by their identity and by the names of changing ones that they hold."""
+        """Resources that stay in place, by their identity and by the changing ones that they name."""
         plan = self._run.plan
         names = {name for change in plan.changes for name in _names(change)}
         types = {change.type for change in plan.changes}

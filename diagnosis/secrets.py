@@ -18,8 +18,7 @@ _PAYLOADS = ("content", "content_base64", "data", "result", "value")
 _WORD = re.compile(r"[^\W_]{4,}")
 _PREFIX = 8
 
-# A password in a URL, a key in PEM, or a long run of letters and digits.
-_SHAPE = re.compile(r"://[^/\s:]*:|-----BEGIN")
+_CREDENTIAL = re.compile(r"://[^/\s:]*:(?!\d+(/|$))|-----BEGIN")  # A password in a URL, or PEM.
 _RUN = re.compile(r"[\w+/=-]{12,}")
 
 
@@ -38,9 +37,13 @@ def masked(change: Change, path: ValuePath) -> bool:
     return any(marks(mask, path) for mask in change.masks)
 
 
-def shaped_like_a_secret(text: str) -> bool:
-    mixed = (run for run in _RUN.findall(text) if sum(map(str.isdigit, run)) >= 2 and not run.isdigit())
-    return bool(_SHAPE.search(text)) or any(mixed)
+def holds_a_credential(text: str) -> bool:
+    return bool(_CREDENTIAL.search(text))
+
+
+def looks_random(text: str) -> bool:
+    """A long run of letters and digits may be a key that nobody marked."""
+    return any(sum(map(str.isdigit, run)) >= 2 and not run.isdigit() for run in _RUN.findall(text))
 
 
 class Secrets:

@@ -7,7 +7,13 @@ from itertools import takewhile
 from tfwatch.diagnosis.blame import Blamed, Whole
 from tfwatch.diagnosis.comparison import encoded, likeness, without_noise
 from tfwatch.diagnosis.run import Run
-from tfwatch.diagnosis.secrets import masked, named_like_a_secret, secret_name, shaped_like_a_secret
+from tfwatch.diagnosis.secrets import (
+    holds_a_credential,
+    looks_random,
+    masked,
+    named_like_a_secret,
+    secret_name,
+)
 from tfwatch.plans.expressions import Line
 from tfwatch.plans.model import Change
 from tfwatch.plans.quoting import Piece, QuotableFile
@@ -60,7 +66,7 @@ class Wording:
         if self.is_secret(change, value):
             return f"a sensitive value that {_movement(value)}"
         if value.unknown:
-            return "known only after the apply"
+            return "is known only after the apply"
         if encoded(before) == encoded(after):
             return "with no visible difference"
         if self._readable(before) and self._readable(after):
@@ -81,7 +87,8 @@ class Wording:
         return not isinstance(value, dict | list) and not self._run.secrets.within(value)
 
     def _secret_text(self, text: str) -> bool:
-        return self._run.secrets.within(text) or (not self._show_values and shaped_like_a_secret(text))
+        unmarked = holds_a_credential(text) or (not self._show_values and looks_random(text))
+        return unmarked or self._run.secrets.within(text)
 
     def quote(self, lines: tuple[Line, ...], change: Change, value: Blamed, *, volatile: bool) -> list[str]:
         """The lines that a value passes through. If one is named like a secret, all lose their literals."""

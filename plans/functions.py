@@ -1,7 +1,9 @@
 """What Terraform's functions and operators do to a value's origins. One not listed may drop any of them."""
 
 import operator
+import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 from tfwatch.plans import flows
@@ -25,6 +27,9 @@ _STRICT = frozenset(
     trimprefix trimspace trimsuffix upper urlencode uuidv5 yamldecode yamlencode
     """.split()  # noqa: SIM905
 )
+
+# Patterns that mean the same to Python as to Terraform, and that cannot take it long: no group repeats.
+_TAME = re.compile(r"(?!.*(\)[*+?]|\(\?))[\w ^$|.*+?()/-]{0,50}")
 
 _ON_NUMBERS: dict[str, Callable[[float, float], Value]] = {
     "+": operator.add,
@@ -185,6 +190,27 @@ def _can(arguments: list[Flow]) -> Flow | None:
     return None if arguments[0].value is UNDECIDED else Flow(True)
 
 
+def _matches(arguments: list[Flow]) -> list[Value] | None:
+    match [argument.value for argument in arguments]:
+        case [str(pattern), str(text)] if _TAME.fullmatch(pattern) and len(text) < 100 and text.isprintable():
+            if sum(map(pattern.count, "*+?")) <= 2 and text.isascii():
+                with suppress(re.error):
+                    return [
+                        list(found) if isinstance(found, tuple) else found
+                        for found in re.findall(pattern, text)
+                    ]
+    return None
+
+
+def _regex(arguments: list[Flow]) -> Flow | None:
+    if (found := _matches(arguments)) is None:
+        return None
+    if not found:
+        return flows.ABSENT
+    grouped = "(" in str(arguments[0].value) and not isinstance(found[0], list)
+    return blend(arguments, found[:1] if grouped else found[0])
+
+
 def _one(arguments: list[Flow]) -> Flow | None:
     found = members(arguments[0])
     return None if found is None else next(iter(found.values()), Flow(None))
@@ -208,6 +234,10 @@ _RULES: dict[str, Callable[[list[Flow]], Flow | None]] = {
     "merge": _merge,
     "nonsensitive": operator.itemgetter(0),
     "one": _one,
+    "regex": _regex,
+    "regexall": lambda arguments: (
+        None if (found := _matches(arguments)) is None else collection([Flow() for _ in found])
+    ),
     "sensitive": operator.itemgetter(0),
     "tolist": lambda arguments: _listing(arguments[0], keys=False),
     "tomap": operator.itemgetter(0),

@@ -86,7 +86,8 @@ def arguments(block: Block, depth: int = 0) -> dict[str, Expression]:
         lists[nested.makes].append((nested.line, _block_list(nested, depth + 1)))
     body: dict[str, Expression] = {name: attribute.expression for name, attribute in block.attributes.items()}
     for name, found in lists.items():
-        body[name] = ast.Call("concat", tuple(items for _, items in found), found[0][0])
+        line = found[0][0]
+        body[name] = ast.Located(ast.Call("concat", tuple(items for _, items in found), line), line)
     return body
 
 

@@ -25,7 +25,7 @@ class Tracer:
         self._arguments: dict[tuple[str, str], Flow] = {}
 
     def trace(self, change: Change, path: ValuePath) -> Flow:
-        """The value that the source gives to a path. It is `absent` if the source leaves it to the provider."""
+        """The value that the source gives to a path, `absent` if it is left to the provider."""
         key = (change.address, str(path[0]))
         if key not in self._arguments:
             self._arguments[key] = self._argument(change, key[1])
@@ -40,7 +40,7 @@ class Tracer:
         )
 
     def waits_for(self, change: Change) -> Flow:
-        """What can hold back the read of a data source: its arguments, and `depends_on` on it or its modules."""
+        """What can hold back a data source: its arguments, and `depends_on` on it or its modules."""
         resource = self.source.resource(change)
         if resource is None:
             return UNREAD

@@ -14,7 +14,7 @@ ValuePath: TypeAlias = tuple[Step, ...]
 MAX_DEPTH = 100  # The deepest real schemas, AWS WAF rules, nest about 40 levels.
 NULL = msgspec.Raw(b"null")
 
-# Attributes that add a provider's defaults to one of the resource's: that one, and where the defaults are set.
+# Attributes that add a provider's defaults to another: that one, and where the defaults are set.
 MERGED = {
     "tags_all": ("tags", ("default_tags", "tags")),
     "terraform_labels": ("labels", ("default_labels",)),

@@ -8,6 +8,7 @@ from tfwatch.diagnosis.blame import Whole, changes_at, unknown_at
 from tfwatch.diagnosis.case import Case, Reason, rank
 from tfwatch.diagnosis.findings import Cause, Verdict
 from tfwatch.plans.flows import Kind, Origin
+from tfwatch.plans.functions import UNKNOWN_UNTIL_APPLY
 from tfwatch.plans.model import Change
 from tfwatch.plans.values import ValuePath, overlap
 
@@ -39,8 +40,7 @@ def follows(case: Case, judged: Mapping[str, Upstream]) -> Reason | None:
     verdict = Verdict.SUSPECTED if _in_doubt(case, link, links) else link.verdict
     reads = "reads" if link.origin.must else "may read"
     if link.upstream.change.mode == "data":
-        waits = f"waits for the change to {link.upstream.root}"
-        evidence = f"{reads} {name}, which {waits} and so is read only during the apply"
+        evidence = f"{reads} {name}, which is read only during the apply because of {link.upstream.root}"
         return Reason(verdict, Cause.DEFERRED_READ, (evidence,), f"{name} is read at apply", link.origin)
     root = link.upstream.root or name
     evidence = f"{reads} {name}, which changes too"
@@ -49,26 +49,39 @@ def follows(case: Case, judged: Mapping[str, Upstream]) -> Reason | None:
     return Reason(verdict, Cause.CASCADE, (evidence,), f"follows {root}", link.origin, root)
 
 
+def held_back(read: Case, judged: Mapping[str, Upstream]) -> Upstream | None:
+    """A data source that is read during the apply, with what it waits for as its root."""
+    for origin in read.value.origins:
+        if origin.kind is Kind.FUNCTION and origin.must and origin.name in UNKNOWN_UNTIL_APPLY:
+            file, line = origin.trail[0]
+            return Upstream(read.change, Verdict.PHANTOM, f"{origin.name}() at {file}:{line}", {})
+    reason = follows(read, judged)
+    if reason is None or reason.origin is None:
+        return None
+    return Upstream(read.change, reason.verdict, f"the change to {reason.origin.name}", {})
+
+
 def _links(case: Case, judged: Mapping[str, Upstream]) -> Iterator[_Link]:
-    value = case.value
-    for origin in value.origins:
+    for origin in case.value.origins:
         upstream = judged.get(origin.name) if origin.kind is Kind.RESOURCE else None
         if upstream is None:
             continue
         verdict = _verdict_at(case, upstream, origin.path)
-        if value.whole is Whole.TRIGGERED:
-            # A data source waits for any change to what it names, whichever attribute it reads.
-            reaches = (
-                not origin.path or case.change.mode == "data" or changes_at(upstream.change, origin.path)
-            )
-            verdict = upstream.verdict if case.change.mode == "data" else verdict
-        elif value.unknown:
-            reaches = unknown_at(case.run, origin)
-        else:
-            traced = origin.must or bool(origin.path)
-            reaches = traced and verdict in _REAL and changes_at(upstream.change, origin.path)
-        if reaches:
+        if case.change.mode == "data" and not (origin.path and unknown_at(case.run, origin)):
+            # Any change to what it depends on holds it back, but a known attribute only if named directly.
+            yield _Link(origin._replace(must=origin.must and not origin.path), upstream, upstream.verdict)
+        elif _passes_on(case, origin, upstream.change, verdict):
             yield _Link(origin, upstream, verdict)
+
+
+def _passes_on(case: Case, origin: Origin, upstream: Change, verdict: Verdict) -> bool:
+    if case.value.whole is Whole.TRIGGERED:
+        return not origin.path or changes_at(upstream, origin.path)
+    if case.value.unknown:
+        return unknown_at(case.run, origin)
+    # A known value will be reached by one apply, whatever goes on upstream.
+    traced = origin.must or bool(origin.path)
+    return traced and verdict in _REAL and changes_at(upstream, origin.path)
 
 
 def _verdict_at(case: Case, upstream: Upstream, path: ValuePath) -> Verdict:
@@ -86,7 +99,7 @@ def _in_doubt(case: Case, link: _Link, links: list[_Link]) -> bool:
     value = case.value
     if link.verdict in _REAL:
         functions = (origin.name for origin in value.origins if origin.kind is Kind.FUNCTION)
-        return value.unknown and any(name != "plantimestamp" for name in functions)
+        return value.unknown and any(name in UNKNOWN_UNTIL_APPLY for name in functions)
     if link.origin.must:
         return False
     unread = value.has(Kind.UNREAD) and not case.track.touches

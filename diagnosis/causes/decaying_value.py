@@ -11,10 +11,8 @@ _EXPIRY = re.compile(r"expir|rotation|renew|not_after|valid(ity)?_(end|until|to)
 
 def counts_down(case: Case) -> str | None:
     before, after = case.value.before, case.value.after
-    numbers = (
-        isinstance(before, int | float) and isinstance(after, int | float) and not isinstance(after, bool)
-    )
-    if case.track.drifted and case.track.moved and numbers and float(str(before)) < float(str(after)):
+    below = isinstance(before, int | float) and isinstance(after, int | float) and before < after
+    if case.track.drifted and case.track.moved and below and not isinstance(after, bool):
         return "is below its target and keeps moving with no apply"
     return None
 

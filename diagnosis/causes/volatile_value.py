@@ -6,6 +6,7 @@ from datetime import UTC
 from tfwatch.diagnosis.case import Case, Reason
 from tfwatch.diagnosis.findings import Cause, Verdict
 from tfwatch.plans.flows import Kind, Origin
+from tfwatch.plans.functions import UNKNOWN_UNTIL_APPLY
 from tfwatch.plans.values import Value, leaves
 
 _NEVER_REPEATS = 4
@@ -23,7 +24,7 @@ def volatile_function(case: Case) -> Reason | None:
 
 
 def _reaches(case: Case, origin: Origin) -> bool:
-    if origin.name != "plantimestamp":
+    if origin.name in UNKNOWN_UNTIL_APPLY:
         return case.value.unknown and origin.must
     # Cut down to a day or a minute it merely rolls over, so the value has to show the very second.
     if (planned := case.run.plan.timestamp) is None:

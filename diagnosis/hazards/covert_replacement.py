@@ -8,7 +8,6 @@ from tfwatch.diagnosis.run import Run
 from tfwatch.plans.model import Change
 from tfwatch.plans.values import child, leaves, marks
 
-
 _SEPARATOR = re.compile(r"[\W_]")
 
 
@@ -18,9 +17,14 @@ def check(run: Run, change: Change) -> str | None:
     happened = since(run, change, [])
     planned_in_place = memory.action == "update" and not memory.id_may_change
     reissued = (
-        planned_in_place and not happened.edited and not change.imported and state_changed(run, change, "id")
+        planned_in_place
+        and not (happened.edited or happened.upgraded)
+        and not change.imported
+        and state_changed(run, change, "id")
     )
-    if reissued or (memory.covert and not happened.written):
+    # With no serial to go by, another change settling shows that there has been an apply.
+    written = happened.written or (run.capture.serial is None and bool(run.settled))
+    if reissued or (memory.covert and not written):
         return "The last apply was planned as an update in place, but it left an object with a new id."
     return None
 

@@ -31,7 +31,7 @@ def _left_behind(run: Run, change: Change) -> str | None:
     for name in resource.arguments if resource else ():
         for origin in run.tracer.trace(change, (name,)).inner:
             if _is_lost(run, origin) and not changes_at(change, (name,)):
-                return f"{name} comes from {origin.name}, which is being replaced, yet the plan leaves it unchanged."
+                return f"{name} comes from {origin.name}, which is being replaced, yet is left unchanged."
     return None
 
 

@@ -1,0 +1,56 @@
+import pytest
+
+from tests.diagnosis.support import Watcher, answer, block, replace
+from tests.plans.support import TIMESTAMP, UNKNOWN, entry
+from tfwatch.plans.capture import Commit
+
+
+@pytest.mark.parametrize(
+    ("expression", "after", "expected"),
+    [
+        ("timestamp()", UNKNOWN, "phantom volatile_value"),
+        ('bcrypt("x")', UNKNOWN, "phantom volatile_value"),
+        ('fileexists("x") ? uuid() : "x"', UNKNOWN, "suspected volatile_value"),
+        ("plantimestamp()", TIMESTAMP, "phantom volatile_value"),
+        ('formatdate("YYYYMMDDhhmmss", plantimestamp())', "20260301093015", "phantom volatile_value"),
+        ('formatdate("YYYYMMDDhhmm", plantimestamp())', "202603010930", "pending config_change"),
+        ("var.release_time", TIMESTAMP, "pending config_change"),
+    ],
+)
+def test_a_volatile_function_is_proof_only_if_it_must_reach_the_value(expression, after, expected):
+    assert answer(Watcher(block(f"value = {expression}")).see(replace("old", after))) == expected
+
+
+@pytest.mark.parametrize(("ignored", "expected"), [("other", "phantom"), ('value["at"]', "pending")])
+def test_an_ignored_timestamp_proves_nothing(ignored, expected):
+    source = block(f"value = {{ at = timestamp(), v = 2 }}\n lifecycle {{ ignore_changes = [{ignored}] }}")
+    assert Watcher(source).see(replace({"at": "x", "v": 1}, {"at": UNKNOWN, "v": 2})).verdict == expected
+
+
+@pytest.mark.parametrize(("forces", "expected"), [("label", "phantom"), ("image", "pending")])
+def test_only_the_value_that_forces_the_replacement_counts(forces, expected):
+    source = block('disk { label = uuid() }\n disk { image = "new" }')
+    before, after = [{"label": "x"}, {"image": "old"}], [{"label": UNKNOWN}, {"image": "new"}]
+    path = ["disk", int(forces == "image"), forces]
+    found = Watcher(source).see(entry("thing.a", "replace", {"disk": before}, {"disk": after}, forces=[path]))
+    assert found.verdict == expected
+
+
+def test_a_target_that_moves_twice_with_no_edit_is_suspected():
+    watcher = Watcher().clean()
+    answers = [answer(watcher.see(replace("0", target))) for target in "abc"]
+    assert answers == ["pending config_change", "pending config_change", "suspected volatile_value"]
+
+
+@pytest.mark.parametrize("edit", [lambda n: {"variables": {"value": n}}, lambda n: {"commit": Commit(n, "")}])
+def test_a_target_that_moves_with_each_edit_or_commit_is_real(edit):
+    watcher = Watcher().clean()
+    assert {watcher.see(replace("0", target), **edit(target)).verdict for target in "abcde"} == {"pending"}
+
+
+@pytest.mark.parametrize(("written", "expected"), [("unplanned", "phantom"), ("d", "suspected")])
+def test_a_value_never_repeats_only_if_the_apply_missed_its_last_target(written, expected):
+    watcher = Watcher()
+    for target in "abcd":
+        watcher.see(replace("0", target))
+    assert watcher.apply().see(replace(written, "e", id="2")).verdict == expected
