@@ -20,9 +20,9 @@ class Backend(Struct, frozen=True):
 
     @classmethod
     def save(cls, file: Path, inputs: str) -> "Backend":
-        if not file.exists() or not file.stat().st_size:
+        if not (text := _read(file)):
             return cls()
-        record = json.loads(file.read_bytes())
+        record = json.loads(text)
         if backend := record.get("backend"):
             backend["config"] = _blank(backend["config"], inputs)
         return cls(json.dumps(record))
@@ -37,7 +37,7 @@ class Backend(Struct, frozen=True):
 
 def local_state(record: Path, directory: Path, terraform_workspace: str | None) -> Path | None:
     """Where the state is, or would be, if the backend is the local one."""
-    backend = json.loads(record.read_bytes()).get("backend") if record.exists() else None
+    backend = json.loads(_read(record) or "{}").get("backend")
     if backend and backend["type"] != "local":
         return None
     config: dict[str, str | None] = backend["config"] if backend else {}
@@ -45,6 +45,10 @@ def local_state(record: Path, directory: Path, terraform_workspace: str | None) 
         folder = config.get("workspace_dir") or "terraform.tfstate.d"
         return directory / folder / terraform_workspace / "terraform.tfstate"
     return directory / (config.get("path") or "terraform.tfstate")
+
+
+def _read(record: Path) -> bytes:
+    return record.read_bytes() if record.exists() else b""
 
 
 def _blank(value: Value, inputs: str) -> Value:

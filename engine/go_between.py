@@ -13,13 +13,33 @@ from pathlib import Path
 SCRIPT = """\
 lock=.terraform.lock.hcl
 aside=.terraform.lock.aside
-command=$1
 here=$(pwd -P)
 
-case $command:$here in
+fail() { echo "Error: $1" >&2; exit 1; }
+
+bring_state() {
+  for state in terraform.tfstate terraform.tfstate.d; do
+    own=$notes/caches/${here#"$downloads"/}/$state
+    if [ -e "$own" ]; then rm -rf $state && cp -RL "$own" . || exit; fi
+  done
+}
+
+# To initialise or read a workspace can create it, and Terragrunt carries on after a dependency's failed init.
+require_workspace() {
+  workspaces=$("$engine" workspace list) || exit
+  echo "$workspaces" | cut -c3- | grep -qxF -e "$TF_WORKSPACE" ||
+    fail "Currently selected workspace $TF_WORKSPACE does not exist"
+}
+
+# Another unit's lock file may refuse a shared provider, yet accept a download.
+initialise() {
+  "$engine" "$@" || { [ "$foreign_lock" ] && TF_PLUGIN_CACHE_DIR= "$engine" "$@"; }
+}
+
+case $1:$here in
   -version:* | --version:* | version:*) exec "$engine" "$@" ;;
   *:"$downloads"/*) ;;
-  *) echo "Error: Terragrunt ran outside its download folder" >&2; exit 1 ;;
+  *) fail "Terragrunt ran outside its download folder" ;;
 esac
 for argument do
   shift
@@ -28,26 +48,29 @@ for argument do
     *) set -- "$@" "$argument" ;;
   esac
 done
-[ -f $aside ] && mv -f $aside $lock
+[ ! -f $aside ] || mv -f $aside $lock
 
-case $command in
+case $1 in
   init)
+    trap '[ ! -f $lock ] || mv -f $lock $aside' EXIT
+    trap 'exit 1' INT TERM
     set -- "$@" -input=false $no_lock
     if cmp -s $lock "$notes/own.lock"; then
-      rm $lock && cp "$notes/offered.lock" $lock && "$engine" "$@" || exit
-    elif [ -f $lock ]; then  # Another unit's lock file may refuse a shared provider, yet accept a download.
-      "$engine" "$@" || TF_PLUGIN_CACHE_DIR= "$engine" "$@" || exit
-    else
-      "$engine" "$@" || exit
+      rm $lock && cp "$notes/offered.lock" $lock
+    elif [ -f $lock ]; then
+      foreign_lock=yes
     fi
-    [ ! -f $lock ] || mv -f $lock $aside
+    if [ "$TF_WORKSPACE" ]; then
+      (unset TF_WORKSPACE; initialise "$@")
+      bring_state
+      require_workspace
+    fi
+    initialise "$@"
     ;;
   plan | output | state)
-    for state in terraform.tfstate terraform.tfstate.d; do
-      own=$notes/caches/${here#"$downloads"/}/$state
-      [ -e "$own" ] && rm -rf $state && cp -RL "$own" .
-    done
-    [ "$command" = plan ] || exec "$engine" "$@"
+    bring_state
+    [ -z "$TF_WORKSPACE" ] || require_workspace
+    [ "$1" = plan ] || exec "$engine" "$@"
     printf %s "$here" > "$notes/working_dir"
     exec "$engine" "$@" -lock=false
     ;;

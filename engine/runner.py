@@ -47,6 +47,9 @@ class Runner:
     def with_env(self, **variables: str) -> Self:
         return replace(self, env={**self.env, **variables})
 
+    def without_env(self, name: str) -> Self:
+        return replace(self, env={key: value for key, value in self.env.items() if key != name})
+
     def release(self) -> Release:
         printed = self.run(VERSION, otherwise=FailureKind.ENGINE).stdout
         return Release.parse(printed.decode(errors="replace"))

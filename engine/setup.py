@@ -3,7 +3,6 @@
 import hashlib
 import re
 import shutil
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,7 +19,7 @@ from tfwatch.engine.providers import PROVIDER_FOLDERS, address_of, installed, sh
 from tfwatch.engine.runner import Refused, Runner
 from tfwatch.engine.scratch import scratch
 from tfwatch.engine.shadow import shadow
-from tfwatch.engine.state import missing_workspace
+from tfwatch.engine.state import require_workspace
 from tfwatch.plans.snapshot import LOCK_FILE
 
 _STATE_PROVIDER = re.compile(rb'provider\[\\"([\w./:-]+)\\"\]')
@@ -58,14 +57,15 @@ def is_blank(job: Job) -> bool:
 
 def initialise(job: Job) -> Setup:
     _file(job).unlink(missing_ok=True)
+    (job.data_dir / "environment").unlink(
+        missing_ok=True
+    )  # A workspace that the engine once chose by itself.
     _forget_backend(job)
     basis, own_lock = _basis(job), read_lock(job.directory)
     release = job.runner.release()
     modules.forget_moving(job.data_dir)
     _get_modules(job, release)
-    lock = _init(job, release, own_lock)
-    if _lacks_providers(job, lock) and not release.before(0, 13):
-        lock = _init(job, release, own_lock, with_state=True)
+    lock = _install(job, release, own_lock)
     setup = Setup(basis, release, Backend.save(job.data_dir / RECORD, job.inputs.text))
     if not suffices(own_lock, lock):
         setup = Setup(basis, release, setup.backend, lock, modules.constraints(job.directory, job.data_dir))
@@ -110,41 +110,48 @@ def _get_modules(job: Job, release: Release) -> None:
     job.runner.run(commands.get(release, job.inputs.var_files), otherwise=FailureKind.SOURCE)
 
 
-def _init(job: Job, release: Release, own_lock: str, *, with_state: bool = False) -> str:
+def _install(job: Job, release: Release, own_lock: str) -> str:
+    """Set up the backend and the providers, and return the lock file that results.
+
+    The default workspace goes first: where it is the only one, `init` creates any other that it is given.
+    """
+    name, unnamed = job.terraform_workspace, job.runner.without_env("TF_WORKSPACE")
+    try:
+        lock = _init(job, unnamed, release, own_lock)
+    except Refused:
+        if not name or state_file(job):  # A remote backend may have no default workspace, or deny it.
+            raise
+    else:
+        if local := state_file(job):
+            needs_more = not release.before(0, 13) and _lacks_providers(local, lock)
+            return _init(job, unnamed, release, own_lock, local) if needs_more else lock
+        if not name:
+            return lock
+    with scratch(job.runner.home) as folder:
+        runner = replace(job.runner, cwd=shadow(job.directory, folder))
+        require_workspace(name, None, runner, release, job.inputs.var_files)
+    return _init(job, job.runner, release, own_lock)
+
+
+def _init(job: Job, runner: Runner, release: Release, own_lock: str, state: Path | None = None) -> str:
     """Run `init` in a shadow, and return the lock file that it leaves there."""
     for name in PROVIDER_FOLDERS:
         shutil.rmtree(job.data_dir / name, ignore_errors=True)
     with (
-        scratch(job.runner.home) as folder,
-        shared_providers(job.runner, own_lock, lambda: [job.data_dir]) as (runner, lock),
+        scratch(runner.home) as folder,
+        shared_providers(runner, own_lock, lambda: [job.data_dir]) as (sharing, lock),
     ):
         stand_in = shadow(job.directory, folder)
         if lock:
             (stand_in / LOCK_FILE).write_text(lock, encoding="utf-8")
-        _stand_in_for_state(job, stand_in, with_state=with_state)
+        if state:
+            shutil.copyfile(state, stand_in / "terraform.tfstate")
         args = commands.init(release, job.inputs.var_files, job.inputs.backend_files)
-        try:
-            replace(runner, cwd=stand_in).run(args, otherwise=FailureKind.BACKEND)
-        except Refused as refused:
-            if job.terraform_workspace and refused.failure.kind is FailureKind.MISSING_STATE:
-                raise missing_workspace(job.terraform_workspace) from None
-            raise
+        replace(sharing, cwd=stand_in).run(args, otherwise=FailureKind.BACKEND)
         return read_lock(stand_in)
 
 
-def _stand_in_for_state(job: Job, stand_in: Path, *, with_state: bool) -> None:
-    copy = stand_in / "terraform.tfstate"
-    if job.terraform_workspace:
-        copy = stand_in / "terraform.tfstate.d" / job.terraform_workspace / copy.name
-        copy.parent.mkdir(parents=True)
-    if with_state and (state := state_file(job)):
-        shutil.copyfile(state, copy)
-
-
-def _lacks_providers(job: Job, lock: str) -> bool:
+def _lacks_providers(state: Path, lock: str) -> bool:
     """Whether local state, which the first `init` is not shown, needs a provider that the source does not."""
-    with suppress(FileNotFoundError):
-        if state := state_file(job):
-            needed = {address.decode() for address in _STATE_PROVIDER.findall(state.read_bytes())}
-            return bool(needed - {"terraform.io/builtin/terraform", *parse_lock(lock)})
-    return False
+    needed = _STATE_PROVIDER.findall(state.read_bytes()) if state.exists() else []
+    return bool(set(map(bytes.decode, needed)) - {"terraform.io/builtin/terraform", *parse_lock(lock)})

@@ -11,7 +11,6 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from tfwatch.engine import state
 from tfwatch.engine.backend import RECORD, local_state
 from tfwatch.engine.capturing import capture, run_plan
 from tfwatch.engine.failures import Failure, FailureKind, RunFailed
@@ -81,8 +80,6 @@ def _plan(job: Job, downloads: Path) -> Capture:
     _refuse_mocks(finished.stderr)
     working_dir = go_between.working_dir
     local = local_state(working_dir / ".terraform" / RECORD, working_dir, job.terraform_workspace)
-    if job.terraform_workspace and local and not local.exists():
-        raise state.missing_workspace(job.terraform_workspace)
     # Only Terragrunt knows the inputs that decrypt a plan. Any other is read without it, at less cost.
     reader = replace(engine, cwd=working_dir) if zipfile.is_zipfile(job.plan_file) else terragrunt
     # `extra_arguments` may have narrowed the plan, which only its JSON tells.

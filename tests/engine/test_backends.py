@@ -59,6 +59,14 @@ def test_postgresql_gets_no_row_and_no_lock(planner, either, database, gate, poo
     assert query(database, ROWS) == []
 
 
+def test_a_misspelt_workspace_is_not_created_where_only_the_default_one_exists(planner, either, database):
+    either.env["PG_CONN_STR"] = database
+    either.write(PG + CLEAN).apply()
+    rows = query(database, ROWS)
+    assert failure(planner, either, terraform_workspace="prdo").kind is FailureKind.MISSING_STATE
+    assert query(database, ROWS) == rows
+
+
 def test_a_misspelt_schema_is_not_created(planner, either, database):
     found = failure(planner, either.write(PG + CLEAN), backend_config={"conn_str": database})
     assert found.kind is FailureKind.MISSING_STATE
@@ -132,12 +140,12 @@ def test_the_aws_provider_reports_drift_and_the_s3_backend_is_only_read(planner,
 
 
 @pytest.mark.parametrize("place", ["block", "file", "environment"])
-def test_a_backends_password_is_not_kept_between_runs(planner, either, database, home, tmp_path, place):
+def test_a_backends_password_is_not_kept_between_runs(planner, stack, database, home, tmp_path, place):
     setting = f'conn_str = "{database}"\n'
-    either.write(PG.replace("{}", f"{{\n{setting}}}") if place == "block" else PG, **{"pg.hcl": setting})
+    stack.write(PG.replace("{}", f"{{\n{setting}}}") if place == "block" else PG, **{"pg.hcl": setting})
     options = {"file": {"backend_config": ["pg.hcl"]}, "environment": {"env": {"PG_CONN_STR": database}}}
     Stack(tmp_path / "owner", env={"PG_CONN_STR": database}).write(PG + CLEAN).apply()
 
     for _ in range(2):
-        assert plan(planner, either, **options.get(place, {})).serial > 0
+        assert plan(planner, stack, **options.get(place, {})).serial > 0
         assert files_holding(CANARY, home.root) == []

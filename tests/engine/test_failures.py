@@ -122,7 +122,7 @@ def test_what_a_summary_quotes_is_dropped_even_if_tfwatch_never_saw_it(summary, 
 
 @given(st.text(), st.text())
 def test_any_error_becomes_one_short_printable_line_without_the_secret(before, after):
-    printed = f"Error: {before}{CANARY}{after}"
+    printed = f"Error: Bad {before}{CANARY}{after}"
     (error, *_) = read_output(Finished(1, printed.encode(), "")).errors
     message = classify(error, [CANARY], FailureKind.OTHER).message
     assert message.isprintable()

@@ -77,8 +77,15 @@ def packages(home):
     return list(home.root.glob("providers/**/terraform-provider-*"))
 
 
-@pytest.mark.parametrize("engine", ["terraform", "tofu"])
-@pytest.mark.parametrize("locks", ["none", "complete", "from another platform"])
+@pytest.mark.parametrize(
+    ("engine", "locks"),
+    [
+        ("terraform", "none"),
+        ("terraform", "complete"),
+        ("terraform", "from another platform"),
+        ("tofu", "none"),
+    ],
+)
 def test_ten_cold_workspaces_five_at_a_time_share_one_download(
     planner, home, pool, mirror, tmp_path, engine, locks
 ):

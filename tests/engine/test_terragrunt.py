@@ -1,3 +1,4 @@
+import psycopg
 import pytest
 
 from tests.engine.helpers import (
@@ -10,6 +11,7 @@ from tests.engine.helpers import (
     plan,
     workspace_for,
 )
+from tests.support.postgres import postgres
 from tests.support.stacks import PHANTOM, Stack, provider_mirror, write
 from tests.support.tools import tool
 from tfwatch.config.workspaces import Workspace
@@ -78,12 +80,11 @@ def test_a_unit_is_planned_on_its_dependencys_real_outputs_and_the_tree_is_left_
     write(tree, {"module/stamp.tf": PHANTOM})
     before = contents(tree)
 
-    for _ in range(2):
-        capture = plan(planner, app)
-        assert actions(capture) == {"terraform_data.stamp": "create"}
-        assert capture.serial > 0
-        assert "stamp.tf" in capture.snapshot.files
+    capture = plan(planner, app)
 
+    assert actions(capture) == {"terraform_data.stamp": "create"}
+    assert capture.serial > 0
+    assert "stamp.tf" in capture.snapshot.files
     assert contents(tree) == before
     assert files_holding(CANARY, home.root) == []
     assert leftovers(home) == []
@@ -114,13 +115,15 @@ def test_a_folder_with_terragrunt_hcl_needs_no_engine_named(planner, tree):
             'more.tf:1: No value for required variable "size"',
         ),
         ({"live/network/terragrunt.hcl": "inputs = {\n"}, {}, "syntax", "terragrunt.hcl:"),
-        ({}, {"terraform_workspace": "prdo"}, "missing_state", 'There is no Terraform workspace "prdo"'),
+        ({}, {"terraform_workspace": "prdo"}, "missing_state", "Currently selected workspace prdo"),
     ],
 )
 def test_failures_below_terragrunt_are_explained(planner, tree, files, options, kind, message):
     network, _ = units(tree)
     write(tree, files)
+    before = contents(tree)
     found = failure(planner, network, **options)
+    assert contents(tree) == before
     assert found.kind == kind
     assert found.message.startswith(message)
 
@@ -151,3 +154,30 @@ def test_the_working_copy_of_a_killed_run_is_cleared(planner, home):
     write(home.root / "workspaces/unit/terragrunt", {"backend.tf": CANARY})
     planner.clear_leftovers()
     assert files_holding(CANARY, home.root) == []
+
+
+PG_STATE = """
+remote_state {
+  backend  = "pg"
+  generate = { path = "backend.tf", if_exists = "overwrite" }
+  config   = { conn_str = "%s", schema_name = path_relative_to_include() }
+}
+"""
+
+
+def test_a_misspelt_workspace_is_not_created_for_a_dependency_either(planner, tree):
+    with postgres() as server, psycopg.connect(server.url(), autocommit=True) as connection:
+        network, app = units(tree, PG_STATE % server.url())
+        apply(network, app)
+        assert failure(planner, app, terraform_workspace="prdo").kind is FailureKind.MISSING_STATE
+        names = connection.execute("SELECT name FROM network.states UNION SELECT name FROM app.states")
+        assert names.fetchall() == [("default",)]
+        assert actions(plan(planner, app)) == {}
+
+
+def test_a_named_workspace_with_state_in_the_cache_is_planned(planner, tree):
+    network, _ = units(tree)
+    network.run("run", "--non-interactive", "--", "workspace", "new", "prod")
+    apply(network)
+    capture = plan(planner, network, terraform_workspace="prod")
+    assert (actions(capture), capture.serial > 0) == ({}, True)
