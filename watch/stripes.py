@@ -1,6 +1,6 @@
 """A workspace's runs, resource by resource. What no apply settles is one unbroken stripe."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from tfwatch.diagnosis.findings import Key
@@ -29,6 +29,7 @@ class Bar(NamedTuple):
         str | None
     )  # Its finding's standing, or resolved; failed or partial; None where nothing is planned.
     applied: int | None  # The run that showed it had survived an apply.
+    carries: str | None  # The state from before a failed or partial run, which ends no streak.
 
 
 class Stripe(NamedTuple):
@@ -81,7 +82,7 @@ def timeline(
             finding,
             states.get(finding, RESOLVED),
             follows,
-            [_bar(piece, first, states) for piece in pieces(spans[key], stretches, first, last)],
+            list(_bars(pieces(spans[key], stretches, first, last), states)),
         )
         for key, (finding, follows) in heads.items()
         if key in kept
@@ -99,15 +100,15 @@ def _heads(about: Sequence[FindingView]) -> dict[Key, tuple[int, bool]]:
     }
 
 
-def _bar(piece: Piece, first_seq: int, states: dict[int, str]) -> Bar:
-    state = applied = None
-    if piece.span:
-        span = piece.span.row
-        state = states.get(span.finding_id, RESOLVED)
-        if span.applied_seq and piece.first_seq <= span.applied_seq <= piece.last_seq:
-            applied = span.applied_seq - first_seq
-    elif piece.action == UNKNOWN:
-        state = "failed" if piece.failed else "partial"
-    return Bar(
-        piece.first_seq - first_seq, piece.last_seq - piece.first_seq + 1, piece.action, state, applied
-    )
+def _bars(laid: Sequence[Piece], states: Mapping[int, str]) -> Iterator[Bar]:
+    origin, last_known = laid[0].first_seq, None
+    for piece in laid:
+        start, length = piece.first_seq - origin, piece.last_seq - piece.first_seq + 1
+        if piece.action == UNKNOWN:
+            yield Bar(start, length, UNKNOWN, "failed" if piece.failed else "partial", None, last_known)
+            continue
+        span = piece.span.row if piece.span else None
+        last_known = states.get(span.finding_id, RESOLVED) if span else None
+        applied = span.applied_seq - origin if span and span.applied_seq else None
+        inside = applied is not None and start <= applied < start + length
+        yield Bar(start, length, piece.action, last_known, applied if inside else None, None)

@@ -1,9 +1,7 @@
 """Templates, the files that they link to, and the addresses of pages."""
 
-import hashlib
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
 from urllib.parse import quote, urlencode
 
 from fastapi import Request
@@ -12,26 +10,10 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from tfwatch.config.durations import brief
 from tfwatch.watch import phrases
-from tfwatch.watch.overview import STATES
+from tfwatch.watch.listing import STATES
 
 HERE = Path(__file__).parent
-MEDIA_TYPES = {".css": "text/css", ".svg": "image/svg+xml"}
-
-
-class Asset(NamedTuple):
-    content: bytes
-    media_type: str
-
-    @property
-    def digest(self) -> str:
-        return hashlib.sha256(self.content).hexdigest()[:8]
-
-
-ASSETS = {
-    file.name: Asset(file.read_bytes(), media_type)
-    for suffix, media_type in MEDIA_TYPES.items()
-    for file in (HERE / "static").glob(f"*{suffix}")
-}
+ASSETS = {file.name: file for file in (HERE / "static").iterdir()}
 
 
 class Links:
@@ -42,7 +24,7 @@ class Links:
         self._query = dict(request.query_params)
 
     def asset(self, name: str) -> str:
-        return f"{self.home}static/{name}?v={ASSETS[name].digest}"
+        return f"{self.home}static/{name}"
 
     def finding(self, finding_id: int) -> str:
         return f"{self.home}findings/{finding_id}"
@@ -82,4 +64,4 @@ def problem(request: Request, status_code: int, title: str, message: str) -> HTM
 
 def _respond(request: Request, template: str, status_code: int, **facts: object) -> HTMLResponse:
     page = _templates.get_template(template).render(links=Links(request), **facts)
-    return HTMLResponse(page, status_code, headers={"Cache-Control": "no-store"})
+    return HTMLResponse(page, status_code)

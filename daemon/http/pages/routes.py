@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse
 from fastapi.routing import APIRoute
 
 from tfwatch.daemon.http.pages import commands
@@ -14,7 +15,8 @@ from tfwatch.storage.database import StorageError
 from tfwatch.watch.errors import NotFoundError
 from tfwatch.watch.explain import explain_finding
 from tfwatch.watch.history import history
-from tfwatch.watch.overview import Filters, Silenced, State, overview
+from tfwatch.watch.listing import Listings, State
+from tfwatch.watch.overview import Filters, Silenced, overview
 from tfwatch.watch.silences import list_silences
 from tfwatch.watch.status import status
 from tfwatch.watch.stripes import timeline
@@ -52,6 +54,7 @@ class _PageRoute(APIRoute):
 
 def pages(live: Live) -> APIRouter:
     router = APIRouter(include_in_schema=False, route_class=_PageRoute)
+    listings = Listings()
 
     @router.get("/")
     def overview_page(
@@ -63,7 +66,7 @@ def pages(live: Live) -> APIRouter:
         page: Page = 1,
     ) -> Response:
         watcher, filters = live.watcher, Filters(q.strip(), state, label.strip(), silenced)
-        found = overview(watcher, filters, page)
+        found = overview(watcher, listings, filters, page)
         return render(request, "overview.html", watcher.now(), overview=found, filters=filters)
 
     @router.get("/workspaces/{name:path}")
@@ -77,7 +80,7 @@ def pages(live: Live) -> APIRouter:
             "workspace.html",
             watcher.now(),
             workspace=current.workspaces[0],
-            overview=overview(watcher, Filters(silenced="shown"), page, name),
+            overview=overview(watcher, listings, Filters(silenced="shown"), page, name),
             timeline=timeline(watcher, name, current.findings, before),
             before=before,
             commands=commands.for_workspace(name),
@@ -112,8 +115,6 @@ def pages(live: Live) -> APIRouter:
     async def asset(name: str) -> Response:
         if name not in ASSETS:
             raise NotFoundError(NO_SUCH_PAGE)
-        # Pages link to an asset by its digest, so an upgrade is seen at once.
-        headers = {"Cache-Control": "private, max-age=86400"}
-        return Response(ASSETS[name].content, media_type=ASSETS[name].media_type, headers=headers)
+        return FileResponse(ASSETS[name])
 
     return router
