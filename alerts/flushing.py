@@ -7,15 +7,16 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from weakref import WeakSet
 
-from tfwatch.alerts.couriers import AlertmanagerCourier, Courier, Outcome, Turn, hire
+from tfwatch.alerts.couriers import LEASE, AlertmanagerCourier, Courier, Outcome, Turn, hire
 from tfwatch.alerts.receivers.alertmanager import SCAN_LIFETIME
-from tfwatch.alerts.sending import TIMEOUT_SECONDS, Patience
+from tfwatch.alerts.sending import Patience
 from tfwatch.config.alerting import separately
 from tfwatch.config.loader import Config
 from tfwatch.storage import outbox
 from tfwatch.storage.database import Database
 
-BUDGET_SECONDS = 25.0  # Longer than the lease of a process that was killed.
+# No attempt starts after this long. It outlasts the lease of a process that was killed.
+BUDGET_SECONDS = LEASE.total_seconds() + 1
 POLL_SECONDS = 0.25
 # Those that a daemon in this very process delivers from, so that its API never waits for a receiver.
 ATTENDED: WeakSet[Database] = WeakSet()
@@ -40,7 +41,7 @@ def flush(
 def _drain(courier: Courier, deadline: float, stop: threading.Event) -> Turn:
     turn = Turn(Outcome.DEFERRED)
     while (left := deadline - time.monotonic()) > 0 and not stop.is_set():
-        turn = courier.turn(Patience(min(left, TIMEOUT_SECONDS), stop))
+        turn = courier.turn(Patience(stop=stop))
         if turn.outcome is Outcome.DONE:
             break
         if turn.outcome in (Outcome.FAILED, Outcome.DEFERRED):

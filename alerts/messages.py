@@ -1,8 +1,9 @@
 """What a message says, for any receiver. As JSON it is the webhook's public format: keys may only be added.
 
-It holds no value from a plan, and so none of a diagnosis's summary, evidence or quoted source.
+It holds no value from a plan. A diagnosis's summary, evidence and source lines may, so it rewords them.
 """
 
+import re
 import shlex
 import uuid
 from datetime import datetime
@@ -138,4 +139,6 @@ def _link(external_url: str | None, kind: str, name: str) -> str | None:
 
 def _why(diagnosis: Diagnosis) -> str:
     cause = [CAUSES[diagnosis.cause]] if diagnosis.action else []
+    if diagnosis.cause is Cause.VOLATILE_VALUE and (call := re.match(r"(\w+\(\)) at ", diagnosis.summary)):
+        cause = [f"{call[1]} gives it a new value on every run"]
     return "; ".join([*cause, *(HAZARDS[hazard] for hazard in diagnosis.hazards)])

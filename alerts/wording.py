@@ -34,13 +34,16 @@ VERDICTS = {
 class Style:
     """Plain text. A receiver that has markup overrides these, so that users' text stays text."""
 
+    def prose(self, text: str) -> str:
+        return text
+
     def name(self, text: str) -> str:
         return text
 
     def command(self, text: str) -> str:
         return f"Next: {text}"
 
-    def link(self, url: str) -> str:
+    def link(self, url: str, label: str) -> str:
         return url
 
 
@@ -57,7 +60,7 @@ def body(message: Message, style: Style, limit: int) -> str:
     """Whole findings for as long as they fit, worst first, and then a count of the rest."""
     ended = message.event in (Event.RESOLVED, Event.RETIRED)
     paragraphs = _about_failure(message, style)
-    link = [style.link(message.url)] if message.url else []
+    link = [style.link(message.url, "Open the workspace")] if message.url else []
     room = limit - len("\n\n".join([*paragraphs, _left_out(len(message.findings)), *link]))
     worst_first = sorted(message.findings, key=lambda item: list(VERDICTS).index(item.verdict))
     for shown, item in enumerate(worst_first):
@@ -75,17 +78,18 @@ def headline(item: Item, style: Style) -> str:
 
 
 def description(item: Item, style: Style) -> str:
-    planned = f"Plans {item.action} it" if item.action else "Seen"
-    attributes = f" over {_some(item.attributes, style)}" if item.attributes and item.action else ""
+    planned = f"Plans {style.prose(item.action)} it" if item.action else "Nothing is planned"
+    attributes = f" for {_some(item.attributes, style)}" if item.attributes and item.action else ""
     where = f" ({_quote(f'{item.location.file}:{item.location.line}', style)})" if item.location else ""
     cascade = f" It drags along {_some(item.cascade, style)}." if item.cascade else ""
-    return f"{planned}{attributes}, since {_time(item.first_seen)}: {item.why}{where}.{cascade}"
+    return f"{planned}{attributes}: {item.why}{where}. Since {_time(item.first_seen)}.{cascade}"
 
 
 def _open(item: Item, style: Style) -> str:
-    command = item.command if len(item.command) <= LONGEST_COMMAND else "tfwatch status"
-    lines = [headline(item, style), description(item, style), style.command(command)]
-    return "\n".join([*lines, style.link(item.url)] if item.url else lines)
+    command = style.command(item.command)
+    command = command if len(command) <= LONGEST_COMMAND else style.command("tfwatch status")
+    lines = [headline(item, style), description(item, style), command]
+    return "\n".join([*lines, style.link(item.url, "Open the finding")] if item.url else lines)
 
 
 def _ended(item: Item, style: Style) -> str:
@@ -100,7 +104,7 @@ def _about_failure(message: Message, style: Style) -> list[str]:
     if message.event is not Event.FAILING:
         return [f"Plans had been failing since {_time(failure.since)}."]
     error = f"Since {_time(failure.since)}: {_quote(failure.error, style)}"
-    return ["\n".join([error, failure.advice, style.command(failure.command)])]
+    return ["\n".join([error, style.prose(failure.advice), style.command(failure.command)])]
 
 
 def _left_out(count: int) -> str:

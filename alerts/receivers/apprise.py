@@ -40,7 +40,7 @@ def load(receiver: Apprise) -> "apprise.Apprise":
     except ImportError:
         raise UndeliveredError("it needs the `apprise` extra: install tfwatch[apprise]") from None
     for name in ("apprise", "urllib3"):  # Their warnings quote URLs.
-        logging.getLogger(name).propagate = False
+        logging.getLogger(name).setLevel(logging.CRITICAL + 1)
     client = apprise.Apprise()
     if not client.add([url.get_secret_value().strip() for url in receiver.urls]):
         raise UndeliveredError("Apprise does not understand its URL; `apprise --details` lists the forms")

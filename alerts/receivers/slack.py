@@ -15,6 +15,9 @@ LIMIT = 4000  # Slack splits a longer text into several messages, even inside a 
 class Mrkdwn(wording.Style):
     """Users' text goes in code spans. Slack has no escape for a backtick, so a look-alike stands in."""
 
+    def prose(self, text: str) -> str:
+        return _escaped(text)
+
     def name(self, text: str) -> str:
         return "`" + _escaped(text).replace("`", "\N{MODIFIER LETTER GRAVE ACCENT}") + "`"
 
@@ -22,8 +25,8 @@ class Mrkdwn(wording.Style):
         # Empty quotes part the backticks, and mean nothing to a shell inside a quoted word.
         return "```" + _escaped(text).replace("``", "`''`''") + "```"
 
-    def link(self, url: str) -> str:
-        return f"<{_escaped(url)}|Open in tfwatch>"
+    def link(self, url: str, label: str) -> str:
+        return f"<{_escaped(url)}|{label}>"
 
 
 def send(receiver: Slack, message: Message, patience: Patience) -> None:
