@@ -64,6 +64,13 @@ def from_debian(packages: list[str], prefix: Path) -> None:
             subprocess.run(["dpkg", "-x", package, prefix], check=True)
 
 
+def relocate_alertmanager(prefix: Path) -> None:
+    """Debian builds in the path of its templates. A relative one of the same length finds the unpacked copy."""
+    program = prefix / "usr" / "bin" / "prometheus-alertmanager"
+    absolute, relative = b"/usr/share/prometheus/alertmanager", b"usr//share/prometheus/alertmanager"
+    program.write_bytes(program.read_bytes().replace(absolute, relative))
+
+
 def install(name: str) -> None:
     prefix = TOOLS / name
     wanted = CONDA_FORGE.get(name) or DEBIAN[name]
@@ -80,6 +87,8 @@ def install(name: str) -> None:
         from_debian(wanted, prefix)
     else:
         asyncio.run(from_conda_forge(wanted, prefix))
+    if name == "prometheus":
+        relocate_alertmanager(prefix)
     stamp.write_text("\n".join(wanted))
 
 

@@ -3,16 +3,13 @@
 import subprocess
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 import httpx
 import yaml
 
-from tests.support.tools import ROOT, eventually, free_port, missing, tool
+from tests.support.tools import ROOT, eventually, free_port, tool
 
 RULES = ROOT / "monitoring" / "rules.yaml"
-# Debian's Alertmanager reads this path wherever it is unpacked, and has no flag for another.
-TEMPLATES = Path("/usr/share/prometheus/alertmanager/default.tmpl")
 
 
 def program(name):
@@ -100,8 +97,6 @@ def prometheus(folder, targets, rules=None, alertmanagers=()):
 @contextmanager
 def alertmanager(folder, config):
     """Run one Alertmanager, with clustering off. `to_webhook` makes the simplest config."""
-    if not TEMPLATES.exists():
-        missing("the system package prometheus-alertmanager")
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "alertmanager.yaml").write_text(yaml.safe_dump(config))
     server = Alertmanager(f"127.0.0.1:{free_port()}")
@@ -112,7 +107,8 @@ def alertmanager(folder, config):
         f"--web.listen-address={server.address}",
         "--cluster.listen-address=",
     ]
-    with running(command, folder / "alertmanager.log", server.is_ready):
+    unpacked_in = command[0].parents[2]  # It looks for its templates from there.
+    with running(command, folder / "alertmanager.log", server.is_ready, cwd=unpacked_in):
         yield server
 
 
