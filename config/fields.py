@@ -57,7 +57,9 @@ class Anchor:
     def locate(self, path: Path, kind: str, start: Path | None = None) -> Path:
         """Make the path absolute, and check that it is a "file" or a "folder"."""
         try:
-            found = ((start or self.folder) / path.expanduser()).resolve()
+            found = (start or self.folder) / path.expanduser()
+            # A file keeps its links, since Kubernetes swaps their target whenever a Secret changes.
+            found = found.resolve() if kind == "folder" else found
             there = found.is_file() if kind == "file" else found.is_dir()
         except (OSError, RuntimeError) as error:
             raise ValueError(f"cannot look at {path}: {error}") from None

@@ -145,6 +145,11 @@ workspaces:
     }
 
 
+def test_a_file_behind_a_link_is_followed_when_it_is_used(load, tmp_path):
+    (tmp_path / "env").symlink_to("stack/prod.tfvars")
+    assert load("defaults: {env_file: env}").settings.defaults.env_file == tmp_path / "env"
+
+
 def test_a_merged_key_can_be_overridden_without_being_a_duplicate(load):
     text = "workspaces:\n- &a {name: a, path: stack, timeout: 1m}\n- {<<: *a, name: b}"
     assert [(w.name, w.timeout.seconds) for w in load(text).settings.workspaces] == [("a", 60), ("b", 60)]
