@@ -35,14 +35,25 @@ class Connection:
         token = _token()
         if token or url.userinfo:
             self.require_privacy("the token" if token else "the password")
-        self._client = httpx.Client(
-            base_url=f"{self}{API}",
-            headers={b"Authorization": b"Bearer " + token} if token else None,
-            auth=(url.username, url.password) if url.userinfo and not token else None,
-            # Naming a transport keeps HTTP_PROXY from carrying what is meant for this machine off it.
-            transport=transport or (httpx.HTTPTransport() if is_loopback(url.host) else None),
-            follow_redirects=False,
-        )
+        try:
+            self._client = httpx.Client(
+                base_url=f"{self}{API}",
+                headers={b"Authorization": b"Bearer " + token} if token else None,
+                auth=(url.username, url.password) if url.userinfo and not token else None,
+                # Naming a transport keeps HTTP_PROXY from carrying what is meant for this machine off it.
+                transport=transport or (httpx.HTTPTransport() if is_loopback(url.host) else None),
+                follow_redirects=False,
+            )
+        except (
+            OSError,
+            ValueError,
+            ImportError,
+            httpx.InvalidURL,
+        ):  # Their messages may quote a proxy's URL.
+            raise UserError(
+                "Cannot set up a connection. Check that SSL_CERT_FILE names a file of certificates, "
+                "and that HTTPS_PROXY, HTTP_PROXY and ALL_PROXY are http:// or https:// URLs."
+            ) from None
 
     def __str__(self) -> str:
         return str(self.url).rstrip("/")

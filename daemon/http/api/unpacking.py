@@ -61,7 +61,7 @@ def _check_storable(capture: Capture) -> None:
     plan, commit = capture.plan, capture.commit
     texts = [plan.engine_version, *((commit.id, commit.subject) if commit else ())]
     for change in (*plan.resources, *plan.drift):
-        texts += change.address, change.previous_address, change.deposed
+        texts += change.address, change.action, change.previous_address, change.deposed
     try:
         for text in filter(None, texts):
             check_text(text)

@@ -95,6 +95,7 @@ def test_a_bad_upload_is_named_for_what_it_is_and_records_nothing(recorder):
         (plan_json(change('thing.a["\0"]')), None, "no NUL"),
         (plan_json(change("thing.a", deposed="\0")), None, "no NUL"),
         (plan_json(change('thing.a["\ud800"]')), None, "JSON"),
+        (plan_json(change("thing.a", action="\0")), None, "no NUL"),
         (plan_json(terraform_version="\0"), None, "no NUL"),
         (plan_json(timestamp="0001-01-01T00:00:00+14:00"), None, "between the years"),
         (prefaced(plan, commit={"id": "a", "subject": "\0"}), PREFACED, "no NUL"),

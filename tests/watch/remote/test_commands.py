@@ -53,6 +53,7 @@ def test_commands_print_what_the_local_ones_print(cli, recorder, laptop, monkeyp
             (0, "retire", "pushed"),
         ):
             assert printed(laptop(daemon.url, *args, code=code)) == printed(cli(*args, code=code)), args
+        assert recorder.service.explain("stamp", "pushed").finding.verdict == "phantom"
         refused = laptop(daemon.url, "status", token="wrong-token", code=1)
     assert refused.stderr.startswith("Error: This daemon does not know that token.")
 

@@ -119,3 +119,13 @@ def test_a_token_that_no_header_can_hold_is_not_repeated(monkeypatch):
     with pytest.raises(UserError, match="holds a line break") as caught:
         Peer().service("https://tfwatch.test")
     assert SECRET not in str(caught.value)
+
+
+@pytest.mark.parametrize("name", ["SSL_CERT_FILE", "https_proxy"])
+def test_a_bad_setting_in_the_environment_is_named_and_not_repeated(monkeypatch, name):
+    monkeypatch.setenv(name, f"ftp://me:{SECRET}@localhost")
+    for other in ("NO_PROXY", "no_proxy"):
+        monkeypatch.delenv(other, raising=False)
+    with pytest.raises(UserError, match=name.upper()) as caught:
+        Connection("https://tfwatch.test")  # It connects only when it is asked something.
+    assert SECRET not in str(caught.value)
