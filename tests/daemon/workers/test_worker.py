@@ -8,7 +8,8 @@ from tests.support.tools import eventually
 from tfwatch.config.home import Home, slug
 from tfwatch.daemon.workers.slots import Slots
 from tfwatch.daemon.workers.worker import working
-from tfwatch.watch.jobs import Job
+from tfwatch.engine.planner import Planner
+from tfwatch.watch.jobs import RETRY_DELAYS, Job
 
 
 @contextmanager
@@ -72,6 +73,21 @@ def test_a_plan_that_ends_while_the_database_is_away_is_recorded(own_server, fle
         own_server.start()
         eventually(lambda: not fleet.jobs())
     assert (len(fleet.gate.arrivals), fleet.results("prod")) == (1, ["clean"])
+
+
+def test_a_failure_that_may_pass_is_retried_before_the_next_slot(fleet, monkeypatch):
+    def full_disk(*args, **keys):
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(Planner, "plan", full_disk)
+    fleet.configure(workspaces=[fleet.workspace("prod", schedule="36500d")])
+    fleet.enrol().put(due_now(fleet, "prod"))
+    with worker(fleet, "one"):
+        eventually(lambda: fleet.runs("prod") and fleet.jobs() == [("prod", "todo")])
+    ((retry_at,),) = fleet.sql("SELECT scheduled_at FROM procrastinate_jobs")
+    failed_at, result, _ = fleet.runs("prod")[-1]
+    assert result == "failed"
+    assert failed_at + RETRY_DELAYS[0] <= retry_at < failed_at + RETRY_DELAYS[-1]
 
 
 @pytest.fixture
