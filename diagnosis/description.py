@@ -47,7 +47,7 @@ def describe(
         applies_survived=memory.survived,
         attributes=judgement.attributes,
         blames=tuple(dict.fromkeys(blames)),
-        root=reason.root,
+        root=judgement.root,
         hazards=tuple(hazards),
         evidence=tuple(dict.fromkeys([*_evidence(wording, judgement), *hazards.values()])),
         trail=_trail(wording, case, reason),

@@ -67,7 +67,7 @@ class Diagnosis(Struct, frozen=True, kw_only=True, omit_defaults=True):
     applies_survived: int = 0
     attributes: tuple[str, ...] = ()
     blames: tuple[Blame, ...] = ()
-    root: str | None = None
+    root: str | None = None  # A finding that is no cascade. For a pending change, it may have been applied.
     hazards: tuple[Hazard, ...] = ()
     evidence: tuple[str, ...] = ()
     trail: tuple[SourceLine, ...] = ()  # From the value's origin to the resource; the first is the location.

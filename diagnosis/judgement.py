@@ -24,6 +24,7 @@ class Judgement:
     """One change's values, worst first."""
 
     answers: list[tuple[Case, Reason]]
+    root: str | None = None
 
     @property
     def case(self) -> Case:
@@ -91,7 +92,23 @@ def judge_all(run: Run) -> dict[Key, Judgement]:
         if not key.deposed:
             verdicts = {case.value.path: reason.verdict for case, reason in answers}
             judged[key.address] = Upstream(change, judgement.verdict, judgement.reason.root, verdicts)
-    return {key: judgements[key] for key in values if key in judgements}
+    return {
+        key: Judgement(judgements[key].answers, _root(judgements[key], judged))
+        for key in values
+        if key in judgements
+    }
+
+
+def _root(judgement: Judgement, judged: Mapping[str, Upstream]) -> str | None:
+    """A value that is catching up remembers a root, which may since have settled or become a cascade."""
+    if (root := judgement.reason.root) is None:
+        return None
+    if root in judged:
+        root = judged[root].root or root
+    if root in judged:
+        return None if judged[root].root else root
+    # Only a change that needs no attention may point at a resource that no longer has one.
+    return root if judgement.verdict is Verdict.PENDING else None
 
 
 def _worst_first(answer: tuple[Case, Reason]) -> tuple[int, bool, bool]:

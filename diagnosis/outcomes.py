@@ -69,7 +69,7 @@ def _remember(run: Run, judgement: Judgement, began: tuple[str, ...], *, covert:
         id_may_change=change.action == "update"
         and covert_replacement.id_may_change(change, judgement.values),
         covert=covert,
-        root=judgement.reason.root,
+        root=judgement.root,
         onset=began if edited_anew and case.since.settled else last.onset or began,
         values=judgement.tracks(),
     )

@@ -12,18 +12,9 @@ from tfwatch.diagnosis.run import Run
 from tfwatch.plans.model import Change
 from tfwatch.plans.values import Value, at, child, decode, leaves
 
-_NAMES = ("name", "filename", "path", "key", "bucket", "role")
+_NAMES = ("name", "filename", "path", "key")
 # The same name in another place is another object.
-_PLACES = (
-    "region",
-    "zone",
-    "location",
-    "project",
-    "namespace",
-    "type",
-    "resource_group_name",
-    "set_identifier",
-)
+_PLACES = ("region", "zone", "location", "project", "namespace", "bucket", "role", "type", "set_identifier")
 _MAX_TWINS = 16
 _MAX_HOLDERS = 200
 
@@ -45,15 +36,14 @@ class Rivals:
     def _twins(self, change: Change, value: Blamed) -> Iterator[str]:
         """Same type, provider and name or path, but other content."""
         mine = change.after
-        for twin in self._index.get(_identity(change, mine), [])[:_MAX_TWINS]:
+        for twin in self._index.get(_identity(change, self._run.stored(change)), [])[:_MAX_TWINS]:
             paths = [(name,) for name in mine] if value.whole and isinstance(mine, dict) else [value.path]
             if not all(same(at(mine, path), at(twin.after, path)) for path in paths):
                 yield twin.address
 
     def _holders(self, change: Change, value: Blamed) -> Iterator[str]:
         """Resources that name this one and hold an element that its change would remove."""
-        kept = {encoded(without_noise(element)) for element in _elements(value.after)}
-        removed = [_facts(e) for e in _elements(value.before) if encoded(without_noise(e)) not in kept]
+        removed = [_facts(element) for element in _removed(value)]
         for name in _names(change) if removed else ():
             for other in self._index.get(name, [])[:_MAX_HOLDERS]:
                 held = _facts(other.after)
@@ -87,31 +77,38 @@ class Rivals:
                 )  # Not `other.after`, which would keep every resource decoded.
                 if other.type in types and (identity := _identity(other, after)):
                     found[identity].append(other)
-                for held in {part for part in _elements(after, maps=True) if isinstance(part, str)} & names:
+                for held in names.intersection(_strings(after)):
                     found[held].append(other)
         return found
 
 
 def _identity(change: Change, values: Value) -> bytes | None:
-    if not isinstance(values, dict) or not any(isinstance(values.get(name), str) for name in _NAMES):
+    """An object without a name, such as a bucket's policy, goes by its id."""
+    if not isinstance(values, dict):
         return None
-    parts: Value = {
-        k: v for k, v in values.items() if v and (k in _NAMES or k in _PLACES or k.endswith("_id"))
-    }
-    return encoded([change.type, change.provider_name, parts])
+    names = [name for name in _NAMES if values.get(name)] or ["id"]
+    places = [name for name in values if name in _PLACES or name.endswith(("_id", "_arn", "_name"))]
+    parts: Value = {name: values[name] for name in (*names, *places) if values.get(name)}
+    return encoded([change.type, change.provider_name, parts]) if values.get(names[0]) else None
 
 
 def _names(change: Change) -> list[str]:
-    return [
-        name for key in ("id", "name", "arn") if isinstance(name := child(change.before, key), str) and name
-    ]
+    found = (child(change.before, key) for key in ("id", "name", "arn"))
+    return [name for name in found if isinstance(name, str) and name]
 
 
-def _elements(value: Value, *, maps: bool = False) -> list[Value]:
-    if maps and isinstance(value, dict):
-        return list(value.values())
-    return value if isinstance(value, list) else [] if value is None else [value]
+def _strings(values: Value) -> list[str]:
+    return [part for part in values.values() if isinstance(part, str)] if isinstance(values, dict) else []
+
+
+def _removed(value: Blamed) -> list[Value]:
+    """The elements of a list, or the entry of a map, that a change would take away."""
+    if not isinstance(value.before, list):
+        return [value.before] if value.after is None and len(value.path) > 1 else []
+    after = value.after if isinstance(value.after, list) else []
+    kept = {encoded(without_noise(element)) for element in after}
+    return [element for element in value.before if encoded(without_noise(element)) not in kept]
 
 
 def _facts(value: Value) -> set[str]:
-    return {str(leaf) for leaf in leaves(value) if leaf}
+    return {str(leaf) for leaf in leaves(value) if leaf and leaf is not True}

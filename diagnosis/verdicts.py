@@ -54,10 +54,8 @@ def _real(case: Case, judged: Mapping[str, Upstream]) -> Reason:
     track = case.track
     verdict, cause, evidence = _grounds(case)
     root = track.follows
-    if root and (upstream := judged.get(root)):
-        root = upstream.root or root
-        if upstream.verdict in (Verdict.PHANTOM, Verdict.SUSPECTED):
-            verdict = Verdict.SUSPECTED
+    if root and root in judged and judged[root].verdict in (Verdict.PHANTOM, Verdict.SUSPECTED):
+        verdict = Verdict.SUSPECTED  # It will have to catch up again after every apply.
     if doubt := _doubt(case):
         return Reason(Verdict.SUSPECTED, cause, (evidence, doubt), root and f"follows {root}", root=root)
     return Reason(verdict, cause, (evidence,), root and f"follows {root}", root=root)

@@ -46,7 +46,10 @@ variable "release" {}
 variable "settings" { type = object({ stamp = optional(string, "fixed") }) }
 
 resource "terraform_data" "deploy" {
-  triggers_replace = templatefile("${path.module}/job.tftpl", { settings = var.settings, release = var.release })
+  triggers_replace = templatefile("${path.module}/job.tftpl", {
+    settings = var.settings
+    release  = var.release
+  })
 }
 
 output "id" { value = terraform_data.deploy.id }
@@ -54,7 +57,7 @@ output "id" { value = terraform_data.deploy.id }
 FILES = {
     "site/main.tf": SITE,
     "site/job.tftpl": "%{ for name, value in settings ~}\n${name}=${value}\n%{ endfor ~}\n${release}\n",
-    "z_override.tf": 'resource "terraform_data" "overridden" { triggers_replace = terraform_data.release.id }\n',
+    "override.tf": 'resource "terraform_data" "overridden" { triggers_replace = var.release }\n',
 }
 
 

@@ -16,10 +16,16 @@ from tfwatch.plans.tracing import Tracer
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 
-ATOMS = """0 1 1.5 007 1e9 true null "" "a" "(" [] {} uuid() plantimestamp() x var var.v local.a local.b each.value
-count.index thing.a thing.b thing.b[0].id data.thing.a.id module module.m module.m.out path.module"""
-FORMS = """[@,@] {a=@,(@)=@} (@).a (@)[@] (@)[*].a (@).*.0 (@)[*][@] (@)?@:@ !(@) -(@) (@)==(@) (@)&&(@) (@)+(@)
-"a${@}" [for~k,x~in~@:@~if~@] {for~x~in~@:@=>@~...} "%{for~x~in~@}${@}%{endfor}" #(@) #(@,@) #(@,@,@) #(@~...) #()"""
+ATOMS = """
+0 1 1.5 007 1e9 true null "" "a" "(" [] {} uuid() plantimestamp() x var var.v local.a local.b each.value
+count.index thing.a thing.b thing.b[0].id data.thing.a.id module module.m module.m.out path.module
+"""
+# @ stands for an expression, # for a function and ~ for a space.
+FORMS = """
+[@,@] {a=@,(@)=@} (@).a (@)[@] (@)[*].a (@).*.0 (@)[*][@] (@)?@:@ !(@) -(@) (@)==(@) (@)&&(@) (@)+(@)
+"a${@}" [for~k,x~in~@:@~if~@] {for~x~in~@:@=>@~...} "%{for~x~in~@}${@}%{endfor}"
+#(@) #(@,@) #(@,@,@) #(@~...) #()
+"""
 NAMES = [*(name for name in functions._RULES if name.isalpha()), "templatefile", "upper", "tostring", "other"]
 
 
@@ -45,8 +51,13 @@ def files(draw):
         body = {"for_each": "${local.b}", "value": f"${{{value}}}", "lifecycle": {"ignore_changes": [a]}}
         tree = {"locals": {"a": f"${{{a}}}", "b": f"${{{b}}}"}, "resource": {"thing": {"a": body}}}
         return {"main.tf.json": draw(damaged(st.just(json.dumps(tree))))}
-    text = f"""locals {{\na = {a}\nb = {b}\n}}\nvariable "v" {{ type = map(object({{ a = optional(set(any), {a}) }})) }}
-module "m" {{}}\noutput "out" {{ value = {b} }}\nresource "thing" "a" {{\nfor_each = local.b\nvalue = {value}\n}}\n"""
+    text = f"""
+        locals {{\na = {a}\nb = {b}\n}}
+        variable "v" {{ type = map(object({{ a = optional(set(any), {a}) }})) }}
+        module "m" {{}}
+        output "out" {{ value = {b} }}
+        resource "thing" "a" {{\nfor_each = local.b\nvalue = {value}\n}}
+    """
     return {"main.tf": draw(damaged(st.just(text))), "a": f"${{{a}}}"}
 
 

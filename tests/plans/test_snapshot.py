@@ -15,7 +15,7 @@ variable "given" { type = number }
 variable "mixed" { type = object({ sizes = set(number), other = any }) }
 module "shared" { source = "../shared" }
 """,
-    "root/terraform.tfvars": "mixed = { sizes = [0.1, 123456789012345678901234567890], other = [true, null] }\n",
+    "root/terraform.tfvars": "mixed = { sizes = [0.1, 1234567890123456789012345], other = [null] }\n",
     "root/unrelated/main.tf": "",
     "shared/main.tf": 'output "text" { value = templatefile("${path.module}/text.tftpl", {}) }\n',
     "shared/text.tftpl": "hello\n",

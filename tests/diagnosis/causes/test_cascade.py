@@ -48,6 +48,9 @@ def test_a_value_left_behind_by_a_targeted_apply_is_catching_up():
     found = watcher.apply().see(replace("1", "2"), applied, times=4)
     assert (answer(found), found.root) == ("pending cascade", "thing.real")
 
+    outlived = watcher.apply().see(replace("1", "2"), applied)
+    assert (outlived.verdict, outlived.root) == ("suspected", None)
+
 
 def test_without_source_the_dependencies_in_the_state_stand_in():
     found = Watcher("").see(replace("x", UNKNOWN, depends_on=["thing.real"]), REAL)

@@ -31,6 +31,17 @@ def test_a_resource_that_holds_what_would_be_removed_is_a_rival(port, expected):
     assert answer(Watcher().clean().see(group, rule)) == expected
 
 
+@pytest.mark.parametrize(("other_id", "cause"), [("logs", "contested"), ("assets", "external_change")])
+def test_objects_without_a_name_are_twins_only_under_one_id(other_id, cause):
+    other = entry("thing.b", "no-op", {"id": other_id, "value": "theirs"})
+    assert Watcher().clean().see(update("theirs", "mine", stored="mine", id="logs"), other).cause == cause
+
+
+def test_a_resource_that_merely_shares_a_setting_is_no_rival():
+    other = entry("rule.metrics", "no-op", {"group_id": "sg-1", "days": 7})
+    assert Watcher().clean().see(update(7, 30, stored=30, id="sg-1"), other).verdict == "drift"
+
+
 @pytest.mark.parametrize(("edited", "expected"), [(False, "phantom"), (True, "suspected")])
 def test_rivals_that_take_turns_with_no_edit_are_proven(edited, expected):
     watcher = Watcher()
