@@ -35,7 +35,7 @@ class Listing:
         workspace = standing.workspace
         self.state = workspace.last_result or "waiting"
         order = STATES.index(self.state), False, False, workspace.name, ""
-        text = _searchable(workspace.name, workspace.failure and workspace.failure.message)
+        text = _searchable(workspace.name, workspace.failure.message if workspace.failure else None)
         self.workspace = Entry(order, (self.state,), text, standing)
 
     @cached_property

@@ -26,7 +26,7 @@ def for_finding(finding: FindingView) -> list[Command]:
     if finding.resolved_at:
         return commands
     if finding.verdict in (Verdict.PHANTOM, Verdict.SUSPECTED) and not finding.root:
-        commands.insert(0, _command("Try a fix, and print the patch", "fix", address, *where))
+        commands.insert(0, _command("On the machine that plans it, try a fix", "fix", address, *where))
     if finding.action:
         commands.append(
             _command("After an apply, see if it settled", "scan", finding.workspace, "--after-apply")
