@@ -1,0 +1,1 @@
+"""`fix`: advice for a phantom, and an `ignore_changes` patch that a trial plan has checked."""
