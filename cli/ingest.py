@@ -53,12 +53,16 @@ def ingest(
     as_json: Json = False,
 ) -> None:
     """Record a plan that was made elsewhere."""
+    from tfwatch.plans.saved import is_saved_plan
+    from tfwatch.watch.duties import require_to_plan
     from tfwatch.watch.requests import Submission
     from tfwatch.watch.supplied import read_supplied
 
     kinds, labels = parse_fail_on(fail_on), parse_labels(label)
     here = Context.of(context)
     configured = None if here.server else here.config.settings.workspace(workspace)
+    if configured and is_saved_plan(file):
+        require_to_plan(here.config, [configured])
     capture, plan_json = read_supplied(file, source, here.home, configured)
     submission = Submission(
         workspace=workspace,

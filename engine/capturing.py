@@ -57,6 +57,12 @@ def capture(
 
 
 def show(runner: Runner, release: Release, var_files: Sequence[Path], file: Path) -> Plan:
+    return show_with_json(runner, release, var_files, file)[0]
+
+
+def show_with_json(
+    runner: Runner, release: Release, var_files: Sequence[Path], file: Path
+) -> tuple[Plan, bytes]:
     printed = runner.run(commands.show(release, var_files, file), limit=JSON_LIMIT).stdout
     # Version managers and hooks have their say before the JSON, and after it.
     start = max(printed.find(b'{"format_version"'), 0)
@@ -64,7 +70,7 @@ def show(runner: Runner, release: Release, var_files: Sequence[Path], file: Path
     if start > 0 or 0 <= end < len(printed) - 1:
         printed = printed[start : end + 1 or None]
     try:
-        return read_plan(printed, "The engine's plan")
+        return read_plan(printed, "The engine's plan"), printed
     except UserError as error:
         message = f"Cannot read what {Path(runner.program).name} show printed"
         advice = "Check that `engine` names a supported Terraform or OpenTofu."

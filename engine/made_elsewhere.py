@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from tfwatch.engine.capturing import show
+from tfwatch.engine.capturing import show_with_json
 from tfwatch.engine.commands import Release
 from tfwatch.engine.failures import Failure, FailureKind, RunFailed
 from tfwatch.engine.programs import engines_on_path
@@ -21,24 +21,24 @@ ADVICE = (
 )
 
 
-def capture_saved(runner: Runner, var_files: Sequence[Path], file: Path) -> Capture:
+def capture_saved(runner: Runner, var_files: Sequence[Path], file: Path) -> tuple[Capture, bytes]:
     data_dir = runner.cwd / os.environ.get("TF_DATA_DIR", ".terraform")
     if "TF_DATA_DIR" in os.environ:
         runner = runner.with_env(TF_DATA_DIR=str(data_dir))
     runner = runner.with_env(TG_NO_AUTO_INIT="true", TG_TF_FORWARD_STDOUT="true")  # If it is Terragrunt.
     saved = read_saved(file, runner.cwd)
-    plan = _show_with_any_engine(runner, () if saved else var_files, file)
+    plan, json = _show_with_any_engine(runner, () if saved else var_files, file)
     # The state has moved on since an opaque plan was made, so its serial stays unknown.
     snapshot = (saved and saved.snapshot) or read_directory(runner.cwd, data_dir)
-    return Capture(plan, snapshot, saved.serial if saved else None)
+    return Capture(plan, snapshot, saved.serial if saved else None), json
 
 
-def _show_with_any_engine(runner: Runner, var_files: Sequence[Path], file: Path) -> Plan:
+def _show_with_any_engine(runner: Runner, var_files: Sequence[Path], file: Path) -> tuple[Plan, bytes]:
     failures = []
     for program in dict.fromkeys([runner.program, *engines_on_path(runner.env)]):
         engine = replace(runner, program=program)
         try:
-            return show(engine, engine.release() if var_files else Release(), var_files, file)
+            return show_with_json(engine, engine.release() if var_files else Release(), var_files, file)
         except RunFailed as failed:
             if failed.failure.kind is FailureKind.TIMEOUT:
                 raise

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tfwatch.config.errors import Stopped
-from tfwatch.config.home import Home, slug
+from tfwatch.config.home import AT_ONCE, Home, slug
 from tfwatch.config.workspaces import Options, Workspace
 from tfwatch.engine import environment, terraform, terragrunt
 from tfwatch.engine.failures import Failure, FailureKind, RunFailed
@@ -17,7 +17,7 @@ from tfwatch.engine.inputs import known_values, write_inputs
 from tfwatch.engine.job import Job
 from tfwatch.engine.made_elsewhere import capture_saved
 from tfwatch.engine.programs import choose_program, is_terragrunt
-from tfwatch.engine.providers import AT_ONCE, sweep_providers
+from tfwatch.engine.providers import sweep_providers
 from tfwatch.engine.runner import Runner
 from tfwatch.engine.scratch import clear_abandoned, scratch
 from tfwatch.engine.state import missing_workspace
@@ -66,8 +66,8 @@ class Planner:
             kept = home.folder("workspaces", name)
             yield Job(runner, inputs, runner.env.get("TF_WORKSPACE"), kept, folder)
 
-    def read_saved(self, file: Path, directory: Path, workspace: Workspace | None) -> Capture:
-        """Read a plan file that was made elsewhere, in the directory that its maker initialised."""
+    def read_saved(self, file: Path, directory: Path, workspace: Workspace | None) -> tuple[Capture, bytes]:
+        """A plan file made elsewhere, and its JSON, read in the directory that its maker initialised."""
         options, directory = workspace or Options(), directory.resolve()
         with _as_failure(), scratch(self._home) as folder:
             runner = self._runner(options, directory, environment.own_variables(options))

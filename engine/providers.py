@@ -8,7 +8,6 @@ and what it downloads is moved in afterwards and never changed.
 import base64
 import hashlib
 import shutil
-import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
@@ -16,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tfwatch.config.errors import Stopped
-from tfwatch.config.home import LOCK_POLL_SECONDS, Home
+from tfwatch.config.home import AT_ONCE, LOCK_POLL_SECONDS, Home
 from tfwatch.engine.lockfile import Locked, add_hash, parse_lock
 from tfwatch.engine.runner import Refused, Runner
 from tfwatch.engine.scratch import scratch
@@ -24,9 +23,6 @@ from tfwatch.engine.scratch import scratch
 SLOT = "*/*/*/*/*"  # Host, namespace, type, version and platform, in a cache as in a data directory.
 PROVIDER_FOLDERS = ("providers", "plugins")  # The second is Terraform 0.13's.
 LONGEST_WAIT_SECONDS = 300
-
-AT_ONCE = threading.Event()
-AT_ONCE.set()
 
 
 @dataclass(frozen=True)

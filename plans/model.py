@@ -88,7 +88,7 @@ def _plain_prefix(path: tuple[object, ...]) -> ValuePath:
     """A step into a set is the element itself, so the path is cut there."""
     steps: list[Step] = []
     for step in path:
-        if not isinstance(step, str | int):
+        if not isinstance(step, str | int) or isinstance(step, bool):
             break
         steps.append(step)
     return tuple(steps)

@@ -142,7 +142,7 @@ def _plan(document: _Document, root: _RootModule) -> Plan:
     sensitive += [decode(output.value) for output in prior.outputs.values() if output.sensitive]
     plan = Plan(
         engine_version=document.terraform_version,
-        timestamp=document.timestamp if document.timestamp and document.timestamp.tzinfo else None,
+        timestamp=_plausible(document.timestamp),
         errored=document.errored,
         complete=document.complete,
         # A refresh that finds every object gone leaves no prior state, yet there was one.
@@ -158,7 +158,14 @@ def _plan(document: _Document, root: _RootModule) -> Plan:
     )
     for change in plan.changes:
         _ = change.before, change.after  # Refuse malformed values now, before anything is recorded.
+        if "\0" in f"{change.address}{change.deposed}{change.action}{plan.engine_version}":
+            raise UserError(f"The plan has a NUL in a name, which no engine writes. Make it with {_RECIPE}.")
     return plan
+
+
+def _plausible(time: datetime | None) -> datetime | None:
+    """Go writes an unset time as the year 1."""
+    return time if time and time.tzinfo and 2000 < time.year < 9999 else None
 
 
 def _change(entry: _Entry) -> Change:

@@ -29,8 +29,7 @@ def read_supplied(
     if is_saved_plan(file):
         from tfwatch.engine.planner import Planner
 
-        capture = Planner(home, threading.Event()).read_saved(file, source or Path(), workspace)
-        json = file.read_bytes()
+        capture, json = Planner(home, threading.Event()).read_saved(file, source or Path(), workspace)
     else:
         name = "Standard input" if file == STDIN else str(file)
         json = _read(file, name)

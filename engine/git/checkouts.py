@@ -17,7 +17,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from tfwatch.config.errors import Stopped
-from tfwatch.config.home import Home
+from tfwatch.config.home import AT_ONCE, Home
 from tfwatch.config.workspaces import Git, Options, Place
 from tfwatch.engine.failures import Failure, FailureKind, RunFailed
 from tfwatch.engine.git.local import local_commit
@@ -133,9 +133,7 @@ class Checkouts:
 
     def _try_lock(self, kind: str, path: Path) -> AbstractContextManager[None]:
         """Raises `Stopped` if the lock is taken."""
-        at_once = threading.Event()
-        at_once.set()
-        return self.home.lock(self._lock_name(kind, path), at_once)
+        return self.home.lock(self._lock_name(kind, path), AT_ONCE)
 
     def _lock_name(self, kind: str, path: Path) -> str:
         return f"git {kind} {path.resolve().relative_to(self.home.folder('git').resolve())}"

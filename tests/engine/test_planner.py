@@ -189,7 +189,7 @@ def test_an_encrypted_plan_is_read_and_gets_its_serial_from_the_state(planner, s
 def test_a_plan_saved_elsewhere_is_read_by_whichever_engine_made_it(planner, either, monkeypatch):
     either.write(PET + PHANTOM).apply().run("plan", "-out=saved")
     monkeypatch.setenv("PATH", f"{tool('terraform').parent}:{tool('tofu').parent}")
-    capture = planner.read_saved(either.path / "saved", either.path, None)
+    capture, _ = planner.read_saved(either.path / "saved", either.path, None)
     assert actions(capture) == {"terraform_data.stamp": "replace"}
     assert capture.serial > 0
 

@@ -146,7 +146,7 @@ def test_extra_arguments_cannot_make_the_plan_a_destroy(planner, tree):
 def test_a_plan_that_terragrunt_saved_is_read_in_its_unit(planner, tree):
     network, _ = units(tree)
     network.run("run", "--non-interactive", "--", "plan", f"-out={tree}/saved")
-    capture = planner.read_saved(tree / "saved", network.path, workspace_for(network))
+    capture, _ = planner.read_saved(tree / "saved", network.path, workspace_for(network))
     assert actions(capture) == {"random_pet.name": "create"}
 
 

@@ -9,7 +9,6 @@ from pathlib import PureWindowsPath
 import msgspec
 
 from tfwatch.config.errors import UserError
-from tfwatch.daemon.http.api.parameters import in_utc
 from tfwatch.daemon.http.refusals import too_large
 from tfwatch.plans.capture import Capture
 from tfwatch.plans.reader import read_plan
@@ -30,7 +29,6 @@ def unpack(body: bytes, prefaced: bool, serial: int | None, max_upload: int) -> 
     capture = Capture(
         read_plan(json, "The upload"), preface.snapshot, serial, preface.commit, preface.warnings
     )
-    _check_storable(capture)
     if capture.snapshot:
         _check_source(capture.snapshot)
     return capture, json
@@ -50,25 +48,13 @@ def _inflated_size(stream: gzip.GzipFile, most: int) -> int:
 
 def _read_preface(line: bytes) -> Preface:
     try:
-        return msgspec.json.decode(line, type=Preface)
+        preface = msgspec.json.decode(line, type=Preface)
+        check_text(preface.commit.id + preface.commit.subject if preface.commit else "")
     except (ValueError, RecursionError):
         raise UserError(
             "The upload's first line is not a preface. Send the plan as application/json."
         ) from None
-
-
-def _check_storable(capture: Capture) -> None:
-    plan, commit = capture.plan, capture.commit
-    texts = [plan.engine_version, *((commit.id, commit.subject) if commit else ())]
-    for change in (*plan.resources, *plan.drift):
-        texts += change.address, change.action, change.previous_address, change.deposed
-    try:
-        for text in filter(None, texts):
-            check_text(text)
-        if plan.timestamp:
-            in_utc(plan.timestamp)
-    except ValueError as error:
-        raise UserError(f"The upload holds what no engine writes: {error}. Make the plan again.") from None
+    return preface
 
 
 def _check_source(snapshot: Snapshot) -> None:
