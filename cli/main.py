@@ -8,11 +8,15 @@ from typing import Annotated
 import typer
 
 from tfwatch.cli import (
+    check,
     db,
     demo,
+    doctor,
     explain,
+    fix,
     history,
     ingest,
+    init,
     retire,
     runs,
     scan,
@@ -20,6 +24,7 @@ from tfwatch.cli import (
     silence,
     status,
     terminal,
+    worker,
 )
 from tfwatch.cli.context import Context
 from tfwatch.config.errors import UserError
@@ -29,12 +34,17 @@ GLOBAL_OPTIONS = ("--config", "--home", "--server")
 # Plain help starts several times faster, and a traceback must not print local variables.
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command()(demo.demo)
+app.command()(init.init)
+app.command()(doctor.doctor)
 app.command()(serve.serve)
+app.command()(worker.worker)
 app.command()(scan.scan)
 app.command()(ingest.ingest)
 app.command()(status.status)
 app.command()(history.history)
 app.command()(explain.explain)
+app.command()(fix.fix)
+app.command()(check.check)
 app.command()(retire.retire)
 app.add_typer(runs.app, name="runs")
 app.add_typer(silence.app, name="silence")

@@ -65,7 +65,7 @@ def from_debian(packages: list[str], prefix: Path) -> None:
 
 
 def relocate_alertmanager(prefix: Path) -> None:
-    """Debian builds in the path of its templates. A relative one of the same length finds the unpacked copy."""
+    """Debian builds in the path of its templates. A relative one of the same length finds them here."""
     program = prefix / "usr" / "bin" / "prometheus-alertmanager"
     absolute, relative = b"/usr/share/prometheus/alertmanager", b"usr//share/prometheus/alertmanager"
     program.write_bytes(program.read_bytes().replace(absolute, relative))
