@@ -11,6 +11,7 @@ from apscheduler.triggers.base import BaseTrigger
 
 from tfwatch.config.schedules import Schedule
 from tfwatch.config.workspaces import Workspace
+from tfwatch.daemon.clock import Clock
 from tfwatch.storage.database import StorageError
 from tfwatch.storage.tables import WorkspaceRow
 from tfwatch.watch.jobs import Job
@@ -42,7 +43,7 @@ def first_due(workspace: Workspace, row: WorkspaceRow, now: datetime) -> datetim
 
 class Scheduler:
     def __init__(self, enqueue: Callable[[Job], None], now: Callable[[], datetime]) -> None:
-        self._enqueue, self._now = enqueue, now
+        self._enqueue, self.clock = enqueue, Clock(now)
         self._slots: dict[str, Slots] = {}
         # By default a job that is a second late is dropped.
         self._timer = BackgroundScheduler(
@@ -57,7 +58,7 @@ class Scheduler:
         return slots is not None and slots.schedule == workspace.schedule
 
     def schedule(self, workspace: Workspace, due: datetime) -> None:
-        skew = self._now() - datetime.now(UTC)
+        skew = self.clock.now() - datetime.now(UTC)
         slots = self._slots[workspace.name] = Slots(workspace.name, workspace.schedule, due, skew)
         self._timer.add_job(self._fire, slots, [slots], id=f"plan {workspace.name}", replace_existing=True)
 
@@ -75,7 +76,7 @@ class Scheduler:
         self._timer.shutdown()
 
     def _fire(self, slots: Slots) -> None:
-        due, slots.due = slots.due, slots.schedule.next_after(max(slots.due, self._now()), slots.name)
+        due, slots.due = slots.due, slots.schedule.next_after(max(slots.due, self.clock.now()), slots.name)
         try:
             self._enqueue(Job(slots.name, due))
         except StorageError as error:  # Upkeep queues it once the database is back.
