@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
-from weakref import WeakSet
 
 from tfwatch.alerts.couriers import LEASE, AlertmanagerCourier, Courier, Outcome, Turn, hire
 from tfwatch.alerts.receivers.alertmanager import SCAN_LIFETIME
@@ -18,16 +17,12 @@ from tfwatch.storage.database import Database
 # No attempt starts after this long. It outlasts the lease of a process that was killed.
 BUDGET_SECONDS = LEASE.total_seconds() + 1
 POLL_SECONDS = 0.25
-# Those that a daemon in this very process delivers from, so that its API never waits for a receiver.
-ATTENDED: WeakSet[Database] = WeakSet()
 
 
 def flush(
     config: Config, database: Database, now: Callable[[], datetime], seconds: float = BUDGET_SECONDS
 ) -> list[str]:
     """Send to each receiver until it fails or time is up. Returns a sentence on each that is owed more."""
-    if database in ATTENDED:
-        return []
     couriers = hire(config, database, now, SCAN_LIFETIME)
     deadline, stop = time.monotonic() + seconds, threading.Event()
     with ThreadPoolExecutor(len(couriers) or 1) as pool:

@@ -96,6 +96,5 @@ def _finding_row(family: Family, now: datetime) -> list[Cell]:
     finding, cascade = family
     state = "silenced" if finding.silenced else phrases.standing(finding)
     resource = phrases.resource(finding.address, finding.deposed) + (f" (+{len(cascade)})" if cascade else "")
-    hazards = sorted({hazard for each in cascade for hazard in each.hazards})
-    why = phrases.why(finding) + (f" [cascade: {', '.join(hazards)}]" if hazards else "")
+    why = phrases.why_folded(family)
     return [Tinted(state, state), finding.workspace, resource, brief(now - finding.first_seen), why]

@@ -10,7 +10,6 @@ from datetime import timedelta
 import structlog
 
 from tfwatch.alerts.couriers import AlertmanagerCourier, Courier, Outcome, Turn, hire
-from tfwatch.alerts.flushing import ATTENDED
 from tfwatch.alerts.receivers.alertmanager import DAEMON_LIFETIME
 from tfwatch.alerts.sending import Patience
 from tfwatch.config.alerting import separately
@@ -31,7 +30,6 @@ log = structlog.get_logger()
 
 @contextmanager
 def delivering(live: Live, stop: threading.Event) -> Iterator[None]:
-    ATTENDED.add(live.watcher.database)
     with (
         closing(Dispatcher(stop)) as dispatcher,
         repeating("delivery", lambda: dispatcher.tick(live.watcher), TICK_SECONDS, stop),

@@ -6,36 +6,18 @@ from datetime import timedelta
 
 import structlog
 
-from tfwatch.config.errors import UserError
-from tfwatch.daemon.clock import Clock
 from tfwatch.daemon.live import Live
 from tfwatch.daemon.queues import Queue
 from tfwatch.daemon.scheduler import Scheduler, first_due
-from tfwatch.storage import facts, locks, retention, workspaces
+from tfwatch.storage import locks, retention, workspaces
 from tfwatch.watch.jobs import Job
 from tfwatch.watch.roster import enrol_estate
-from tfwatch.watch.watcher import Watcher
 
 PRUNE_EVERY = timedelta(hours=1)
 # A run this late was lost, as when the database was away at the time, and is queued again.
 LOST_AFTER = timedelta(seconds=30)
 
 log = structlog.get_logger()
-
-
-def adopt_key(watcher: Watcher) -> None:
-    """With workers, another key is refused: one replica's mistake must not shut all the others out."""
-    key_id = watcher.fingerprinter.key_id
-    with watcher.database.writing() as session:
-        locks.hold(session, "key")
-        if facts.key_id(session) not in (None, key_id):
-            if watcher.settings.workers:
-                raise UserError(
-                    "This fingerprint key is not the one that the database knows. Give every process the "
-                    "same TFWATCH_KEY. To change the key, run `tfwatch db rekey` with the new one."
-                )
-            log.warning("the fingerprint key has changed; earlier values cannot be compared")
-        facts.set_key_id(session, key_id)
 
 
 class Upkeep:
@@ -45,13 +27,16 @@ class Upkeep:
         """Every replica schedules, but only the one that `leads` writes the roster and prunes."""
         self._live, self._scheduler, self._queue = live, scheduler, queue
         self._leads, self._leading = leads, leads()
-        self._clock = Clock(live.watcher.now)
+        self._clock = scheduler.clock
         self._in_step = False
         self._prune_at = 0.0
 
     def start(self) -> None:
         """Adopt the fingerprint key, and clear up after a daemon that was killed."""
-        adopt_key(self._live.watcher)
+        watcher = self._live.watcher
+        with watcher.database.writing() as session:
+            if watcher.adopt_key(session):
+                log.warning("the fingerprint key has changed; earlier values cannot be compared")
         self._live.scanner.planner.clear_leftovers()
 
     def tick(self) -> None:
@@ -72,7 +57,7 @@ class Upkeep:
     def _follow_estate(self) -> None:
         watcher, estate, known = self._live.watcher, self._live.estate, self._live.workspaces
         watcher.database.synchronise()
-        now = watcher.now()
+        now = self._clock.now()
         new, lost = [], []
         with watcher.database.writing() as session:
             if self._leading:
@@ -104,9 +89,10 @@ class Upkeep:
             self._live.scanner.sweep(self._live.estate)
         if not self._leading:
             return
-        if self._clock.has_leapt_ahead():
+        now = self._clock.now()
+        if self._clock.is_leap_ahead(now):
             log.warning("not pruning, because the clock has leapt ahead; restart if it is right")
             return
-        pruned = retention.prune(watcher.database, watcher.now() - keep)
+        pruned = retention.prune(watcher.database, now - keep)
         if any(pruned):
             log.info("pruned", **pruned._asdict())

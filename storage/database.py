@@ -54,7 +54,7 @@ class Database:
     @classmethod
     def open(cls, url: str | None, home: Home, lock_wait: float = LOCK_WAIT_SECONDS) -> "Database":
         """Connect, and bring the schema up to date."""
-        database = cls(url or f"sqlite:///{home.folder() / 'tfwatch.db'}", lock_wait)
+        database = cls(url or f"sqlite:///{home.folder() / home.database.name}", lock_wait)
         with database.reading() as session:
             current = schema.is_current(session.connection())
         if not current:

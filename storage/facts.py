@@ -2,7 +2,6 @@
 
 from sqlmodel import Session
 
-from tfwatch.storage.inserts import insert_if_absent
 from tfwatch.storage.tables import FactRow
 
 KEY_ID = "fingerprint_key_id"
@@ -14,6 +13,4 @@ def key_id(session: Session) -> str | None:
 
 
 def set_key_id(session: Session, value: str) -> None:
-    if key_id(session) != value:
-        insert_if_absent(session, FactRow(name=KEY_ID, value=value))
-        session.get_one(FactRow, KEY_ID).value = value
+    session.merge(FactRow(name=KEY_ID, value=value))

@@ -38,11 +38,6 @@ def upgrade(connection: Connection) -> None:
         command.upgrade(alembic_config(connection), "head")
 
 
-def include_name(name: str | None, kind: str, _parents: object) -> bool:
-    """Keeps Alembic's comparisons off the tables that only PostgreSQL has, which it would offer to drop."""
-    return not (kind == "table" and name and (name == "turn" or name.startswith("procrastinate_")))
-
-
 def alembic_config(connection: Connection) -> "Config":
     from alembic.config import Config
 

@@ -83,7 +83,7 @@ def _note(piece: Piece, subject: str | None) -> str:
     if piece.first_seq == piece.span.finding_first_seq:
         notes.append(f'first seen: "{subject}"' if subject else "first seen")
     elif piece.first_seq == span.first_seq and span.attributes:
-        notes.append(f"changes {', '.join(span.attributes)}")
+        notes.append(f"because of {', '.join(span.attributes)}")
     if piece.first_seq <= (span.applied_seq or 0) <= piece.last_seq:
         notes.append("applied, and came straight back")
     return "; ".join(notes)

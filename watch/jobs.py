@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from tfwatch.config.workspaces import Workspace
 from tfwatch.storage import workspaces
 from tfwatch.storage.tables import WorkspaceRow
+from tfwatch.watch.holding import hold
 from tfwatch.watch.scanning import Scanner
 from tfwatch.watch.views import RunView
 
@@ -58,12 +59,13 @@ def run_job(scanner: Scanner, workspace: Workspace, job: Job) -> Done | None:
             retry = now + RETRY_DELAYS[row.failure_streak - 1]
             retry_at = retry if retry < row.next_run_at else None
 
-    with scanner.exclusively(workspace) as row:
+    with hold(watcher, workspace, scanner.stop) as held:
+        row = held.row
         now, last = watcher.now(), row.last_run_at
         if job.is_served(row, now):
             with watcher.database.writing() as session:
                 reschedule(workspaces.lock(session, row.name, row.origin))
             return None
         leeway = min(FETCH_SERVES, abs(now - last) / 2) if last else FETCH_SERVES
-        attempt = scanner.attempt(workspace, row, job.due if job.requested else now - leeway, job.after_apply)
-        return Done(scanner.record(replace(attempt, digest=job.stamp), reschedule), retry_at)
+        attempt = held.attempt(scanner.checkouts, job.due if job.requested else now - leeway, job.after_apply)
+        return Done(held.record(replace(attempt, digest=job.stamp), reschedule), retry_at)

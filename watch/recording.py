@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from tfwatch.alerts.transitions import announce
-from tfwatch.config.errors import UserError
 from tfwatch.diagnosis.diagnose import Memory, diagnose
 from tfwatch.engine.failures import Failure, FailureKind
 from tfwatch.plans.capture import Capture, Commit
-from tfwatch.storage import facts, runs, workspaces
+from tfwatch.storage import runs, workspaces
 from tfwatch.storage.database import Session
 from tfwatch.storage.ledger import Ledger
 from tfwatch.storage.runs import Run
@@ -27,7 +26,7 @@ ERRORED = Failure(
 )
 STATE_VANISHED = Failure(
     FailureKind.MISSING_STATE,
-    "The state has vanished: the plan would create everything anew",
+    "The state is missing: the plan would create everything anew",
     "Check the backend, its key and the Terraform workspace. Do not apply this plan.",
     passing=True,
 )
@@ -63,7 +62,7 @@ def record(
             result="failed",
             after_apply=attempt.after_apply,
         )
-        outcome = _vetted(attempt.outcome, workspace)
+        outcome = _vetted(attempt.outcome, expects_state=workspace.had_state or attempt.after_apply)
         if isinstance(outcome, Failure):
             run.failure = outcome
         else:
@@ -76,17 +75,6 @@ def record(
             amend(workspace)
         announce(session, workspace, watcher.settings, watcher.now())
         return run_view(Run(run, workspace.name, context))
-
-
-def check_key(watcher: Watcher, session: Session) -> None:
-    """Alone, a new key only costs one comparison. Among workers, two keys would take turns for ever."""
-    key_id = watcher.fingerprinter.key_id
-    if watcher.settings.workers and facts.key_id(session) not in (None, key_id):
-        raise UserError(
-            "This fingerprint key is not the one that the database knows. "
-            "Give this process the same TFWATCH_KEY as `tfwatch serve`."
-        )
-    facts.set_key_id(session, key_id)
 
 
 def _check_order(attempt: Attempt, workspace: WorkspaceRow, now: datetime) -> None:
@@ -103,7 +91,7 @@ def _check_order(attempt: Attempt, workspace: WorkspaceRow, now: datetime) -> No
     )
 
 
-def _vetted(outcome: Capture | Failure, workspace: WorkspaceRow) -> Capture | Failure:
+def _vetted(outcome: Capture | Failure, *, expects_state: bool) -> Capture | Failure:
     """An engine is content with some plans that say nothing about the real state."""
     if isinstance(outcome, Failure):
         return outcome
@@ -111,7 +99,7 @@ def _vetted(outcome: Capture | Failure, workspace: WorkspaceRow) -> Capture | Fa
     if plan.errored:
         return ERRORED
     # After a `destroy` the state is empty too, but it still has its serial.
-    if workspace.had_state and not plan.has_state and not outcome.serial and plan.changes:
+    if expects_state and not plan.has_state and not outcome.serial and plan.changes:
         return STATE_VANISHED
     return outcome
 
@@ -119,7 +107,7 @@ def _vetted(outcome: Capture | Failure, workspace: WorkspaceRow) -> Capture | Fa
 def _diagnose(
     watcher: Watcher, session: Session, workspace: WorkspaceRow, run: RunRow, capture: Capture
 ) -> None:
-    check_key(watcher, session)
+    watcher.adopt_key(session)
     ledger = Ledger(session, workspace.id)
     report = diagnose(
         capture,

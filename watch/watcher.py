@@ -2,19 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import cached_property
 
+from tfwatch.config.errors import UserError
 from tfwatch.config.home import Home
 from tfwatch.config.loader import Config
 from tfwatch.config.settings import Settings
 from tfwatch.diagnosis.fingerprints import Fingerprinter
-from tfwatch.storage.database import Database
+from tfwatch.storage import facts, locks
+from tfwatch.storage.database import Database, Session
 from tfwatch.watch.keys import load_key
-
-
-def _now() -> datetime:
-    return datetime.now(UTC)
 
 
 @dataclass(frozen=True)
@@ -24,12 +22,13 @@ class Watcher:
     config: Config
     home: Home
     database: Database
-    now: Callable[[], datetime] = _now
+    now: Callable[[], datetime]  # Runs are ordered by their times, so every machine needs one clock.
 
     @classmethod
     def open(cls, config: Config, home: Home) -> "Watcher":
         url = config.settings.database
-        return cls(config, home, Database.open(url.get_secret_value() if url else None, home))
+        database = Database.open(url.get_secret_value() if url else None, home)
+        return cls(config, home, database, database.now)
 
     @property
     def settings(self) -> Settings:
@@ -38,3 +37,18 @@ class Watcher:
     @cached_property
     def fingerprinter(self) -> Fingerprinter:
         return Fingerprinter(load_key(self.home, shared=self.settings.workers))
+
+    def adopt_key(self, session: Session) -> bool:
+        """True if the database knew another. Among workers that is refused, or two would take turns."""
+        key_id = self.fingerprinter.key_id
+        if facts.key_id(session) == key_id:
+            return False
+        locks.hold(session, "key")
+        changed = facts.key_id(session) not in (None, key_id)
+        if changed and self.settings.workers:
+            raise UserError(
+                "This fingerprint key is not the one that the database knows. Give every process the "
+                "same TFWATCH_KEY. To change the key, run `tfwatch db rekey` with the new one."
+            )
+        facts.set_key_id(session, key_id)
+        return changed

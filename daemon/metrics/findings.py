@@ -38,11 +38,14 @@ def finding_metrics(standings: Sequence[Standing]) -> list[Metric]:
         for verdict in Verdict:
             totals.add_metric((name, verdict), heard[verdict])
         chosen = _one_per_address(standing.findings)
+        still_open = {
+            finding.address for finding in chosen
+        }  # Once its root has settled, it speaks for itself.
         omitted.add_metric((name,), len(chosen[MOST_ADDRESSES:]))
         for finding in chosen[:MOST_ADDRESSES]:
             resource, diagnosis = (name, finding.address), finding.diagnosis
             silenced.add_metric(resource, finding.id in standing.silenced)
-            cascade.add_metric(resource, diagnosis.root is not None)
+            cascade.add_metric(resource, diagnosis.root in still_open)
             if diagnosis.action == "replace":
                 streak.add_metric(resource, diagnosis.streak)
             if finding.confirmed and diagnosis.action:

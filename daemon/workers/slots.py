@@ -12,7 +12,6 @@ import structlog
 
 from tfwatch.daemon.live import Live
 from tfwatch.daemon.workers.queue import Claim, SharedQueue
-from tfwatch.watch.recording import check_key
 
 # For a job that ended with no run recorded, so that a lasting fault does not spin.
 PAUSE_AFTER_FAULT = timedelta(seconds=30)
@@ -61,9 +60,7 @@ class Slots:
     def _fill(self, worker_id: int) -> None:
         watcher = self._live.watcher
         with watcher.database.writing() as session:
-            check_key(
-                watcher, session
-            )  # After `db rekey`, nothing that this worker planned could be recorded.
+            watcher.adopt_key(session)  # After `db rekey`, nothing planned here could be recorded.
         while not self._stop.is_set() and len(self._slots) < watcher.settings.concurrency:
             claim = self._queue.take(worker_id, self._live.workspaces)
             if claim is None:

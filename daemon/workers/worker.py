@@ -17,7 +17,6 @@ from tfwatch.daemon.live import Live
 from tfwatch.daemon.logs import configure_logs
 from tfwatch.daemon.loops import repeating
 from tfwatch.daemon.signals import caught_signals, obey
-from tfwatch.daemon.upkeep import adopt_key
 from tfwatch.daemon.workers.queue import SharedQueue
 from tfwatch.daemon.workers.slots import Slots
 from tfwatch.storage.database import StorageError
@@ -42,7 +41,8 @@ def working(
     watcher: Watcher, labels: Mapping[str, str], listener: socket.socket | None, stop: threading.Event
 ) -> Iterator[Live]:
     live = Live(watcher, stop, labels)
-    adopt_key(live.watcher)
+    with watcher.database.writing() as session:
+        watcher.adopt_key(session)
     live.scanner.planner.clear_leftovers()
     slots = Slots(live, SharedQueue(watcher.database))
     with ExitStack() as stack:

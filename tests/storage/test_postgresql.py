@@ -28,7 +28,7 @@ def test_sqlite_has_no_queue(database):
     with database.reading() as session:
         names = session.connection().exec_driver_sql("SELECT name FROM sqlite_master").scalars().all()
     assert "run" in names
-    assert all(schema.include_name(name, "table", {}) for name in names)
+    assert not any(name.startswith(("procrastinate", "turn")) for name in names)
 
 
 def test_processes_with_different_homes_migrate_at_once(postgresql, tmp_path):

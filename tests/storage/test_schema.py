@@ -17,7 +17,8 @@ from tfwatch.storage.database import Database
 @pytest.mark.both_databases
 def test_the_migrations_add_up_to_the_tables(database):
     def ours(name, kind, _parents):
-        return kind != "table" or not name.startswith("procrastinate")
+        """The queue and the turns exist only on PostgreSQL, and have no model."""
+        return kind != "table" or not name.startswith(("procrastinate", "turn"))
 
     with database.reading() as session:
         context = MigrationContext.configure(session.connection(), opts={"include_name": ours})

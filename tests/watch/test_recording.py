@@ -90,11 +90,28 @@ def test_state_that_has_vanished_is_a_failed_run(recorder):
     assert recorder.findings() == {}
 
 
+def test_no_state_after_an_apply_is_a_failed_run_and_proves_nothing(recorder):
+    from_nothing = {"keys": {"prior_state": None}, "serial": 0}
+    recorder.plan(change("thing.a", "create"), **from_nothing)
+    assert (
+        recorder.plan(change("thing.a", "create"), after_apply=True, **from_nothing).error_kind
+        == "missing_state"
+    )
+    assert recorder.findings()["thing.a"].verdict == "pending"
+
+
 def test_a_destroyed_workspace_has_not_lost_its_state(recorder):
     recorder.plan(change("thing.a", "no-op"))
     assert (
         recorder.plan(change("thing.a", "create"), keys={"prior_state": None}, serial=2).result == "changes"
     )
+
+
+def test_a_boolean_in_a_replace_path_can_be_stored_and_read_back(recorder):
+    odd = change("thing.a", before={"size": {"k": 1}}, after={"size": {"k": 2}})
+    odd["change"]["replace_paths"] = [["size", True]]
+    recorder.plan(odd, times=2)
+    assert recorder.findings()["thing.a"].attributes == ["size"]
 
 
 def test_a_run_older_than_the_last_is_refused(recorder):

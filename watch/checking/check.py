@@ -20,6 +20,7 @@ from tfwatch.engine.git.local import repository_root
 from tfwatch.engine.planner import Planner
 from tfwatch.engine.roots import is_root_module
 from tfwatch.plans.capture import Capture
+from tfwatch.watch import duties
 from tfwatch.watch.checking import baselines
 from tfwatch.watch.checking.baselines import Baseline
 from tfwatch.watch.checking.subject import configured_workspace
@@ -47,6 +48,7 @@ def check(request: CheckRequest, config: Config, home: Home, recall: Recall) -> 
     directory = request.target if is_directory else source_of(request.target, request.source)
     with _leaving_no_home(home) as home:
         workspace = configured_workspace(config.settings, home, request.workspace, directory)
+        duties.require_to_plan(config, [workspace] if workspace else [])
         name = workspace.name if workspace else request.workspace
         history = None if request.base else recall(name, directory)
         if request.workspace and not workspace and not history:

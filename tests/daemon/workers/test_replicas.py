@@ -8,7 +8,7 @@ from tfwatch.config.errors import UserError
 from tfwatch.config.schedules import Interval
 from tfwatch.config.workspaces import Workspace
 from tfwatch.daemon.scheduler import Scheduler
-from tfwatch.daemon.upkeep import Upkeep, adopt_key
+from tfwatch.daemon.upkeep import Upkeep
 from tfwatch.daemon.workers.lead import Lead
 from tfwatch.daemon.workers.queue import SharedQueue
 from tfwatch.daemon.workers.slots import Slots
@@ -57,6 +57,11 @@ def test_a_replica_keeps_the_schedule_by_the_databases_clock(tmp_path, hours):
         eventually(lambda: len(fired) >= 2)
     assert all(due <= at for due, at in fired)
     assert fired[0][0] < fired[1][0]
+
+
+def adopt_key(watcher):
+    with watcher.database.writing() as session:
+        watcher.adopt_key(session)
 
 
 def test_after_a_change_of_key_only_workers_with_the_new_one_take_jobs(fleet, monkeypatch):

@@ -11,7 +11,7 @@ from tests.support.plans import BROKEN
 from tests.support.tools import eventually
 from tfwatch.config.errors import Stopped
 from tfwatch.storage.database import DatabaseAwayError
-from tfwatch.watch import scanning, turns
+from tfwatch.watch import holding, turns
 from tfwatch.watch.jobs import Job, run_job
 from tfwatch.watch.recording import Attempt, record
 from tfwatch.watch.scanning import Scanner
@@ -27,13 +27,17 @@ def machines(fleet):
     return one.scanner, two.scanner, one.workspaces["prod"]
 
 
+def held_by(scanner, workspace):
+    return holding.hold(scanner.watcher, workspace, scanner.stop)
+
+
 def failure(scanner):
     return Attempt(workspace="prod", at=scanner.watcher.now(), outcome=BROKEN)
 
 
 def test_a_local_scan_is_kept_out_of_a_workers_turn_even_by_a_restarted_database(own_server, fleet, machines):
     worker, laptop, prod = machines
-    with worker.exclusively(prod):
+    with held_by(worker, prod):
         own_server.restart()
         laptop.stop.wait = lambda _: True  # It gives up where it would begin to wait.
         with pytest.raises(Stopped):
@@ -47,14 +51,14 @@ def test_a_local_scan_is_kept_out_of_a_workers_turn_even_by_a_restarted_database
 def test_a_machine_whose_turn_was_taken_over_records_nothing(fleet, machines, monkeypatch):
     monkeypatch.setattr(turns, "RENEW_EVERY_SECONDS", 3600)
     frozen, other, prod = machines
-    with frozen.exclusively(prod):
+    with held_by(frozen, prod) as lapsed:
         fleet.pass_seconds(60)
-        with other.exclusively(prod):
+        with held_by(other, prod) as fresh:
             with pytest.raises(TurnLostError):
-                frozen.record(failure(frozen))
-            other.record(failure(other))
+                lapsed.record(failure(frozen))
+            fresh.record(failure(other))
         with pytest.raises(TurnLostError):
-            frozen.record(failure(frozen))
+            lapsed.record(failure(frozen))
     assert len(fleet.runs("prod")) == 1
 
 
@@ -75,14 +79,14 @@ def test_a_plan_is_interrupted_before_its_turn_can_lapse(own_server, fleet, monk
 
 def test_a_commit_whose_answer_was_lost_is_not_made_again(fleet, machines, monkeypatch):
     def record_and_hang_up(*args):
-        monkeypatch.setattr(scanning, "record", record)
+        monkeypatch.setattr(holding, "record", record)
         record(*args)
         raise DatabaseAwayError
 
     scanner, _, prod = machines
-    monkeypatch.setattr(scanning, "record", record_and_hang_up)
-    with scanner.exclusively(prod):
-        assert scanner.record(failure(scanner)).result == "failed"
+    monkeypatch.setattr(holding, "record", record_and_hang_up)
+    with held_by(scanner, prod) as held:
+        assert held.record(failure(scanner)).result == "failed"
     assert len(fleet.runs("prod")) == 1
 
 
