@@ -1,0 +1,1 @@
+"""Measurements of tfwatch beside its peers. docs/performance.md has the method and the figures."""

@@ -1,0 +1,50 @@
+"""Ten times the work, net of start-up, which would flatter the ratio."""
+
+from functools import partial
+
+from benchmarks.measure import bar, interleaved
+from tests.support.cli import TFWATCH
+from tests.support.plans import change, plan_json
+from tests.support.stacks import write
+
+
+def resource(number, value="timestamp()"):
+    return f'resource "thing" "r{number}" {{\n  size = {value}\n}}\n'
+
+
+def changing(count):
+    return count, {"main.tf": "".join(map(resource, range(count)))}
+
+
+def cascade(count):
+    links = (resource(number, f"thing.r{number - 1}.id") for number in range(1, count))
+    return count, {"main.tf": resource(0) + "".join(links)}
+
+
+def files(count):
+    """Each has one changing resource among ten."""
+    return count, {
+        f"f{n}.tf": resource(n) + "".join(resource(f"{n}_{k}", 1) for k in range(9)) for n in range(count)
+    }
+
+
+def ingest(name, number):
+    options = ["--home", f"homes/{name}-{number}", "-w", "w", "--source", name]
+    return [TFWATCH, "ingest", f"{name}/plan.json", *options]
+
+
+def run(cli):
+    for shape, small in ((changing, 1000), (cascade, 1000), (files, 100)):
+        commands = {}
+        for size in (1, small, small * 10):
+            name = f"{shape.__name__}-{size}"
+            count, source = shape(size)
+            plan = plan_json(*(change(f"thing.r{number}", unknown=["size"]) for number in range(count)))
+            write(cli.folder / name, source | {"plan.json": plan.decode()})
+            commands[name] = partial(ingest, name)
+        least, less, more = interleaved(cli, commands, 3).values()
+        findings = cli.json("--home", f"homes/{name}-0", "status")["findings"]
+        assert [finding["verdict"] for finding in findings] == ["phantom"] * count
+        bar(f"{shape.__name__}, CPU", (more.cpu - least.cpu) / (less.cpu - least.cpu), 12)
+        grown = more.megabytes - least.megabytes, less.megabytes - least.megabytes
+        bar(f"{shape.__name__}, memory", grown[0] / grown[1], 12)
