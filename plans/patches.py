@@ -3,35 +3,42 @@
 import io
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from enum import IntEnum, auto
 from itertools import takewhile
 
 from tfwatch.plans.quoting import Piece, QuotableFile
 
 CONTEXT = 3
+MOST_ADDED = 30
 LONGEST_CONTEXT_LINE = 200
 _NO_NEWLINE = b"\n\\ No newline at end of file\n"
 _UNUSUAL = re.compile(rb'[^ -~]|["\\]')
 
 
-def unified_diff(path: str, old: bytes, new: bytes, heading: str) -> bytes:
-    """The context stops short of any line with a literal or a comment, since that may be a secret."""
+class _Risk(IntEnum):
+    """Of quoting a line."""
+
+    NONE = auto()
+    SOME = auto()
+    TOO_HIGH = auto()
+
+
+def unified_diff(path: str, old: bytes, new: bytes, heading: str, is_secret: Callable[[str], bool]) -> bytes:
+    """`is_secret` judges a line that has a literal or a comment."""
     before, after = io.BytesIO(old).readlines(), io.BytesIO(new).readlines()
     start = _shared(before, after)
-    tail = _shared(before[start:][::-1], after[start:][::-1])
-    end = len(before) - tail
+    end = len(before) - _shared(before[start:][::-1], after[start:][::-1])
     file = QuotableFile(path, old.decode(errors="replace"))
 
-    def is_bare(index: int) -> bool:
-        short = len(before[index]) <= LONGEST_CONTEXT_LINE
-        return short and all(kind is Piece.CODE for kind, _ in file.pieces(index + 1))
+    def risk(index: int) -> _Risk:
+        if not 0 <= index < len(before) or len(before[index]) > LONGEST_CONTEXT_LINE:
+            return _Risk.TOO_HIGH
+        if all(kind is Piece.CODE for kind, _ in file.pieces(index + 1)):
+            return _Risk.NONE
+        return _Risk.TOO_HIGH if is_secret(before[index].decode(errors="replace")) else _Risk.SOME
 
-    def context(indexes: range) -> int:
-        return len([*takewhile(is_bare, indexes[:CONTEXT])])
-
-    first = start - context(range(start - 1, -1, -1))
-    # Git takes a hunk that ends without context to be at the end of the file.
-    last = end + (context(range(end, len(before))) or min(tail, 1))
+    first, last = _with_context(before, start, end, risk)
     length, growth = last - first, len(after) - len(before)
     old_name, new_name = _name(f"a/{path}"), _name(f"b/{path}")
     tab = b"\t" * (" " in path)
@@ -45,6 +52,29 @@ def unified_diff(path: str, old: bytes, new: bytes, heading: str) -> bytes:
             *_marked(b" ", before[end:last]),
         ]
     )
+
+
+def _with_context(
+    lines: Sequence[bytes], start: int, end: int, risk: Callable[[int], _Risk]
+) -> tuple[int, int]:
+    """Lines with no value in them, and then others only until the place is unique.
+
+    In a file that has moved on, git takes the nearest match, and a lone `}` could close another resource.
+    """
+
+    def harmless(indexes: range) -> int:
+        return len([*takewhile(lambda index: risk(index) is _Risk.NONE, indexes[:CONTEXT])])
+
+    first = start - harmless(range(start - 1, -1, -1))
+    # Git takes a hunk that ends without context to be at the end of the file.
+    last = min(end + (harmless(range(end, len(lines))) or 1), len(lines))
+    text = b"".join([b"\n", *lines])
+    for _ in range(MOST_ADDED):
+        quoted, above, below = b"".join([b"\n", *lines[first:last]]), risk(first - 1), risk(last)
+        if text.find(quoted) == text.rfind(quoted) or min(above, below) is _Risk.TOO_HIGH:
+            break
+        first, last = (first - 1, last) if above <= below else (first, last + 1)
+    return first, last
 
 
 def _shared(one: Sequence[bytes], other: Sequence[bytes]) -> int:

@@ -133,7 +133,7 @@ def test_a_shared_module_is_patched_with_a_warning_unless_another_call_has_a_rea
     stack.write(calls("../shared")).apply()
     cli("scan", stack.path)
     done = cli("fix", "stamp")
-    assert "affects all 2 of its calls:\n  module.a\n  module.b\n" in done.stderr
+    assert "affects each of its 2 calls:\n  module.a\n  module.b\n" in done.stderr
     stack.write(calls("../shared", '"2"'))
     assert "to triggers_replace of module.b.terraform_data.stamp" in refusal(cli, "stamp")
     assert "git apply --unsafe-paths" in done.stderr

@@ -71,10 +71,14 @@ def edited(source, path="main.tf"):
     return add_ignores(path, source, ("a", "b"), ['tags["At"]'])
 
 
-def applied(folder, path, old, new):
+def diff(old, new, path="main.tf"):
+    return unified_diff(path, old, new, HEAD, lambda line: "password" in line)
+
+
+def applied(folder, path, old, new, on_disk=None):
     (folder / path).parent.mkdir(exist_ok=True)
-    (folder / path).write_bytes(old)
-    subprocess.run(["git", "apply"], cwd=folder, input=unified_diff(path, old, new, HEAD), check=True)
+    (folder / path).write_bytes(on_disk or old)
+    subprocess.run(["git", "apply"], cwd=folder, input=diff(old, new, path), check=True)
     return (folder / path).read_bytes()
 
 
@@ -98,10 +102,20 @@ def test_an_odd_file_name_is_written_as_git_reads_it(tmp_path, path):
 
 
 def test_the_context_quotes_no_literal_and_no_comment():
-    old = block('  password = "canary"\n  x = uuid()\n') + "\n# canary\n"
-    diff = unified_diff("main.tf", old.encode(), edited(old.encode()), HEAD)
-    assert b"canary" not in diff
-    assert b"\n   x = uuid()\n+" in diff
+    old = (block('  name = "canary"\n  x = uuid()\n') + "\n# canary\n").encode()
+    assert b"canary" not in diff(old, edited(old))
+    assert b"\n   x = uuid()\n+" in diff(old, edited(old))
+
+
+def test_a_patch_finds_its_own_resource_in_a_file_that_has_moved_on(tmp_path):
+    old = ('resource "a" "c" {\n  x = 1\n}\n' + block("  x = 2\n")).encode()
+    moved = b"\n\n\n" + old
+    assert applied(tmp_path, "main.tf", old, edited(old), on_disk=moved) == edited(moved)
+
+
+def test_a_secret_is_not_quoted_to_make_the_place_unique():
+    old = ('resource "a" "c" {\n}\n' + block('  password = "canary"\n')).encode()
+    assert b"canary" not in diff(old, edited(old))
 
 
 @given(

@@ -50,7 +50,8 @@ def fix(watcher: Watcher, resource: str, workspace: str | None, source: Path | N
         f"a clone that is on {phrases.short_commit(tree.commit.id)}" if place.git and tree.commit else base
     )
     tell(f"Apply it with `git apply{' --unsafe-paths' * path.startswith('../')}` in {where}.")
-    return unified_diff(path, patch.old, patch.new, 'resource "{}" "{}"'.format(*patch.resource.block.labels))
+    heading = 'resource "{}" "{}"'.format(*patch.resource.block.labels)
+    return unified_diff(path, patch.old, patch.new, heading, patch.before.is_secret)
 
 
 def _advise(subject: Subject, tell: Tell) -> None:

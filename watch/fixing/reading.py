@@ -10,6 +10,7 @@ from tfwatch.diagnosis.findings import Cause, Key, Verdict
 from tfwatch.diagnosis.judgement import Judgement, judge_all
 from tfwatch.diagnosis.memory import FindingMemory, WorkspaceMemory, load
 from tfwatch.diagnosis.run import Run, key_of
+from tfwatch.diagnosis.secrets import holds_a_credential, looks_random, secret_name
 from tfwatch.diagnosis.wording import Wording
 from tfwatch.plans.capture import Capture
 from tfwatch.plans.flows import Kind
@@ -48,6 +49,10 @@ class Reading:
 
     def name(self, key: Key, path: ValuePath) -> str:
         return self._wording.name(self.changes[key], Blamed(path))
+
+    def is_secret(self, line: str) -> bool:
+        by_look = secret_name(line) or holds_a_credential(line) or looks_random(line)
+        return by_look or self.run.secrets.within(line)
 
     def phantom_paths(self, key: Key) -> list[ValuePath]:
         """What to ignore. A key that may be a secret is never written out, so its whole map stands for it."""

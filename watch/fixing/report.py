@@ -59,7 +59,7 @@ def _reach(patch: Patch, key: Key, directory: Path) -> Iterator[str]:
     if patch.resource.calls > 1:
         module = patch.resource.module.directory
         calls = [name for name, place in source.snapshot.modules.items() if place == module]
-        yield f"Warning: {module} is shared, and the patch affects all {len(calls)} of its calls:"
+        yield f"Warning: {module} is shared, and the patch affects each of its {len(calls)} calls:"
         yield from _listed([f"module.{name.replace('.', '.module.')}" for name in sorted(calls)])
     others = [
         change.address

@@ -65,8 +65,8 @@ class Search:
                 if revealed := self._revealed(patch.after, paths):
                     paths += revealed
                     queue = candidates(paths)
-        reason = "is still planned with its changing values ignored, so ignore_changes cannot help"
-        raise self._refusal(reason)
+        names = " and ".join(dict.fromkeys(str(path[0]) for path in paths))
+        raise self._refusal(f"is still planned with {names} ignored, so ignore_changes cannot help")
 
     def _require_phantom(self) -> Change:
         before, key = self._before, self._key
