@@ -8,6 +8,7 @@ import typer
 from tfwatch.cli import terminal
 from tfwatch.cli.context import Context
 from tfwatch.cli.options import InWorkspace, Resource
+from tfwatch.config.errors import UserError
 
 
 def fix(
@@ -31,5 +32,6 @@ def fix(
     except RunFailed as failed:
         if verbose and failed.detail:
             terminal.note(failed.detail)
-        raise
+        # A plan can fail in the copy alone, and then `scan` would have nothing to show.
+        raise UserError(str(failed).replace("scan --verbose", "fix --verbose")) from None
     typer.echo(diff, nl=False)
