@@ -1,25 +1,28 @@
 """The three tests for a secret: a mask, a secret-like name, or a sensitive value elsewhere in the plan."""
 
 import re
+from base64 import b64encode
 from collections.abc import Iterator
 from functools import cached_property
 
 from msgspec import Raw
 
 from tfwatch.plans.model import Change, Plan
-from tfwatch.plans.values import Value, ValuePath, child, decode, keys_within, leaves, marks
+from tfwatch.plans.values import NULL, Value, ValuePath, child, decode, keys_within, leaves, marks
 
 _SECRET_NAME = re.compile(
-    r"pass(word|wd|phrase)|secret|token|credential|sensitive|connection.?string|authorization"
-    r"|(private|api|access|account|master|signing|encryption|license).?key",
+    r"pass(word|wd|phrase)|secret|token|credential|sensitive|connection.?string|authorization|bcrypt"
+    r"|(private|api|access|account|master|signing|encryption|license|shared|client).?key"
+    r"|(?<![a-z])(pass|pwd?|psk|dsn|creds|bearer)(?![a-z])",
     re.IGNORECASE,
 )
 _PAYLOADS = ("content", "content_base64", "data", "result", "value")
 _WORD = re.compile(r"[^\W_]{4,}")
 _PREFIX = 8
 
-_CREDENTIAL = re.compile(r"://[^/\s:]*:(?!\d+(/|$))|-----BEGIN")  # A password in a URL, or PEM.
+_CREDENTIAL = re.compile(r"://[^/\s:]*:(?!\d+(/|$))|-----BEGIN|(?i:bearer )")  # In a URL, PEM or header.
 _RUN = re.compile(r"[\w+/=-]{12,}")
+_MIXED_WORD = re.compile(r"\b(?=[^\W_]*\d)(?=[^\W_]*[^\W\d_])[^\W_]{6}")
 
 
 def secret_name(name: object) -> bool:
@@ -46,6 +49,11 @@ def looks_random(text: str) -> bool:
     return any(sum(map(str.isdigit, run)) >= 2 and not run.isdigit() for run in _RUN.findall(text))
 
 
+def looks_like_a_password(text: str) -> bool:
+    """Stricter than `looks_random`, for short text that nobody has asked to see."""
+    return bool(_MIXED_WORD.search(text.replace("_", " ")))
+
+
 class Secrets:
     """The sensitive values of one plan. Lookups err towards yes, and take no longer for a larger plan."""
 
@@ -60,7 +68,10 @@ class Secrets:
         return name in self._keys
 
     def _touches(self, text: str) -> bool:
-        if text in self._texts or text in self._keys or not self._words.isdisjoint(_WORD.findall(text)):
+        if text in self._keys:
+            return True
+        text = text.casefold()
+        if text in self._texts or not self._words.isdisjoint(_WORD.findall(text)):
             return True
         starts = (text[i : i + length] for length in self._prefix_lengths for i in range(len(text)))
         return not self._prefixes.isdisjoint(starts)
@@ -68,7 +79,10 @@ class Secrets:
     @cached_property
     def _texts(self) -> frozenset[str]:
         found = (leaf for value in self._values for leaf in leaves(value))
-        return frozenset(str(leaf) for leaf in found if not isinstance(leaf, bool | None) and leaf != "")
+        texts = {str(leaf) for leaf in found if not isinstance(leaf, bool | None) and leaf != ""}
+        # Cut to whole groups of three bytes, the encoding starts alike whatever follows the secret.
+        texts |= {b64encode(text.encode(errors="replace")[:6]).decode() for text in texts if len(text) >= 6}
+        return frozenset(text.casefold() for text in texts)
 
     @cached_property
     def _words(self) -> frozenset[str]:
@@ -98,13 +112,26 @@ class Secrets:
             body = change.body
             sides = (body.before,) if change.action == "no-op" else (body.before, body.after)
             yield from _marked(sides, {bytes(body.before_sensitive), bytes(body.after_sensitive)})
+            if not change.has_masks:
+                yield from _named(sides, change.address)
         for stored in plan.state.values():
-            if stored.mode == "data":
+            if stored.mode == "data":  # What a script or a remote state returns is seldom marked.
                 yield from _marked((stored.values,), {bytes(stored.sensitive_values)})
-        for change in plan.changes:
-            for side in (change.before, change.after):
-                names = side if isinstance(side, dict) and not change.has_masks else ()
-                yield from (child(side, name) for name in names if named_like_a_secret(change, (name,)))
+                yield from _named((stored.values,), "" if stored.sensitive_values != NULL else stored.address)
+
+
+def _named(sides: tuple[Raw, ...], address: str) -> Iterator[Value]:
+    """What lies under a secret-like name at any depth, and the payload of a resource with such a name."""
+    stack = [decode(side) for side in sides]
+    if secret_name(address):
+        yield from (child(side, name) for side in stack for name in _PAYLOADS)
+    while stack:
+        value = stack.pop()
+        if isinstance(value, list):
+            stack += value
+        elif isinstance(value, dict):
+            yield from (part for name, part in value.items() if secret_name(name))
+            stack += value.values()
 
 
 def _marked(sides: tuple[Raw, ...], masks: set[bytes]) -> Iterator[Value]:

@@ -9,6 +9,7 @@ from tfwatch.diagnosis.comparison import encoded, likeness, without_noise
 from tfwatch.diagnosis.run import Run
 from tfwatch.diagnosis.secrets import (
     holds_a_credential,
+    looks_like_a_password,
     looks_random,
     masked,
     named_like_a_secret,
@@ -69,21 +70,18 @@ class Wording:
             return "is known only after the apply"
         if encoded(before) == encoded(after):
             return "with no visible difference"
-        if self._readable(before) and self._readable(after):
+        if self._readable(before, value.trail) and self._readable(after, value.trail):
             return f"{json.dumps(before, ensure_ascii=False)} -> {json.dumps(after, ensure_ascii=False)}"
         if way := likeness(before, after):
             return f"differs only in {way}"
-        return (
-            "added"
-            if without_noise(before) is None
-            else "removed"
-            if without_noise(after) is None
-            else "changed"
-        )
+        if without_noise(before) is None:
+            return "added"
+        return "removed" if without_noise(after) is None else "changed"
 
-    def _readable(self, value: Value) -> bool:
+    def _readable(self, value: Value, trail: tuple[Line, ...]) -> bool:
         if isinstance(value, str):
-            return self._show_values and len(value) <= _SHORT and not self._secret_text(value)
+            wanted = self._show_values and len(value) <= _SHORT
+            return wanted and not self._secret_text(value) and not self._names_a_secret(trail)
         return not isinstance(value, dict | list) and not self._run.secrets.within(value)
 
     def _secret_text(self, text: str) -> bool:
@@ -92,12 +90,13 @@ class Wording:
 
     def quote(self, lines: tuple[Line, ...], change: Change, value: Blamed, *, volatile: bool) -> list[str]:
         """The lines that a value passes through. If one is named like a secret, all lose their literals."""
-        secret = self.is_secret(change, value) or any(
-            secret_name(self._code(line, False, False)) for line in lines
-        )
+        secret = self.is_secret(change, value) or self._names_a_secret(lines)
         # The text of a known value is that value, and is shown no more readily here than anywhere else.
         text = not secret and (self._show_values or value.unknown or volatile or value.whole is not None)
         return [self._code(line, text, not secret) for line in lines]
+
+    def _names_a_secret(self, lines: tuple[Line, ...]) -> bool:
+        return any(secret_name(self._code(line, False, False)) for line in lines)
 
     def _code(self, line: Line, text: bool, numbers: bool) -> str:
         if (line, text, numbers) not in self._lines:
@@ -124,7 +123,8 @@ class Wording:
             return _IDENTIFIER.sub(
                 lambda name: _WITHHELD if self._run.secrets.is_key(name[0]) else name[0], piece
             )
-        return piece if allowed and len(piece) <= _SHORT and not self._secret_text(piece) else _WITHHELD
+        risky = len(piece) > _SHORT or looks_like_a_password(piece) or self._secret_text(piece)
+        return piece if allowed and not risky else _WITHHELD
 
 
 def _movement(value: Blamed) -> str:

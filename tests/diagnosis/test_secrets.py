@@ -1,5 +1,7 @@
 """No marked value reaches a report or the memory, and no plan makes the diagnosis fail."""
 
+from base64 import b64encode
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -21,6 +23,11 @@ seeded = settings(derandomize=True, database=None, deadline=None, max_examples=5
         (True, "small", "large", 'value "small" -> "large"'),
         (True, "small", "x" * 200, "value changed"),
         (True, "small", f"x{SECRET}x", "value changed"),
+        (True, "small", SECRET.upper(), "value changed"),
+        (True, "small", b64encode(f"{SECRET}:me".encode()).decode(), "value changed"),
+        (True, "small", "Bearer hunter", "value changed"),
+        (True, {"db_pass": "a"}, {"db_pass": "b"}, "value.db_pass: a sensitive value that has moved"),
+        (True, {"bypass": "a"}, {"bypass": "b"}, 'value.bypass "a" -> "b"'),
         (True, "small", "db://me:hunter@host", "value changed"),
         (True, {"token": "a"}, {"token": "b"}, "value.token: a sensitive value that has moved"),
     ],
@@ -42,12 +49,29 @@ def test_a_string_is_shown_only_on_request_and_only_if_nothing_marks_it(show_val
             'value = { password = "…", pin = …, at = uuid() }',
         ),
         ('value = "token=hunter ${uuid()}"', 'value = "… ${uuid()}"'),
+        ('value = bcrypt("hunter")', 'value = bcrypt("…")'),
+        ('value = "PASS=hunter ${uuid()}"', 'value = "… ${uuid()}"'),
+        ('value = "-phunter2${uuid()}"', 'value = "…${uuid()}"'),
+        ('value = timeadd(timestamp(), "24h")', 'value = timeadd(timestamp(), "24h")'),
         ('value = "AKIA0123456789AB${uuid()}"', 'value = "…${uuid()}"'),
     ],
 )
 def test_a_quoted_line_loses_the_literals_that_could_be_secrets(line, quoted):
     found = Watcher(block(line)).see(replace("x", UNKNOWN), variables={"v": SECRET}, secret_variables=["v"])
     assert found.trail[0].code == quoted
+
+
+@pytest.mark.parametrize(
+    ("expression", "elsewhere"),
+    [
+        ("var.value", entry("data.external.x", "no-op", {"result": {"token": SECRET}})),
+        ("var.value", on_old_engine(entry("random_password.x", "no-op", {"result": SECRET}))),
+        ("thing.b.settings.password", entry("thing.b", "no-op", {"settings": {"password": SECRET}})),
+    ],
+)
+def test_an_unmarked_secret_stays_one_under_another_name(expression, elsewhere):
+    watcher = Watcher(block(f"value = {expression}"), show_values=True)
+    assert watcher.see(update("small", SECRET), elsewhere).summary == "value changed"
 
 
 def test_the_keys_of_a_sensitive_map_are_withheld():
