@@ -9,6 +9,7 @@ from tfwatch.diagnosis.memory import MAX_VALUES
 from tfwatch.diagnosis.run import Run
 from tfwatch.plans import flows
 from tfwatch.plans.flows import MAX_ORIGINS, UNREAD, Flow, Kind, Origin, Trail
+from tfwatch.plans.functions import PLAN_TIME
 from tfwatch.plans.model import Change
 from tfwatch.plans.values import MERGED, Step, Value, ValuePath, at, child, is_empty, marks, mask_at, overlap
 
@@ -154,7 +155,7 @@ def _blamed(run: Run, change: Change, path: ValuePath) -> Blamed:
     ignored = any(len(ignore) <= len(path) for ignore in ignores)
     flow = run.tracer.trace(change, path)
     if ignores:  # What is ignored cannot be why the change is planned.
-        flow = flows.ABSENT if ignored else flows.maybe([flow])
+        flow = flows.ABSENT if ignored else _partly_ignored(flow)
     before, after, stored = (at(side, path) for side in (change.before, change.after, run.stored(change)))
     unknown = marks(change.unknown, path)
     return Blamed(
@@ -168,6 +169,11 @@ def _blamed(run: Run, change: Change, path: ValuePath) -> Blamed:
         origins=_origins(run, change, flow),
         trail=flow.trail,
     )
+
+
+def _partly_ignored(flow: Flow) -> Flow:
+    """A new object is given the ignored parts too, so showing the plan's time proves nothing."""
+    return Flow(inner=tuple(origin for origin in flows.maybe([flow]).inner if origin.name != PLAN_TIME))
 
 
 def _origins(run: Run, change: Change, flow: Flow) -> tuple[Origin, ...]:

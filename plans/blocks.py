@@ -128,6 +128,8 @@ def _json_block(
             blocks += (
                 _json_block(path, name, *found, _JSON_NESTED) for found in _bodies(value, nested[name], ())
             )
+        elif kind != "locals" and _holds_dynamic(value):
+            blocks += (_json_block(path, name, *found, _JSON_NESTED) for found in _bodies(value, 0, ()))
         elif name != "//":
             unquoted = (
                 name in _JSON_REFERENCES and kind != "locals" and (name != "type" or kind == "variable")
@@ -135,6 +137,17 @@ def _json_block(
             read = partial(_json_expression, path, value, unquoted)
             attributes[name] = Attribute(_json_line(path, value), value.byte_range, read)
     return Block(kind, labels, _json_line(path, body), body.byte_range, attributes, tuple(blocks))
+
+
+def _holds_dynamic(node: Node) -> bool:
+    """A nested block reads like any other object, unless there is a `dynamic` block somewhere in it."""
+    if b'"dynamic"' not in (node.text or b""):
+        return False
+    for name, value in (pair for _, body in _bodies(node, 0, ()) for pair in _pairs(body)):
+        generators = _bodies(value, 1, ()) if name == "dynamic" else ()
+        if any("for_each" in dict(_pairs(body)) for _, body in generators) or _holds_dynamic(value):
+            return True
+    return False
 
 
 def _bodies(node: Node, wanted: int, labels: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Node]]:

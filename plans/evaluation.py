@@ -117,7 +117,8 @@ class Evaluator(ABC):
 
     def _call(self, call: ast.Call, scope: Scope) -> Flow:
         if call.name in functions.VOLATILE:
-            return Flow(inner=(Origin(Kind.FUNCTION, call.name, trail=(call.line,)),))
+            unknown = call.name in functions.UNKNOWN_UNTIL_APPLY
+            return Flow(inner=(Origin(Kind.FUNCTION, call.name, trail=(call.line,), unknown=unknown),))
         arguments = [self.evaluate(argument, scope) for argument in call.arguments]
         if call.name not in functions.CHEAP and not all(map(self.affords, arguments)):
             return maybe(arguments)

@@ -1,6 +1,7 @@
 """HCL expressions, reduced to the few forms that matter for following a value."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, is_dataclass
 from typing import NamedTuple, TypeAlias
 
 from tfwatch.plans.values import Step, ValuePath
@@ -145,6 +146,24 @@ def static_path(expression: Expression) -> ValuePath:
 
 
 _SEPARATORS = str.maketrans("[]", "..", '"')
+
+
+def references(expression: Expression) -> Iterator[ValuePath]:
+    """Everything that an expression names, in any branch."""
+    stack: list[object] = [expression]
+    while stack:
+        match node := stack.pop():
+            case Name() | Access():
+                base, keys = unwind(node)
+                stack += keys
+                if isinstance(base, Name):
+                    yield (base.name, *literal_steps(keys))
+                else:
+                    stack.append(base)
+            case tuple():
+                stack += node
+            case _ if is_dataclass(node):
+                stack += vars(node).values()
 
 
 def elements(expression: Expression) -> tuple[Expression, ...]:

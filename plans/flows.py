@@ -1,6 +1,6 @@
 """What can be said of a value from the source: its shape, its value if that is plain, and its origins."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import NamedTuple, TypeAlias
@@ -36,6 +36,7 @@ class Origin(NamedTuple):
     must: bool = True  # Otherwise it only may reach the value.
     changing: bool = True  # False for a resource with no planned action.
     trail: Trail = ()
+    unknown: bool = False  # What comes from there is known only after the apply.
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +48,7 @@ class Flow:
     trail: Trail = ()
     planned: tuple[Value, Value] | None = None  # For a part of a resource: its value and its unknown mask.
     absent: bool = False  # The result of asking for a key that is not there.
+    fallible: bool = False  # Made from something that could not be worked out, and that may be an error.
 
     @property
     def origins(self) -> tuple[Origin, ...]:
@@ -91,20 +93,26 @@ def _union(flows: Iterable[Flow]) -> tuple[Origin, ...]:
     return (*ranked[: MAX_ORIGINS - 1], *(UNREAD.inner if ranked[MAX_ORIGINS - 1].changing else ()))
 
 
-def blend(flows: Iterable[Flow], value: Value | Undecided = UNDECIDED) -> Flow:
+def _fallible(flows: Iterable[Flow]) -> bool:
+    return any(
+        flow.fallible or (flow.value is UNDECIDED and flow.parts is None and not flow.inner) for flow in flows
+    )
+
+
+def blend(flows: Sequence[Flow], value: Value | Undecided = UNDECIDED) -> Flow:
     """A value made from the whole of each of these, so that every part of it has their origins."""
-    return Flow(value, inner=_union(flows))
+    return Flow(value, inner=_union(flows), fallible=_fallible(flows))
 
 
 def maybe(flows: Iterable[Flow]) -> Flow:
     """A value that each of these may reach, or not."""
     nullable = [Flow(inner=(Origin(Kind.NULL),)) if flow.value is None else flow for flow in flows]
-    return Flow(inner=tuple(origin._replace(must=False) for origin in _union(nullable)))
+    return Flow(inner=tuple(origin._replace(must=False) for origin in _union(nullable)), fallible=True)
 
 
 def collection(parts: dict[str, Flow] | list[Flow], rest: Flow | None = None) -> Flow:
     members = [*(parts.values() if isinstance(parts, dict) else parts), *([rest] if rest else [])]
-    return Flow(parts=parts, rest=rest and maybe([rest]), inner=_union(members))
+    return Flow(parts=parts, rest=rest and maybe([rest]), inner=_union(members), fallible=_fallible(members))
 
 
 def jumble(flows: list[Flow]) -> Flow:
@@ -113,7 +121,8 @@ def jumble(flows: list[Flow]) -> Flow:
 
 
 def resource(origin: Origin, after: Value, unknown: Value) -> Flow:
-    return Flow(UNDECIDED if marks(unknown) else after, inner=(origin,), planned=(after, unknown))
+    origin = origin._replace(unknown=marks(unknown))
+    return Flow(UNDECIDED if origin.unknown else after, inner=(origin,), planned=(after, unknown))
 
 
 def as_key(flow: Flow) -> Step | None:

@@ -3,16 +3,15 @@
 import operator
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 
-from tfwatch.plans import flows
-from tfwatch.plans.flows import UNDECIDED, Flow, Kind, Undecided, blend, collection, maybe, members
+from tfwatch.plans import constants, flows
+from tfwatch.plans.flows import UNDECIDED, Flow, Kind, Origin, blend, collection, maybe, members
 from tfwatch.plans.values import Value
 
-# The first three are unknown in every plan. The last is known, and new in every plan.
 UNKNOWN_UNTIL_APPLY = ("timestamp", "uuid", "bcrypt")
-VOLATILE = (*UNKNOWN_UNTIL_APPLY, "plantimestamp")
+PLAN_TIME = "plantimestamp"  # Known, and new in every plan.
+VOLATILE = (*UNKNOWN_UNTIL_APPLY, PLAN_TIME)
 
 # These take no longer for a large collection than for a small one.
 CHEAP = ("lookup", "element", "length", "try", "coalesce", "==", "!=")
@@ -28,22 +27,13 @@ _STRICT = frozenset(
     """.split()  # noqa: SIM905
 )
 
-# Patterns that mean the same to Python as to Terraform, and that cannot take it long: no group repeats.
-_TAME = re.compile(r"(?!.*(\)[*+?]|\(\?))[\w ^$|.*+?()/-]{0,50}")
-
-_ON_NUMBERS: dict[str, Callable[[float, float], Value]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "<": operator.lt,
-    ">": operator.gt,
-    "<=": operator.le,
-    ">=": operator.ge,
-}
-_ON_STRINGS: dict[str, Callable[[str, str], bool]] = {
-    "startswith": str.startswith,
-    "endswith": str.endswith,
-    "strcontains": operator.contains,
-}
+# A different argument gives a different result, so a time that goes in is not cut down to a day or an hour.
+_LOSSLESS = frozenset(
+    """
+    base64encode base64gzip base64sha256 base64sha512 chomp indent join jsonencode lower md5 sha1 sha256
+    sha512 timeadd tostring trimspace upper urlencode uuidv5 yamlencode
+    """.split()  # noqa: SIM905
+)
 
 
 def call(name: str, arguments: list[Flow]) -> Flow:
@@ -51,24 +41,22 @@ def call(name: str, arguments: list[Flow]) -> Flow:
         return flows.ABSENT
     if name in _RULES and arguments and (result := _RULES[name](arguments)):
         return result
-    origins = blend(arguments) if name in _STRICT else maybe(arguments)
-    return replace(origins, value=_result(name, arguments))
+    flow = blend(arguments) if name in _STRICT else maybe(arguments)
+    if not _lossless(name, arguments):
+        flow = replace(flow, inner=tuple(map(_cut_down, flow.inner)))
+    value = constants.result(name, [argument.value for argument in arguments])
+    return flow if value is UNDECIDED else replace(flow, value=value, fallible=False)
 
 
-def _result(name: str, arguments: list[Flow]) -> Value | Undecided:
-    """Only what conditions and keys commonly need is worked out."""
-    match name, [argument.value for argument in arguments]:
-        case "!", [_] if arguments[0].truth is not None:
-            return not arguments[0].truth
-        case "lower" | "upper", [str(text)]:
-            return text.lower() if name == "lower" else text.upper()
-        case "tostring", [str(plain) | int(plain)] if not isinstance(plain, bool):
-            return str(plain)
-        case _, [int(left), int(right)] if name in _ON_NUMBERS and max(abs(left), abs(right)) < 2**64:
-            return _ON_NUMBERS[name](left, right)
-        case _, [str(text), str(part)] if name in _ON_STRINGS:
-            return _ON_STRINGS[name](text, part)
-    return UNDECIDED
+def _lossless(name: str, arguments: list[Flow]) -> bool:
+    if name == "formatdate" and arguments and isinstance(layout := arguments[0].value, str):
+        return "s" in re.sub("'[^']*'", "", layout)
+    return name in _LOSSLESS
+
+
+def _cut_down(origin: Origin) -> Origin:
+    """A part of the plan's time may hold still for a year. A part of an unknown value is still unknown."""
+    return origin._replace(must=False) if origin.name == PLAN_TIME else origin
 
 
 def _never_null(flow: Flow) -> bool:
@@ -103,6 +91,16 @@ def _first(candidates: list[Flow]) -> Flow | None:
     if len(candidates) == 1 or first.planned or first.value is None or _never_null(first):
         return first
     return blend([first, maybe(candidates[1:])])
+
+
+def _try(arguments: list[Flow]) -> Flow | None:
+    candidates = [flow for flow in arguments if not flow.absent]
+    if len(candidates) > 1 and candidates[0].fallible:
+        return maybe(candidates)
+    first = _first(candidates)
+    # One unknown member makes the whole result unknown.
+    partly_unknown = first and any(origin.unknown and origin.must for origin in first.inner)
+    return blend([first]) if first and partly_unknown and first.parts is not None else first
 
 
 def _lookup(arguments: list[Flow]) -> Flow | None:
@@ -177,6 +175,30 @@ def _listing(flow: Flow, *, keys: bool) -> Flow | None:
     return collection([Flow(key) for key in found] if keys else list(found.values()))
 
 
+def _slice(arguments: list[Flow]) -> Flow | None:
+    match members(arguments[0]), [argument.value for argument in arguments[1:]]:
+        case dict(found), [int(start), int(end)]:
+            return collection(list(found.values())[start:end])
+    return None
+
+
+def _zipmap(arguments: list[Flow]) -> Flow | None:
+    keys, values = members(arguments[0]), members(arguments[-1])
+    if keys is None or values is None or not all(isinstance(key.value, str) for key in keys.values()):
+        return None
+    return collection({str(k.value): v for k, v in zip(keys.values(), values.values(), strict=False)})
+
+
+def _first_filled(arguments: list[Flow]) -> Flow | None:
+    first = next((argument for argument in arguments if flows.size(argument) != 0), None)
+    return first if first and flows.size(first) else None
+
+
+def _quantifier(arguments: list[Flow], *, decisive: bool) -> Flow | None:
+    found = members(arguments[0])
+    return None if found is None else _logic(list(found.values()), decisive=decisive)
+
+
 def _contains(arguments: list[Flow]) -> Flow | None:
     if (found := members(arguments[0])) is None:
         return None
@@ -192,13 +214,8 @@ def _can(arguments: list[Flow]) -> Flow | None:
 
 def _matches(arguments: list[Flow]) -> list[Value] | None:
     match [argument.value for argument in arguments]:
-        case [str(pattern), str(text)] if _TAME.fullmatch(pattern) and len(text) < 100 and text.isprintable():
-            if sum(map(pattern.count, "*+?")) <= 2 and text.isascii():
-                with suppress(re.error):
-                    return [
-                        list(found) if isinstance(found, tuple) else found
-                        for found in re.findall(pattern, text)
-                    ]
+        case [str(pattern), str(text)]:
+            return constants.matches(pattern, text)
     return None
 
 
@@ -221,8 +238,12 @@ _RULES: dict[str, Callable[[list[Flow]], Flow | None]] = {
     "!=": lambda arguments: _comparison(arguments, wanted=False),
     "&&": lambda arguments: _logic(arguments, decisive=False),
     "||": lambda arguments: _logic(arguments, decisive=True),
+    "!": lambda arguments: None if arguments[0].truth is None else Flow(not arguments[0].truth),
+    "alltrue": lambda arguments: _quantifier(arguments, decisive=False),
+    "anytrue": lambda arguments: _quantifier(arguments, decisive=True),
     "can": _can,
     "coalesce": lambda arguments: _first([flow for flow in arguments if flow.value not in (None, "")]),
+    "coalescelist": _first_filled,
     "concat": _concat,
     "contains": _contains,
     "element": _element,
@@ -239,9 +260,11 @@ _RULES: dict[str, Callable[[list[Flow]], Flow | None]] = {
         None if (found := _matches(arguments)) is None else collection([Flow() for _ in found])
     ),
     "sensitive": operator.itemgetter(0),
+    "slice": _slice,
     "tolist": lambda arguments: _listing(arguments[0], keys=False),
     "tomap": operator.itemgetter(0),
     "toset": lambda arguments: to_set(arguments[0]),
-    "try": lambda arguments: _first([flow for flow in arguments if not flow.absent]),
+    "try": _try,
     "values": lambda arguments: _listing(arguments[0], keys=False),
+    "zipmap": _zipmap,
 }

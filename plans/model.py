@@ -114,6 +114,7 @@ class Plan:
     errored: bool = False
     complete: bool = True
     has_state: bool = True
+    tofu_files: bool = True  # Whether the engine reads them.
     outputs_change: bool = False
     variables: Mapping[str, Value] | None = None  # None if they could not be read.
     defaults: Mapping[str, Value] = field(default_factory=dict)

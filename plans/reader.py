@@ -54,6 +54,7 @@ class _Document(Struct):
     timestamp: datetime | None = None
     errored: bool = False
     complete: bool = True
+    applyable: bool | None = None
     variables: dict[str, _Holder] | None = None
     planned_values: Raw = NULL
     resource_changes: tuple["_Entry", ...] | None = None
@@ -147,6 +148,7 @@ def _plan(document: _Document, root: _RootModule) -> Plan:
         complete=document.complete,
         # A refresh that finds every object gone leaves no prior state, yet there was one.
         has_state=document.prior_state is not None or bool(document.resource_drift),
+        tofu_files=_reads_tofu_files(document),
         outputs_change=_outputs_change(document),
         variables=variables,
         defaults={name: decode(holder.default) for name, holder in declared.items()},
@@ -161,6 +163,11 @@ def _plan(document: _Document, root: _RootModule) -> Plan:
         if "\0" in f"{change.address}{change.deposed}{change.action}{plan.engine_version}":
             raise UserError(f"The plan has a NUL in a name, which no engine writes. Make it with {_RECIPE}.")
     return plan
+
+
+def _reads_tofu_files(document: _Document) -> bool:
+    """No plan names its engine. In 1.8 OpenTofu began to read them, and Terraform to say `applyable`."""
+    return document.applyable is None and not re.match(r"0\.|1\.[0-7]\.", document.terraform_version or "")
 
 
 def _plausible(time: datetime | None) -> datetime | None:

@@ -46,10 +46,16 @@ def _overridden(base: Block, override: Block) -> Block:
     blocks = [block for block in base.blocks if block.makes not in replaced]
     for block in override.blocks:
         earlier = base.nested("lifecycle") if block.type == "lifecycle" else None
-        blocks.append(
-            replace(earlier, attributes={**earlier.attributes, **block.attributes}) if earlier else block
-        )
+        blocks.append(_merged_lifecycle(earlier, block) if earlier else block)
     return replace(base, attributes={**base.attributes, **override.attributes}, blocks=tuple(blocks))
+
+
+def _merged_lifecycle(base: Block, override: Block) -> Block:
+    """An empty list overrides nothing."""
+    given = {
+        name: new for name, new in override.attributes.items() if ast.bare(new.expression) != ast.Tuple(())
+    }
+    return replace(base, attributes={**base.attributes, **given})
 
 
 @dataclass(frozen=True)
@@ -108,7 +114,8 @@ def _block_list(block: Block, depth: int) -> Expression:
 
 
 class Source:
-    def __init__(self, snapshot: Snapshot | None) -> None:
+    def __init__(self, snapshot: Snapshot | None, *, tofu_files: bool = True) -> None:
+        self._tofu_files = tofu_files
         self.snapshot = snapshot or Snapshot({}, {})
         self.unparsed: list[str] = []  # Files met so far that have a syntax error.
         self._calls = Counter(self.snapshot.modules.values())
@@ -146,12 +153,17 @@ class Source:
         directories = defaultdict(list)
         for path in sorted(self.snapshot.files, key=lambda path: (is_override(path), path)):
             directory, name = posixpath.split(path)
-            tofu_twin = (
-                path.removesuffix(".json").removesuffix(".tf") + ".tofu" + ".json" * path.endswith(".json")
-            )
-            if is_module_file(name) and tofu_twin not in self.snapshot.files:
+            if is_module_file(name) and self._is_loaded(path):
                 directories[directory or "."].append(path)
         return directories
+
+    def _is_loaded(self, path: str) -> bool:
+        """OpenTofu takes a .tofu file in place of its .tf twin. Terraform does not see it."""
+        native = path.removesuffix(".json")
+        if native.endswith(".tofu"):
+            return self._tofu_files
+        twin = native.removesuffix(".tf") + ".tofu" + path.removeprefix(native)
+        return not (self._tofu_files and twin in self.snapshot.files)
 
     def _parse(self, directory: str) -> Module:
         module = Module(directory)

@@ -1,6 +1,7 @@
 """Ask where the values of a planned resource come from."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from tfwatch.plans import expressions as ast
 from tfwatch.plans import flows
@@ -20,7 +21,7 @@ class Tracer:
     """Answers for one plan. Where the source is missing, the answer is `UNREAD`."""
 
     def __init__(self, snapshot: Snapshot | None, plan: Plan) -> None:
-        self.source = Source(snapshot)
+        self.source = Source(snapshot, tofu_files=plan.tofu_files)
         self._resolver = Resolver(self.source, plan)
         self._arguments: dict[tuple[str, str], Flow] = {}
 
@@ -40,27 +41,52 @@ class Tracer:
         )
 
     def waits_for(self, change: Change) -> Flow:
-        """What can hold back a data source: its arguments, and `depends_on` on it or its modules."""
+        """What holds back a data source: an unknown argument, or any change to what it depends on."""
         resource = self.source.resource(change)
         if resource is None:
             return UNREAD
         path = module_path(change.module_address)
-        found = [self.trace(change, (name,)) for name in resource.arguments]
+        given = flows.blend([self.trace(change, (name,)) for name in resource.arguments])
+        found = [Flow(inner=tuple(each for each in given.inner if each.unknown or each.kind is Kind.UNREAD))]
+        if resource.block.nested("lifecycle"):  # With a condition to check, indirect dependencies count too.
+            found.append(_behind(given))
         found += self._depends_on(path, resource.block)
+        # Newer engines count any resource that the block names, though not one behind a local or a variable.
+        for expression in arguments(resource.block).values() if change.has_masks else ():
+            named = {
+                steps[:2]: None for steps in ast.references(expression) if steps[0] not in ("data", "module")
+            }
+            for steps in named:
+                found += (flow.through((resource.block.line,)) for flow in self._changing(path, steps))
         for depth, (name, _) in enumerate(path):
             if call := self._resolver.block(path[:depth], "module", name):
                 found += self._depends_on(path[:depth], call)
         return flows.blend(found)
 
     def _depends_on(self, path: ModulePath, block: Block) -> Iterator[Flow]:
-        attribute = block.attributes.get("depends_on")
-        for item in ast.elements(attribute.expression) if attribute else ():
-            steps = tuple(map(str, ast.static_path(item)))
-            names = steps[:3] if steps[:1] == ("data",) else steps[:2]
-            names = names if steps[:1] in (("data",), ("module",)) else ("resource", *names)
-            trail = (attribute.line,) if attribute else ()
-            for change in self._resolver.instances.changing_in(path, names)[: MAX_ORIGINS + 1]:
-                yield Flow(inner=(Origin(Kind.RESOURCE, change.address, trail=trail),))
+        if not (attribute := block.attributes.get("depends_on")):
+            return
+        for steps in map(ast.static_path, ast.elements(attribute.expression)):
+            found = list(self._changing(path, steps))
+            if steps[:1] == ("module",) and (call := self._resolver.block(path, *map(str, steps[:2]))):
+                found += self._feeding(path, call)
+                if steps[2:]:  # For one output or instance, engines differ in how much of the module counts.
+                    found = [flows.maybe(found)]
+            yield from (flow.through((attribute.line,)) for flow in found)
+
+    def _changing(self, path: ModulePath, reference: ValuePath) -> Iterator[Flow]:
+        """Every change in the block, or below the module call, that a reference leads into."""
+        steps = tuple(map(str, reference))
+        names = steps[:3] if steps[:1] == ("data",) else steps[:2]
+        names = names if steps[:1] in (("data",), ("module",)) else ("resource", *names)
+        for change in self._resolver.instances.changing_in(path, names)[: MAX_ORIGINS + 1]:
+            yield Flow(inner=(Origin(Kind.RESOURCE, change.address),))
+
+    def _feeding(self, path: ModulePath, call: Block) -> Iterator[Flow]:
+        """To depend on a module is also to depend on the resources behind its inputs."""
+        for attribute in call.attributes.values():
+            work = partial(self._resolver.evaluate, attribute.expression, Scope(path))
+            yield _behind(self._resolver.settle(work))
 
     def _argument(self, change: Change, name: str) -> Flow:
         resource = self.source.resource(change)
@@ -90,6 +116,12 @@ class Tracer:
         return flows.narrow(
             self._resolver.settle(lambda: self._resolver.evaluate(expression, Scope(path))), setting[1:]
         )
+
+
+def _behind(flow: Flow) -> Flow:
+    """The changing resources that a value depends on, whichever of their attributes it reads."""
+    changing = (origin for origin in flow.inner if origin.kind is Kind.RESOURCE and origin.changing)
+    return Flow(inner=tuple(Origin(Kind.RESOURCE, origin.name) for origin in changing))
 
 
 def _passed_as(call: Block | None, name: ValuePath) -> ValuePath:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from tfwatch.diagnosis.blame import Whole, changes_at, unknown_at
 from tfwatch.diagnosis.case import Case, Reason, rank
+from tfwatch.diagnosis.causes.volatile_value import shows_the_time
 from tfwatch.diagnosis.findings import Cause, Verdict
 from tfwatch.plans.flows import Kind, Origin
-from tfwatch.plans.functions import UNKNOWN_UNTIL_APPLY
 from tfwatch.plans.model import Change
 from tfwatch.plans.values import ValuePath, overlap
 
@@ -52,7 +52,7 @@ def follows(case: Case, judged: Mapping[str, Upstream]) -> Reason | None:
 def held_back(read: Case, judged: Mapping[str, Upstream]) -> Upstream | None:
     """A data source that is read during the apply, with what it waits for as its root."""
     for origin in read.value.origins:
-        if origin.kind is Kind.FUNCTION and origin.must and origin.name in UNKNOWN_UNTIL_APPLY:
+        if origin.kind is Kind.FUNCTION and origin.must:
             file, line = origin.trail[0]
             return Upstream(read.change, Verdict.PHANTOM, f"{origin.name}() at {file}:{line}", {})
     reason = follows(read, judged)
@@ -67,26 +67,33 @@ def _links(case: Case, judged: Mapping[str, Upstream]) -> Iterator[_Link]:
         if upstream is None:
             continue
         verdict = _verdict_at(case, upstream, origin.path)
-        if case.change.mode == "data" and not (origin.path and unknown_at(case.run, origin)):
-            # Any change to what it depends on holds it back, but a known attribute only if named directly.
-            yield _Link(origin._replace(must=origin.must and not origin.path), upstream, upstream.verdict)
-        elif _passes_on(case, origin, upstream.change, verdict):
+        if case.change.mode == "data" and not origin.path:  # Any change to what it depends on holds it back.
+            yield _Link(origin, upstream, upstream.verdict)
+        elif _passes_on(case, origin, upstream, verdict):
             yield _Link(origin, upstream, verdict)
 
 
-def _passes_on(case: Case, origin: Origin, upstream: Change, verdict: Verdict) -> bool:
+def _passes_on(case: Case, origin: Origin, upstream: Upstream, verdict: Verdict) -> bool:
+    changes = changes_at(upstream.change, origin.path)
     if case.value.whole is Whole.TRIGGERED:
-        return not origin.path or changes_at(upstream, origin.path)
+        if not origin.path or origin.unknown:
+            return True
+        # A known attribute can be a real edit that rides along with a phantom, and then it fires only once.
+        return changes and (verdict in _REAL or bool(_verdicts_over(upstream, origin.path)))
     if case.value.unknown:
         return unknown_at(case.run, origin)
-    # A known value will be reached by one apply, whatever goes on upstream.
+    # A known value will be reached by one apply, whatever goes on upstream, unless it is the time itself.
     traced = origin.must or bool(origin.path)
-    return traced and verdict in _REAL and changes_at(upstream, origin.path)
+    return traced and changes and (verdict in _REAL or shows_the_time(case))
+
+
+def _verdicts_over(upstream: Upstream, path: ValuePath) -> list[Verdict]:
+    return [verdict for blamed, verdict in upstream.values.items() if blamed and overlap(blamed, path)]
 
 
 def _verdict_at(case: Case, upstream: Upstream, path: ValuePath) -> Verdict:
     """A change can be a phantom in one value and real in another."""
-    if read := [verdict for blamed, verdict in upstream.values.items() if blamed and overlap(blamed, path)]:
+    if read := _verdicts_over(upstream, path):
         return min(read, key=rank)
     mixed = upstream.change.action == "update" and set(upstream.values.values()) != {upstream.verdict}
     if upstream.verdict is Verdict.PHANTOM and mixed and not (case.last and case.last.phantom):
@@ -98,8 +105,7 @@ def _in_doubt(case: Case, link: _Link, links: list[_Link]) -> bool:
     """Whether a phantom only may reach the value, and something else could explain it just as well."""
     value = case.value
     if link.verdict in _REAL:
-        functions = (origin.name for origin in value.origins if origin.kind is Kind.FUNCTION)
-        return value.unknown and any(name in UNKNOWN_UNTIL_APPLY for name in functions)
+        return value.unknown and any(each.kind is Kind.FUNCTION and each.unknown for each in value.origins)
     if link.origin.must:
         return False
     unread = value.has(Kind.UNREAD) and not case.track.touches

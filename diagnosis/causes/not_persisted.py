@@ -5,6 +5,7 @@ import re
 from tfwatch.diagnosis.blame import Whole
 from tfwatch.diagnosis.case import Case
 from tfwatch.diagnosis.comparison import without_noise
+from tfwatch.plans.values import at
 
 _DIGEST = re.compile(r"[0-9a-fA-F]{32}|[0-9a-fA-F]{40}|[0-9a-fA-F]{64}|[0-9a-fA-F]{128}")
 _MASK = re.compile(r"\*{3,}|^<?(redacted|hidden|masked)>?$", re.IGNORECASE)
@@ -29,7 +30,11 @@ def stands_in_for_it(case: Case) -> str | None:
 def empty_in_the_state(case: Case) -> str | None:
     value = case.value
     dropped = without_noise(value.before) is None and without_noise(value.after) is not None
-    if case.unexplained and dropped and case.change.action == "replace":
+    holder = at(case.change.before, value.path[:-1]) if len(value.path) > 1 else None
+    new_key = (
+        holder and isinstance(holder, dict) and value.path[-1] not in holder
+    )  # The rest of its map is kept.
+    if case.unexplained and dropped and not new_key and case.change.action == "replace":
         return "is set in the configuration but empty in the state, and that forces a replacement"
     return None
 

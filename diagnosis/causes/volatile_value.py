@@ -4,9 +4,9 @@ import re
 from datetime import UTC
 
 from tfwatch.diagnosis.case import Case, Reason
+from tfwatch.diagnosis.comparison import same
 from tfwatch.diagnosis.findings import Cause, Verdict
 from tfwatch.plans.flows import Kind, Origin
-from tfwatch.plans.functions import UNKNOWN_UNTIL_APPLY
 from tfwatch.plans.values import Value, leaves
 
 _NEVER_REPEATS = 4
@@ -24,9 +24,16 @@ def volatile_function(case: Case) -> Reason | None:
 
 
 def _reaches(case: Case, origin: Origin) -> bool:
-    if origin.name in UNKNOWN_UNTIL_APPLY:
-        return case.value.unknown and origin.must
-    # Cut down to a day or a minute it merely rolls over, so the value has to show the very second.
+    value = case.value
+    if origin.unknown:
+        return value.unknown and origin.must
+    # A provider can hold a known value still, so it has to be seen to differ.
+    differs = not value.unknown and value.after is not None and not same(value.before, value.after)
+    return (origin.must and differs) or shows_the_time(case)
+
+
+def shows_the_time(case: Case) -> bool:
+    """Cut down to a day or a minute it merely rolls over, so the value has to show the very second."""
     if (planned := case.run.plan.timestamp) is None:
         return False
     second = f"{planned.astimezone(UTC):%Y%m%d%H%M%S}"

@@ -32,11 +32,9 @@ def check(run: Run, change: Change) -> str | None:
 def id_may_change(change: Change, values: list[Blamed]) -> bool:
     """The plan says so, or the id is made from an attribute that changes."""
     identifier = str(child(change.before, "id"))
-    old = (str(leaf) for value in values for leaf in leaves(value.before) if isinstance(leaf, str) and leaf)
     announced = marks(change.unknown, ("id",)) or child(change.after, "id") != child(change.before, "id")
+    old = {str(leaf) for value in values for leaf in leaves(value.before) if isinstance(leaf, str) and leaf}
     numbers = {str(value.before) for value in values if isinstance(value.before, int)}
-    return (
-        announced
-        or any(text in identifier for text in old)
-        or not numbers.isdisjoint(_SEPARATOR.split(identifier))
-    )
+    # A number or a few letters turn up in any random id, so those count only as a whole part of it.
+    whole_part = not (old | numbers).isdisjoint(_SEPARATOR.split(identifier))
+    return announced or whole_part or any(text in identifier for text in old if len(text) > 3)

@@ -23,8 +23,8 @@ def resource(body):
     return f'resource "thing" "a" {{\n{body}\n}}\n'
 
 
-def volatile(source, path=("value",), address="thing.a", **modules):
-    read = plan(entry(address, "update", {}, {"value": UNKNOWN}), variables=VARIABLES)
+def volatile(source, path=("value",), address="thing.a", engine=None, **modules):
+    read = plan(entry(address, "update", {}, {"value": UNKNOWN}), variables=VARIABLES, **engine or {})
     flow = Tracer(snapshot(source, **modules), read).trace(read.changes[0], path)
     return next((origin for origin in flow.origins if origin.kind is Kind.FUNCTION), None)
 
@@ -46,7 +46,22 @@ def reach(*arguments, **more):
         ("element(local.list, 3)", "never"),
         ("length(local.list)", "never"),
         ("keys(local.map)", "never"),
-        ("slice(local.list, 1, 2)", "may"),
+        ("slice(local.list, 1, 2)", "never"),
+        ("slice(local.list, 0, 1)", "must"),
+        ("chunklist(local.list, 1)[1]", "may"),
+        ('zipmap(["a", "b"], local.list).b', "never"),
+        ("coalescelist([], local.list, [1])", "must"),
+        ("coalescelist([1], local.list)", "never"),
+        ("[for n in range(length(var.env) * 2 % 8) : uuid()]", "never"),
+        ("[for n in range(2) : uuid()]", "must"),
+        ('anytrue([var.off, split("-", "a-b")[1] == "a"]) ? uuid() : 1', "never"),
+        ('local.map[format("%s%s", "a", trimspace(" t"))]', "must"),
+        ('local.map[format("%.1st", "ab")]', "may"),
+        ('try("${var.env}${uuid()}", 1)', "must"),
+        ('try("${jsondecode(var.env).a}${uuid()}", 1)', "may"),
+        ("try([local.map.other, uuid()], 1)", "may"),
+        ("try(local.map, {}).id", "must"),
+        ("try(local.map.id, 1)", "never"),
         ("provider::acme::pick(local.map)", "may"),
         ("var.off ? uuid() : 1", "never"),
         ("!var.off && 1 + 1 == 2 ? uuid() : 1", "must"),
@@ -98,6 +113,39 @@ def test_each_instance_of_a_module_has_its_own_inputs(key, expected):
 @pytest.mark.parametrize("name", ["a_override.tf", "override.tf", "main.tofu"])
 def test_an_override_or_a_tofu_file_wins(name):
     assert reach({"main.tf": resource("value = uuid()"), name: resource("value = 1")}) == "never"
+
+
+@pytest.mark.parametrize(
+    ("engine", "expected"),
+    [
+        ({"terraform_version": "1.11.5"}, "must"),
+        ({"terraform_version": "1.11.5", "applyable": True}, "never"),
+        ({"terraform_version": "1.5.7"}, "never"),
+    ],
+)
+def test_only_opentofu_reads_a_tofu_file(engine, expected):
+    files = {"main.tf": resource("value = 1"), "main.tofu": resource("value = uuid()")}
+    assert reach(files, engine=engine) == expected
+
+
+@pytest.mark.parametrize(("override", "expected"), [("[b]", "b"), ("[]", "a")])
+def test_an_override_replaces_ignore_changes_unless_it_is_empty(override, expected):
+    files = {
+        "main.tf": resource("lifecycle { ignore_changes = [a] }"),
+        "override.tf": resource(f"lifecycle {{ ignore_changes = {override} }}"),
+    }
+    read = plan(entry("thing.a", "update", {}, {}))
+    assert Tracer(snapshot(files), read).source.resource(read.changes[0]).ignore_changes == ((expected,),)
+
+
+@pytest.mark.parametrize(("over", "expected"), [("${[uuid()]}", "must"), (["x"], "never")])
+def test_a_dynamic_block_is_found_inside_plain_blocks_of_json(over, expected):
+    inner = {
+        "dynamic": {"rule": {"for_each": over, "content": {"at": "${rule.value}", "other": "${uuid()}"}}}
+    }
+    source = {"resource": {"thing": {"a": {"spec": [{"template": inner}]}}}}
+    path = ("spec", 0, "template", 0, "rule", 0, "at")
+    assert reach({"main.tf.json": json.dumps(source)}, path) == expected
 
 
 def test_an_override_that_will_not_parse_leaves_nothing_certain():

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.diagnosis.support import Watcher, answer, block, replace
-from tests.plans.support import UNKNOWN, entry
+from tests.plans.support import TIMESTAMP, UNKNOWN, entry
 
 UPSTREAM = block("value = uuid()", "ghost") + block("value = 2", "real")
 GHOST = replace("x", UNKNOWN, address="thing.ghost")
@@ -32,6 +32,23 @@ def test_replace_triggered_by_follows_only_what_changes(trigger, verdict):
     source = UPSTREAM + block(f"lifecycle {{ replace_triggered_by = [{trigger}] }}")
     triggered = replace(1, 1, forces=[], action_reason="replace_by_triggers")
     assert answer(Watcher(source).see(triggered, GHOST, REAL)) == f"{verdict} cascade"
+
+
+def test_a_real_edit_of_a_phantom_triggers_a_real_replacement():
+    source = UPSTREAM + block("lifecycle { replace_triggered_by = [thing.ghost.size] }")
+    sides = {"value": "x", "size": 1}, {"value": UNKNOWN, "size": 2}
+    edited = entry("thing.ghost", "replace", *sides, forces=["value"])
+    triggered = replace(1, 1, forces=[], action_reason="replace_by_triggers")
+    assert Watcher(source).see(triggered, edited).verdict == "pending"
+
+
+@pytest.mark.parametrize(
+    ("after", "expected"), [(TIMESTAMP, "phantom cascade"), ("2026", "pending config_change")]
+)
+def test_a_known_value_follows_a_phantom_only_if_it_shows_the_time_of_the_plan(after, expected):
+    source = block("value = plantimestamp()", "clock") + block("value = substr(thing.clock.value, 0, var.n)")
+    clock = replace("old", TIMESTAMP, address="thing.clock")
+    assert answer(Watcher(source).see(replace("old", after), clock)) == expected
 
 
 def test_a_computed_value_of_an_update_that_is_partly_real_is_only_suspected():

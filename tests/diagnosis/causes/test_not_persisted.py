@@ -17,6 +17,8 @@ GONE = entry("thing.a", "create", None, {"value": 1}, stored={"id": "1", "value"
         (update("8.0.35", "8.1"), "config_change"),
         (update("arn:aws:lambda:r:1:function:f", "arn:aws:lambda:r:1:function:f:live"), "not_persisted"),
         (replace(None, "set"), "not_persisted"),
+        (replace({"a": "1"}, {"a": "1", "b": "set"}), "config_change"),
+        (replace([{"a": "1", "b": None}], [{"a": "1", "b": "set"}]), "not_persisted"),
         (update(None, "set"), "config_change"),
     ],
 )

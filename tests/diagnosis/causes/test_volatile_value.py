@@ -14,6 +14,11 @@ from tfwatch.plans.capture import Commit
         ("plantimestamp()", TIMESTAMP, "phantom volatile_value"),
         ('formatdate("YYYYMMDDhhmmss", plantimestamp())', "20260301093015", "phantom volatile_value"),
         ('formatdate("YYYYMMDDhhmm", plantimestamp())', "202603010930", "pending config_change"),
+        ('sha1(timeadd(plantimestamp(), "24h"))', "new", "phantom volatile_value"),
+        ('formatdate("DD MMM YYYY hh:mm:ss", plantimestamp())', "new", "phantom volatile_value"),
+        ("formatdate(\"'since' YYYY\", plantimestamp())", "new", "pending config_change"),
+        ("sha1(substr(plantimestamp(), 0, 10))", "new", "pending config_change"),
+        ('timecmp(plantimestamp(), var.end) > 0 ? "a" : "b"', "a", "pending config_change"),
         ("var.release_time", TIMESTAMP, "pending config_change"),
     ],
 )
@@ -25,6 +30,11 @@ def test_a_volatile_function_is_proof_only_if_it_must_reach_the_value(expression
 def test_an_ignored_timestamp_proves_nothing(ignored, expected):
     source = block(f"value = {{ at = timestamp(), v = 2 }}\n lifecycle {{ ignore_changes = [{ignored}] }}")
     assert Watcher(source).see(replace({"at": "x", "v": 1}, {"at": UNKNOWN, "v": 2})).verdict == expected
+
+
+def test_a_new_object_shows_the_time_even_in_an_element_that_is_ignored():
+    source = block("value = [plantimestamp(), 2]\n lifecycle { ignore_changes = [value[0]] }")
+    assert Watcher(source).see(replace(["old", 1], [TIMESTAMP, 2])).verdict == "pending"
 
 
 @pytest.mark.parametrize(("forces", "expected"), [("label", "phantom"), ("image", "pending")])

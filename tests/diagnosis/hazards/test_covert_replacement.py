@@ -25,6 +25,13 @@ def test_it_is_raised_when_an_update_leaves_a_new_id(old_id, new_id, edited, rai
     assert (watcher.apply().see(applied(new_id)) is not None) == raised
 
 
+@pytest.mark.parametrize(("old_id", "raised"), [("c-8f30a", True), ("c-30", False)])
+def test_a_short_value_is_in_the_id_only_as_a_whole_part(old_id, raised):
+    watcher = Watcher()
+    watcher.see(update("30", "new", id=old_id))
+    assert (watcher.apply().see(applied("c-2")) is not None) == raised
+
+
 def test_it_stays_until_the_state_is_next_written():
     watcher = Watcher()
     watcher.see(update("old", "new", id="c-1"))
