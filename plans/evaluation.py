@@ -111,7 +111,8 @@ class Evaluator(ABC):
     def _conditional(self, expression: ast.Conditional, scope: Scope) -> Flow:
         condition = self.evaluate(expression.condition, scope)
         if condition.truth is not None:
-            return self.evaluate(expression.then if condition.truth else expression.otherwise, scope)
+            branch = expression.then if condition.truth else expression.otherwise
+            return flows.chosen(self.evaluate(branch, scope), [condition])
         branches = [self.evaluate(branch, scope) for branch in (expression.then, expression.otherwise)]
         return blend([condition, maybe(branches)])
 
@@ -128,7 +129,9 @@ class Evaluator(ABC):
             arguments[-1:] = expanded.values()
         if call.name == "templatefile" and len(arguments) == 2:
             return self._render(arguments[0], arguments[1], scope)
-        return functions.call(call.name, arguments)
+        result = functions.call(call.name, arguments)
+        picks = call.name in functions.CHOOSING or not result.inner
+        return flows.chosen(result, arguments) if picks else result
 
     def _render(self, path: Flow, variables: Flow, scope: Scope) -> Flow:
         template = self.template_file(path.value) if isinstance(path.value, str) else ast.Unparsed()

@@ -25,6 +25,7 @@ UNDECIDED = Undecided.VALUE
 class Kind(Enum):
     FUNCTION = auto()  # One whose result is new on every run.
     RESOURCE = auto()
+    LOOKUP = auto()  # A data source that was read while planning.
     NULL = auto()  # A branch that leaves the value to the provider.
     UNREAD = auto()  # Source that is missing or was not understood: anything could come from there.
 
@@ -89,19 +90,18 @@ def _union(flows: Iterable[Flow]) -> tuple[Origin, ...]:
                 found[origin[:3]] = origin
     if len(found) <= MAX_ORIGINS:
         return tuple(found.values())
-    ranked = sorted(found.values(), key=lambda origin: (origin.kind is Kind.RESOURCE, not origin.changing))
+    ranked = sorted(found.values(), key=lambda origin: (not origin.changing, origin.kind is Kind.RESOURCE))
     return (*ranked[: MAX_ORIGINS - 1], *(UNREAD.inner if ranked[MAX_ORIGINS - 1].changing else ()))
 
 
-def _fallible(flows: Iterable[Flow]) -> bool:
-    return any(
-        flow.fallible or (flow.value is UNDECIDED and flow.parts is None and not flow.inner) for flow in flows
-    )
+def _fallible(flow: Flow) -> bool:
+    opaque = flow.value is UNDECIDED and flow.parts is None and not flow.inner
+    return flow.fallible or flow.absent or opaque
 
 
 def blend(flows: Sequence[Flow], value: Value | Undecided = UNDECIDED) -> Flow:
     """A value made from the whole of each of these, so that every part of it has their origins."""
-    return Flow(value, inner=_union(flows), fallible=_fallible(flows))
+    return Flow(value, inner=_union(flows), fallible=any(map(_fallible, flows)))
 
 
 def maybe(flows: Iterable[Flow]) -> Flow:
@@ -110,9 +110,21 @@ def maybe(flows: Iterable[Flow]) -> Flow:
     return Flow(inner=tuple(origin._replace(must=False) for origin in _union(nullable)), fallible=True)
 
 
+def chosen(flow: Flow, deciders: Iterable[Flow]) -> Flow:
+    """A result that these have picked. The apply may change what a data source says, and so the choice."""
+    lookups = tuple(each for decider in deciders for each in decider.inner if each.kind is Kind.LOOKUP)
+    if not lookups:
+        return flow
+    if any(origin.kind is Kind.FUNCTION for origin in flow.inner):
+        return maybe([flow])
+    return flow if flow.inner else replace(flow, inner=lookups[:1])
+
+
 def collection(parts: dict[str, Flow] | list[Flow], rest: Flow | None = None) -> Flow:
     members = [*(parts.values() if isinstance(parts, dict) else parts), *([rest] if rest else [])]
-    return Flow(parts=parts, rest=rest and maybe([rest]), inner=_union(members), fallible=_fallible(members))
+    return Flow(
+        parts=parts, rest=rest and maybe([rest]), inner=_union(members), fallible=any(map(_fallible, members))
+    )
 
 
 def jumble(flows: list[Flow]) -> Flow:
@@ -138,7 +150,7 @@ def select(flow: Flow, key: Step) -> Flow:
     if flow.parts is not None:
         return flow.parts[int(key)].through(flow.trail) if key in range(len(flow.parts)) else ABSENT
     if flow.value is not UNDECIDED and not _holds(flow.value, key):
-        return ABSENT
+        return chosen(ABSENT, [flow])
     if flow.planned:
         origin = flow.inner[0]._replace(path=(*flow.inner[0].path, key))
         return resource(origin, child(flow.planned[0], key), mask_at(flow.planned[1], (key,))).through(

@@ -16,6 +16,9 @@ VOLATILE = (*UNKNOWN_UNTIL_APPLY, PLAN_TIME)
 # These take no longer for a large collection than for a small one.
 CHEAP = ("lookup", "element", "length", "try", "coalesce", "==", "!=")
 
+# These fall back on a later argument.
+CHOOSING = ("try", "coalesce", "coalescelist", "lookup")
+
 # The whole result is unknown if any part of any argument is.
 _STRICT = frozenset(
     """

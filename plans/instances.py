@@ -42,7 +42,7 @@ class Instances:
     def flow(instance: Change | StateResource) -> Flow:
         if isinstance(instance, StateResource):
             return flows.resource(
-                Origin(Kind.RESOURCE, instance.address, changing=False), decode(instance.values), None
+                Origin(Kind.LOOKUP, instance.address, changing=False), decode(instance.values), None
             )
         origin = Origin(Kind.RESOURCE, instance.address, changing=instance.action != "no-op")
         return flows.resource(origin, instance.after, instance.unknown)

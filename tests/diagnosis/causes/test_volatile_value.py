@@ -32,6 +32,22 @@ def test_an_ignored_timestamp_proves_nothing(ignored, expected):
     assert Watcher(source).see(replace({"at": "x", "v": 1}, {"at": UNKNOWN, "v": 2})).verdict == expected
 
 
+@pytest.mark.parametrize(
+    ("expression", "expected"),
+    [
+        ('data.thing.d.found.id == "" ? timestamp() : "done"', "suspected"),
+        ('!can(data.thing.d.found.key) ? timestamp() : "done"', "suspected"),
+        ("coalesce(data.thing.d.found.id, uuid())", "suspected"),
+        ("try(data.thing.d.found.key, uuid())", "suspected"),
+        ('"${data.thing.d.found.id}${uuid()}"', "phantom"),
+        ("merge(data.thing.d.found, { id = uuid() })", "phantom"),
+    ],
+)
+def test_a_branch_that_a_data_source_picks_is_no_proof_since_the_apply_may_change_it(expression, expected):
+    lookup = entry("data.thing.d", "no-op", {"found": {"id": ""}})
+    assert Watcher(block(f"value = {expression}")).see(replace("old", UNKNOWN), lookup).verdict == expected
+
+
 def test_a_new_object_shows_the_time_even_in_an_element_that_is_ignored():
     source = block("value = [plantimestamp(), 2]\n lifecycle { ignore_changes = [value[0]] }")
     assert Watcher(source).see(replace(["old", 1], [TIMESTAMP, 2])).verdict == "pending"
