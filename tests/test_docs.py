@@ -53,7 +53,9 @@ def test_commands_and_their_options_exist(page):
 
 
 def test_every_config_example_loads():
-    blocks = [block for page in PAGES for block in re.findall(r"```yaml\n(.*?)```", page.read_text(), re.DOTALL)]
+    blocks = [
+        block for page in PAGES for block in re.findall(r"```yaml\n(.*?)```", page.read_text(), re.DOTALL)
+    ]
     configs = [block for block in blocks if set(yaml.safe_load(block)) <= Settings.model_fields.keys()]
     assert len(configs) >= 5
     for text in [*configs, (ROOT / "examples" / "tfwatch.yaml").read_text()]:

@@ -59,3 +59,10 @@ def test_anything_else_gets_one_line_and_leaves_no_trace(cli, tmp_path, content,
 )
 def test_bad_arguments_say_what_is_wrong(cli, arguments, code, says):
     assert says in cli("ingest", *arguments, stdin=PLAN.decode(), code=code).stderr
+
+
+def test_a_plan_whose_time_was_never_set_is_dated_now(cli):
+    answer = cli.json(
+        "ingest", "-", "-w", "ci", stdin=plan_json(timestamp="0001-01-01T00:00:00+14:00").decode()
+    )
+    assert answer["run"]["at"] > "2026"

@@ -1,7 +1,6 @@
 """Machines with different homes neither overlap nor record a run twice."""
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from datetime import datetime, timedelta
 from unittest.mock import Mock
 
@@ -14,7 +13,6 @@ from tfwatch.storage.database import DatabaseAwayError
 from tfwatch.watch import holding, turns
 from tfwatch.watch.jobs import Job, run_job
 from tfwatch.watch.recording import Attempt, record
-from tfwatch.watch.scanning import Scanner
 from tfwatch.watch.turns import TurnLostError
 
 
@@ -104,8 +102,7 @@ def test_a_job_runs_once_whatever_the_machines_clocks_say(fleet, machines, monke
     def on_the_wrong_machine(job):
         with monkeypatch.context() as patched:
             patched.setattr("tfwatch.storage.database.datetime", Wrong)
-            watcher = replace(wrong.watcher, now=lambda: Wrong.now(job.due.tzinfo))
-            return run_job(Scanner(watcher, wrong.stop), prod, job)
+            return run_job(wrong, prod, job)
 
     right, wrong, prod = machines
     first = job_due_now()

@@ -9,7 +9,7 @@ from tfwatch.config.errors import UserError
 from tfwatch.plans.capture import Capture, Commit
 from tfwatch.plans.reader import read_plan
 from tfwatch.plans.snapshot import Snapshot
-from tfwatch.watch.local import LocalService
+from tfwatch.watch import ingesting
 from tfwatch.watch.remote import scanning
 from tfwatch.watch.remote.connection import Connection
 from tfwatch.watch.remote.service import RemoteService
@@ -80,13 +80,12 @@ def test_a_submission_arrives_whole(recorder, remote, monkeypatch, encoding):
         partial=True,
         labels={"team": "a=b&c", "empty": ""},
     )
-    ingest, arrived = LocalService.ingest, []
-    monkeypatch.setattr(LocalService, "ingest", lambda self, got: arrived.append(got) or ingest(self, got))
-    assert remote.ingest(sent) == ingest(recorder.service, sent)
+    ingest, arrived = ingesting.ingest, []
+    monkeypatch.setattr(ingesting, "ingest", lambda watcher, got: arrived.append(got) or ingest(watcher, got))
+    assert remote.ingest(sent) == ingest(recorder.watcher, sent)
     (got,) = arrived
-    assert (
-        replace(got, capture=replace(got.capture, plan=sent.capture.plan)) == sent
-    )  # Plans have no equality.
+    same_plan = replace(got.capture, plan=sent.capture.plan)  # Plans have no equality.
+    assert replace(got, capture=same_plan) == sent
     assert recorder.findings()["thing.stamp"].verdict == "phantom"
     stale = replace(sent, at=sent.at - timedelta(days=2))
     assert "Record plans oldest first" in outcome(remote, "ingest", stale)
