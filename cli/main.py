@@ -1,5 +1,7 @@
 """The entry point: global options, the list of commands, and errors as messages."""
 
+import atexit
+import gc
 import signal
 import sys
 from pathlib import Path
@@ -29,6 +31,7 @@ from tfwatch.cli import (
 from tfwatch.cli.context import Context
 from tfwatch.config.errors import UserError
 
+COLLECT_AFTER_OBJECTS = 100_000
 GLOBAL_OPTIONS = ("--config", "--home", "--server")
 
 # Plain help starts several times faster, and a traceback must not print local variables.
@@ -101,6 +104,9 @@ def globals_first(arguments: list[str]) -> list[str]:
 
 
 def main() -> None:
+    # Imports and plans make many objects and little garbage, so the default collections are mostly waste.
+    gc.set_threshold(COLLECT_AFTER_OBJECTS)
+    atexit.register(gc.freeze)
     # As with Ctrl-C, so that plans are stopped and their files removed on the way out.
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:

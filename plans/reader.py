@@ -160,8 +160,9 @@ def _plan(document: _Document, root: _RootModule) -> Plan:
     )
     for change in plan.changes:
         _ = change.before, change.after  # Refuse malformed values now, before anything is recorded.
-        if "\0" in f"{change.address}{change.deposed}{change.action}{plan.engine_version}":
-            raise UserError(f"The plan has a NUL in a name, which no engine writes. Make it with {_RECIPE}.")
+    names = (f"{change.address}{change.deposed}{change.action}" for change in plan.changes)
+    if any("\0" in name for name in (plan.engine_version or "", *names)):
+        raise UserError(f"The plan has a NUL in a name, which no engine writes. Make it with {_RECIPE}.")
     return plan
 
 

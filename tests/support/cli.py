@@ -85,8 +85,8 @@ class Cli:
         assert done.returncode == code, done.stdout + done.stderr
         return done
 
-    def json(self, *args, code=0):
-        return json.loads(self(*args, "--json", code=code).stdout)
+    def json(self, *args, **options):
+        return json.loads(self(*args, "--json", **options).stdout)
 
     @contextmanager
     def start(self, *args, port=None):
