@@ -1,4 +1,4 @@
-"""Ten times the work, net of start-up, which would flatter the ratio."""
+"""Ten times the work. Start-up flatters the ratio, so it is also given net of a one-resource plan."""
 
 from functools import partial
 
@@ -45,6 +45,7 @@ def run(cli):
         least, less, more = interleaved(cli, commands, 3).values()
         findings = cli.json("--home", f"homes/{name}-0", "status")["findings"]
         assert [finding["verdict"] for finding in findings] == ["phantom"] * count
-        bar(f"{shape.__name__}, CPU", (more.cpu - least.cpu) / (less.cpu - least.cpu), 12)
-        grown = more.megabytes - least.megabytes, less.megabytes - least.megabytes
-        bar(f"{shape.__name__}, memory", grown[0] / grown[1], 12)
+        for what, field in (("CPU", "cpu"), ("memory", "megabytes")):
+            floor, once, tenfold = (getattr(each, field) for each in (least, less, more))
+            net = (tenfold - floor) / (once - floor)
+            bar(f"{shape.__name__}, {what} (net of start-up: {net:.1f})", tenfold / once, 12)

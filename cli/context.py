@@ -33,7 +33,11 @@ class Context:
 
     @cached_property
     def config_file(self) -> Path | None:
-        return self.config_option or (DEFAULT_CONFIG if DEFAULT_CONFIG.exists() else None)
+        if self.config_option or DEFAULT_CONFIG.exists():
+            return self.config_option or DEFAULT_CONFIG
+        if (near_miss := DEFAULT_CONFIG.with_suffix(".yml")).exists():
+            raise UserError(f"tfwatch reads {DEFAULT_CONFIG}, not {near_miss}. Rename it, or pass --config.")
+        return None
 
     @cached_property
     def config(self) -> "Config":

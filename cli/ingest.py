@@ -74,6 +74,11 @@ def ingest(
         labels=labels,
     )
     answer = here.service.ingest(submission)
-    terminal.note(f"Recorded as run {answer.run.id} of {workspace}: {answer.run.result}.")
+    if answer.repeated:
+        terminal.note(
+            f"This plan is run {answer.run.id} already, so nothing has changed. --at dates it anew."
+        )
+    else:
+        terminal.note(f"Recorded as run {answer.run.id} of {workspace}: {answer.run.result}.")
     status.report(answer, as_json=as_json)
     status.conclude(answer, kinds)

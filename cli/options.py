@@ -34,7 +34,12 @@ def parse_time(text: str) -> datetime:
 
 
 def parse_since(text: str) -> datetime:
-    return datetime.now(UTC) - parse_duration(text) if is_duration(text) else parse_time(text)
+    if is_duration(text):
+        return datetime.now(UTC) - parse_duration(text)
+    try:
+        return parse_time(text)
+    except ValueError as error:
+        raise ValueError(f"{error}, or as a duration such as 7d") from None
 
 
 def parse_seconds(text: str) -> int:

@@ -1,13 +1,15 @@
 """`tfwatch scan`."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tfwatch.cli import status, terminal
-from tfwatch.cli.context import Context
+from tfwatch.cli.context import DEFAULT_CONFIG, Context
 from tfwatch.cli.options import AfterApply, FailOnOption, Json, parse_fail_on
 from tfwatch.watch import phrases
 
@@ -60,11 +62,20 @@ def scan(
     """Plan now, and record the result. A directory needs no config."""
     kinds = parse_fail_on(fail_on)
     here = Context.of(context)
+    unconfigured = not (here.server or here.config_file)
+    if unconfigured:
+        _point_out_config_above()
     progress = ScanProgress(verbose)
-    answer = here.service.scan(
-        names or ([] if here.config_file or here.server else ["."]), after_apply, progress
-    )
+    answer = here.service.scan(names or (["."] if unconfigured else []), after_apply, progress)
     status.report(answer, as_json=as_json)
     if progress.incomplete:
         raise typer.Exit(1)
     status.conclude(answer, kinds)
+
+
+def _point_out_config_above() -> None:
+    files = (folder / DEFAULT_CONFIG for folder in Path.cwd().parents)
+    if found := next(filter(os.path.isfile, files), None):
+        terminal.note(
+            f"Warning: planning with no config. For the one above, pass --config {os.path.relpath(found)}"
+        )

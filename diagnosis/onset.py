@@ -20,15 +20,24 @@ def onset(run: Run) -> tuple[str, ...]:
         return ("What changed when it began cannot be told, because the fingerprint key changed.",)
     written = None not in (last.serial, now.serial) and last.serial != now.serial
     when = "after the state was written, " if written or run.told else ""
-    return (f"Began {when}with no change to the source or the variables.", _steady_versions(last, now))
+    began = f"Began {when}with no change to the source or the variables."
+    if commit := _new_commit(run, last):  # In a shared repository, most are about something else.
+        began += f" Other files changed, up to {commit}."
+    return began, _steady_versions(last, now)
+
+
+def _new_commit(run: Run, last: WorkspaceMemory) -> str | None:
+    commit = run.capture.commit
+    is_new = commit and last.commit not in (None, commit.id)
+    return f'commit {commit.id[:7]} "{commit.subject[:100]}"' if commit and is_new else None
 
 
 def _edits(run: Run, last: WorkspaceMemory) -> Iterator[str]:
-    commit = run.capture.commit
-    if commit and last.commit not in (None, commit.id):
-        yield f'commit {commit.id[:7]} "{commit.subject[:100]}"'
-    elif run.comparable and last.source != run.workspace.source:
-        yield "an edit of the source"
+    if not run.comparable or last.source != run.workspace.source:
+        if commit := _new_commit(run, last):
+            yield commit
+        elif run.comparable:
+            yield "an edit of the source"
     if names := run.edited_variables:
         yield f"a new value for {_listed([f'var.{name}' for name in names])}"
 

@@ -15,7 +15,11 @@ def ingest(watcher: Watcher, submission: Submission) -> Ingested:
     name, capture = submission.workspace, submission.capture
     configured = watcher.settings.workspace(name)
 
+    repeated = True
+
     def enrol(workspace: WorkspaceRow) -> None:
+        nonlocal repeated
+        repeated = False
         if workspace.retired and not configured:  # No config has it any more, and plans still arrive.
             workspace.origin = Origin.PUSHED
         workspace.retired = False
@@ -34,4 +38,4 @@ def ingest(watcher: Watcher, submission: Submission) -> Ingested:
         digest=watcher.fingerprinter(hashlib.sha256(submission.json).hexdigest()),
     )
     run = record(watcher, attempt, enrol)
-    return Ingested(run=run, **dict(status(watcher, [name])))
+    return Ingested(run=run, repeated=repeated, **dict(status(watcher, [name])))

@@ -1,6 +1,8 @@
 """From what a user typed to the workspace or the resources that they meant."""
 
 import difflib
+import re
+import shlex
 from collections.abc import Collection, Sequence
 
 from tfwatch.config.patterns import is_glob, matches
@@ -44,7 +46,7 @@ def find_resources(
 
 
 def ambiguous(typed: str, candidates: Sequence[Resource]) -> AmbiguousError:
-    lines = [f"{each.address} (-w {each.workspace})" for each in candidates[:MOST_CANDIDATES]]
+    lines = [f"{each.address} (-w {shlex.quote(each.workspace)})" for each in candidates[:MOST_CANDIDATES]]
     if len(candidates) > MOST_CANDIDATES:
         lines.append(f"and {len(candidates) - MOST_CANDIDATES} more")
     return AmbiguousError("\n  ".join([f"{typed} matches {len(candidates)} resources. Name one:", *lines]))
@@ -55,7 +57,7 @@ def suggest(typed: str, names: Collection[str]) -> str:
     typed = typed.casefold()[-LONGEST_COMPARED:]
     by_tail: dict[str, list[str]] = {}
     for name in sorted(names):
-        tail = ".".join(name.casefold().split(".")[-typed.count(".") - 1 :])
+        tail = ".".join(re.split("[./]", name.casefold())[-len(re.split("[./]", typed)) :])
         by_tail.setdefault(tail[-LONGEST_COMPARED:], []).append(name)
     nearest = [name for tail in difflib.get_close_matches(typed, by_tail) for name in by_tail[tail]]
     return f"Did you mean {' or '.join(nearest[:3])}?" if nearest else ""

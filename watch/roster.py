@@ -1,9 +1,12 @@
 """Keep the database's list of workspaces in step with the config."""
 
+import shlex
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tfwatch.alerts.transitions import announce
+from tfwatch.config.errors import UserError
 from tfwatch.config.workspaces import Workspace
 from tfwatch.storage import workspaces
 from tfwatch.storage.database import Session
@@ -27,6 +30,8 @@ def enrol_estate(watcher: Watcher, session: Session, estate: "Estate", *, sole: 
     for workspace in estate.workspaces:
         origin = Origin.NAMED if workspace.name in named else Origin.DISCOVERED
         row = rows.pop(workspace.name, None) or workspaces.lock(session, workspace.name, origin)
+        if not sole:
+            _refuse_namesake(watcher, row, workspace)
         _describe(row, workspace, origin, declared_in)
         enrolled.append(row)
     # A search that went wrong proves nothing gone.
@@ -51,7 +56,30 @@ def is_sole(watcher: Watcher, watched: Sequence[WorkspaceRow]) -> bool:
 def retire(watcher: Watcher, name: str) -> None:
     """For a workspace that no config lists, and that would otherwise alert for ever."""
     with watcher.database.writing() as session:
-        _retire(watcher, session, find_workspace(session, name))
+        row = find_workspace(session, name)
+        if row.declared_in == str(watcher.config.file) and watcher.settings.workspace(name):
+            raise UserError(
+                f"{watcher.config.file} lists {name}. Take it out there, and it retires by itself."
+            )
+        _retire(watcher, session, row)
+
+
+def _refuse_namesake(watcher: Watcher, row: WorkspaceRow, workspace: Workspace) -> None:
+    """Two projects that share a home may each have a `network`, and one's plans would hide the other's."""
+    if row.retired or not row.last_seq or not row.declared_in or workspace.git or not watcher.database.file:
+        return
+    other, own = Path(row.declared_in), watcher.config.file
+    if row.origin == Origin.DIRECTORY:
+        is_same = other == workspace.path
+    else:
+        is_same = own is not None and other.parent.resolve() == own.parent.resolve()
+    if not is_same and other.exists():
+        raise UserError(
+            f"The history already has a workspace {row.name}, from {other}. "
+            "If this is another, rename it, or give this config a --home or a `database` of its own. "
+            f"If it is the same, run `tfwatch retire {shlex.quote(row.name)}` and scan again: "
+            "its history carries on."
+        )
 
 
 def _retire(watcher: Watcher, session: Session, row: WorkspaceRow) -> None:

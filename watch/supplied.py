@@ -13,7 +13,8 @@ from tfwatch.engine.roots import is_root_module
 from tfwatch.plans.capture import Capture
 from tfwatch.plans.reader import read_plan
 from tfwatch.plans.saved import is_saved_plan
-from tfwatch.plans.snapshot import read_directory
+from tfwatch.plans.snapshot import is_module_file, read_directory
+from tfwatch.plans.source import Source
 
 STDIN = Path("-")
 MOST_BYTES = 2 << 30
@@ -26,6 +27,10 @@ def read_supplied(
     source = source_of(file, source)
     if source and not source.is_dir():
         raise UserError(f"There is no folder at {source}. Give --source the root module that was planned.")
+    if is_module_file(file.name):
+        raise UserError(
+            f"{file} is source, not a plan. Plan its folder, with `tfwatch scan` or `tfwatch check`."
+        )
     if is_saved_plan(file):
         from tfwatch.engine.planner import Planner
 
@@ -34,7 +39,17 @@ def read_supplied(
         name = "Standard input" if file == STDIN else str(file)
         json = _read(file, name)
         capture = Capture(read_plan(json, name), read_directory(source) if source else None)
+        if source and not describes(capture):
+            warning = f"{source} declares none of the resources that change. Is it this plan's root module?"
+            capture = replace(capture, warnings=(warning,))
     return replace(capture, commit=local_commit(source, home) if source else None), json
+
+
+def describes(capture: Capture) -> bool:
+    """Whether the source could be the plan's. Of what is deleted, it says nothing."""
+    source = Source(capture.snapshot)
+    planned = [change for change in capture.plan.changes if change.action in ("create", "update", "replace")]
+    return not planned or any(map(source.resource, planned))
 
 
 def source_of(file: Path, given: Path | None) -> Path | None:

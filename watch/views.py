@@ -140,6 +140,7 @@ class Runs(Answer):
 
 class Ingested(Status):
     run: RunView
+    repeated: bool  # This very plan was on record already, and nothing has changed.
 
 
 class ChangeView(View):

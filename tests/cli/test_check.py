@@ -67,6 +67,13 @@ def test_a_plan_that_fails_is_not_a_pass(cli, tmp_path):
     assert "main.tf:1" in cli("check", code=1).stderr
 
 
+def test_the_wrong_source_is_not_a_pass(cli, tmp_path):
+    write(tmp_path, {"main.tf": CLEAN, "plan.json": plan_json(change("thing.a", unknown=["size"])).decode()})
+    assert "declares none" in cli("check", "plan.json", "--source", ".", code=1).stderr
+    assert "declares none" in cli("ingest", "plan.json", "-w", "w", "--source", ".").stderr
+    assert "is source, not a plan" in cli("check", "main.tf", code=1).stderr
+
+
 def test_fail_on_adds_to_proven_phantoms(cli, tmp_path):
     secret = change("thing.a")
     secret["change"]["after_sensitive"] = {"size": True}

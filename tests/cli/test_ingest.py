@@ -16,8 +16,8 @@ def test_a_plan_is_read_as_any_shell_saves_it(cli, tmp_path, encoding):
 
 
 def test_a_plan_sent_twice_counts_once_and_an_older_one_is_refused(cli):
-    for _ in range(2):
-        cli("ingest", "-", "-w", "ci", stdin=PLAN.decode())
+    for says in ("Recorded as run 1", "This plan is run 1 already"):
+        assert says in cli("ingest", "-", "-w", "ci", stdin=PLAN.decode()).stderr
     assert (
         "oldest first"
         in cli("ingest", "-", "-w", "ci", "--at", "2026-03-01", stdin=PLAN.decode(), code=1).stderr

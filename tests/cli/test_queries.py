@@ -17,7 +17,7 @@ LONG = 'module.platform.module.ingress.thing.certificate["a.example.com"]'
 @pytest.fixture
 def estate(recorder):
     recorder.now = datetime.now(UTC) - timedelta(hours=12)
-    recorder.plan(workspace="api", commit=Commit("77aa012" * 5, "Start"))
+    recorder.plan(workspace="api", source="", commit=Commit("77aa012" * 5, "Start"))
     recorder.plan(STAMP, FOLLOWER, workspace="api", times=3, commit=Commit("9c1e7aa" * 5, "Stamp builds"))
     recorder.plan(workspace="db")
     recorder.plan(change(LONG, before={"length": 16}, after={"length": 24}), workspace="db")

@@ -68,6 +68,27 @@ def test_a_workspace_taken_out_of_the_config_is_retired(cli, tmp_path):
     assert len(cli.json("runs", "-w", "old")["runs"]) == 1
 
 
+def test_two_projects_that_share_a_home_cannot_mix_their_histories(cli, tmp_path):
+    projects = [
+        Cli(write(tmp_path / name, {"main.tf": CLEAN}), {"TFWATCH_HOME": str(cli.home)}) for name in "ab"
+    ]
+    for project in projects:
+        project.configure(workspaces=[{"name": "network"}])
+    first, second = projects
+    first("scan")
+    assert "already has a workspace network" in second("scan", code=1).stderr
+    assert "Take it out there" in first("retire", "network", code=1).stderr
+    second("retire", "network")
+    second("scan")
+    assert len(cli.json("runs")["runs"]) == 2
+
+
+def test_a_config_that_is_not_being_read_is_pointed_out(cli, tmp_path):
+    write(tmp_path, {"tfwatch.yaml": "", "stack/main.tf": CLEAN, "other/tfwatch.yml": ""})
+    assert "--config ../tfwatch.yaml" in Cli(tmp_path / "stack")("scan").stderr
+    assert "Rename it" in Cli(tmp_path / "other")("status", code=1).stderr
+
+
 def test_state_that_vanishes_is_a_failed_run(cli, tmp_path):
     Stack(tmp_path / "stack").write(CLEAN).apply()
     cli("scan", "stack")

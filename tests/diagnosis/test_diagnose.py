@@ -78,7 +78,6 @@ def lock(version):
 @pytest.mark.parametrize(
     ("now", "version", "began"),
     [
-        ({"commit": Commit("9c1e7aa0", "Stamp builds")}, "1.0", 'with commit 9c1e7aa "Stamp builds"'),
         ({"variables": {"size": "hush"}}, "1.0", "with a new value for var.size"),
         ({"terraform_version": "1.10.0"}, "1.0", "with the engine going from 1.9.0 to 1.10.0"),
         ({}, "2.0", "with acme/thing going from 1.0 to 2.0"),
@@ -91,6 +90,13 @@ def test_the_onset_says_what_differed_from_the_run_before(now, version, began):
     watcher.see(**before)
     watcher.source[".terraform.lock.hcl"] = lock(version)
     assert watcher.see(update(1, 2), times=2, **before | now).onset[0] == f"Began {began}."
+
+
+def test_the_onset_names_the_commit_that_edited_the_source():
+    watcher = Watcher()
+    watcher.see(commit=Commit("77aa0120", "Start"))
+    found = watcher.edit().see(update(1, 2), commit=Commit("9c1e7aa0", "Stamp builds"))
+    assert found.onset[0] == 'Began with commit 9c1e7aa "Stamp builds".'
 
 
 @pytest.mark.parametrize(("value", "edited"), [("default", False), ("given", True)])

@@ -77,9 +77,9 @@ class Recorder:
     def service(self):
         return LocalService(self.watcher)
 
-    def plan(self, *changes, times=1, keys=None, serial=1, commit=None, **attempt):
+    def plan(self, *changes, times=1, keys=None, serial=1, commit=None, source=SOURCE, **attempt):
         plan = read_plan(plan_json(*changes, **keys or {}), "plan")
-        capture = Capture(plan, Snapshot({"main.tf": SOURCE}, {"": "."}), serial, commit)
+        capture = Capture(plan, Snapshot({"main.tf": source}, {"": "."}), serial, commit)
         return [self._record(capture, commit=commit, **attempt) for _ in range(times)][-1]
 
     def fail(self, failure=BROKEN, times=1, **attempt):

@@ -104,8 +104,21 @@ class TestNaming:
         assert recorder.service.explain("thing.web", "prod").finding.resolved_at == recorder.now
 
 
+def test_a_workspace_is_suggested_by_the_end_of_its_path(recorder):
+    recorder.plan(A, workspace="stacks/production/api")
+    with pytest.raises(NotFoundError, match="Did you mean stacks/production/api"):
+        spans(recorder, workspace="api")
+
+
 def test_runs_come_in_pages(recorder):
     recorder.plan(times=5)
     first = recorder.service.runs("prod", 3, None)
     second = recorder.service.runs("prod", 3, first.next)
     assert ([run.id for run in first.runs + second.runs], second.next) == ([5, 4, 3, 2, 1], None)
+
+
+def test_a_commit_that_left_the_source_alone_is_not_blamed(recorder):
+    recorder.plan(commit=Commit("1" * 40, "Start"))
+    recorder.plan(A, commit=Commit("2" * 40, "Another stack"))
+    began = "Began with no change to the source or the variables. Other files changed, up to commit 2222222"
+    assert recorder.findings()["thing.a"].onset[0].startswith(began)

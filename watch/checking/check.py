@@ -26,7 +26,7 @@ from tfwatch.watch.checking.baselines import Baseline
 from tfwatch.watch.checking.subject import configured_workspace
 from tfwatch.watch.checking.views import Checked, CheckedFinding
 from tfwatch.watch.ranking import WORST_FIRST, FailOn, traits
-from tfwatch.watch.supplied import read_supplied, source_of
+from tfwatch.watch.supplied import describes, read_supplied, source_of
 from tfwatch.watch.views import Status
 
 # From a workspace's name, or else its directory, to what the history says of it.
@@ -64,6 +64,11 @@ def check(request: CheckRequest, config: Config, home: Home, recall: Recall) -> 
         if directory is None or not (capture.snapshot and capture.snapshot.files):
             raise UserError(
                 "A plan's JSON does not show what a value calls. Name its root module with --source."
+            )
+        if not describes(capture):
+            raise UserError(
+                f"{directory} declares none of the resources that change, so nothing can be proven. "
+                "Name the plan's root module with --source, and run `init` there."
             )
         if request.base:
             baseline = baselines.of_revision(request.base, directory, capture, plan, home, now)

@@ -82,7 +82,7 @@ def test_a_submission_arrives_whole(recorder, remote, monkeypatch, encoding):
     )
     ingest, arrived = ingesting.ingest, []
     monkeypatch.setattr(ingesting, "ingest", lambda watcher, got: arrived.append(got) or ingest(watcher, got))
-    assert remote.ingest(sent) == ingest(recorder.watcher, sent)
+    assert dict(remote.ingest(sent)) | {"repeated": True} == dict(ingest(recorder.watcher, sent))
     (got,) = arrived
     same_plan = replace(got.capture, plan=sent.capture.plan)  # Plans have no equality.
     assert replace(got, capture=same_plan) == sent
