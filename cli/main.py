@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import signal
 import sys
 from pathlib import Path
@@ -107,6 +108,8 @@ def main() -> None:
     # Imports and plans make many objects and little garbage, so the default collections are mostly waste.
     gc.set_threshold(COLLECT_AFTER_OBJECTS)
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # An address need not fit the terminal's encoding.
+        sys.stdout.reconfigure(errors="backslashreplace")
     # As with Ctrl-C, so that plans are stopped and their files removed on the way out.
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:

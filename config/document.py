@@ -113,7 +113,7 @@ def read_document(raw: bytes, environ: Mapping[str, str]) -> Document:
     except yaml.MarkedYAMLError as error:
         # Not str(error), which quotes the line, and a secret with it.
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        hint = "Check the indentation (spaces, not tabs), and quote values that hold *, @, { or a colon"
+        hint = "Look for a tab or a no-break space, and quote values that hold *, @, { or a colon"
         raise UnreadableError(
             f"line {line}: {error.problem} {error.context or ''}".strip() + f". {hint}"
         ) from None

@@ -164,3 +164,8 @@ def test_version_and_completion(cli):
 def test_global_options_may_follow_the_command():
     typed = ["scan", "a", "--config", "c", "--home=h", "--", "--server"]
     assert globals_first(typed) == ["--config", "c", "--home=h", "scan", "a", "--", "--server"]
+
+
+def test_an_address_that_the_terminal_cannot_encode_is_escaped(cli, recorder):
+    recorder.plan(change('thing.a["日本"]'))
+    assert r"\u65e5\u672c" in Cli(cli.folder, {"PYTHONIOENCODING": "latin-1"})("status").stdout
