@@ -10,7 +10,7 @@ from tests.support.stacks import Stack
 SOURCE = """
 resource "terraform_data" "steady" {
   count = 15
-  input = { for n in range(7) : "key_${n}" => "value-${count.index}-${md5(n)}" }
+  input = { for n in range(8) : "key_${n}" => "value-${count.index}-${md5(n)}" }
 }
 resource "terraform_data" "stamp" {
   count            = 10

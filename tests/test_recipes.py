@@ -49,8 +49,10 @@ def test_a_recipe_reports_the_apply_and_stops_a_phantom(cli, tmp_path, recipe):
             "PATH": f"{TFWATCH.parent}{os.pathsep}{cli.environment['PATH']}",
             "TFWATCH_HOME": str(tmp_path / "runner"),
             "TFWATCH_SERVER": daemon.url,
-            "GITHUB_BASE_REF": "main", "CI_MERGE_REQUEST_DIFF_BASE_SHA": "HEAD",
-            "PLANFILE": str(stack.path / "default.tfplan"), "PROJECT_NAME": "prod",
+            "GITHUB_BASE_REF": "main",
+            "CI_MERGE_REQUEST_DIFF_BASE_SHA": "HEAD",
+            "PLANFILE": str(stack.path / "default.tfplan"),
+            "PROJECT_NAME": "prod",
         }
 
         def run(lines):

@@ -129,12 +129,12 @@ resource "terraform_data" "odd_key" { input = { "a.t" = uuid(), size = 1 } }
 
 
 def test_a_shared_module_is_patched_with_a_warning_unless_another_call_has_a_real_change(cli, stack):
-    write(stack.path.parent, {"shared/main.tf": SHARED})
-    stack.write(calls("../shared")).apply()
+    write(stack.path.parent, {"common/main.tf": SHARED})
+    stack.write(calls("../common")).apply()
     cli("scan", stack.path)
     done = cli("fix", "stamp")
     assert "affects each of its 2 calls:\n  module.a\n  module.b\n" in done.stderr
-    stack.write(calls("../shared", '"2"'))
+    stack.write(calls("../common", '"2"'))
     assert "to triggers_replace of module.b.terraform_data.stamp" in refusal(cli, "stamp")
     assert "git apply --unsafe-paths" in done.stderr
     git(stack.path, "apply", "--unsafe-paths", stdin=done.stdout)

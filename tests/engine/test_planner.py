@@ -24,8 +24,8 @@ PET = requires("random") + 'resource "random_pet" "name" {}\n'
 
 
 def test_a_plan_reports_changes_with_their_source_and_leaves_the_checkout_alone(planner, either):
-    write(either.path.parent, {"shared/main.tf": PHANTOM + 'output "at" { value = path.module }\n'})
-    call = 'module "m" { source = "../shared" }\nresource "terraform_data" "at" { input = module.m.at }\n'
+    write(either.path.parent, {"common/main.tf": PHANTOM + 'output "at" { value = path.module }\n'})
+    call = 'module "m" { source = "../common" }\nresource "terraform_data" "at" { input = module.m.at }\n'
     either.write(PET + call).apply()
     before = contents(either.path.parent)
 
@@ -33,7 +33,7 @@ def test_a_plan_reports_changes_with_their_source_and_leaves_the_checkout_alone(
 
     assert actions(capture) == {"module.m.terraform_data.stamp": "replace"}
     assert capture.serial > 0
-    assert "timestamp()" in capture.snapshot.files["../shared/main.tf"]
+    assert "timestamp()" in capture.snapshot.files["../common/main.tf"]
     assert capture.snapshot.providers == {"registry.terraform.io/hashicorp/random": "3.9.0"}
     assert capture.warnings == ()
     assert contents(either.path.parent) == before

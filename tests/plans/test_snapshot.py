@@ -13,18 +13,18 @@ FILES = {
     "root/main.tf": """\
 variable "given" { type = number }
 variable "mixed" { type = object({ sizes = set(number), other = any }) }
-module "shared" { source = "../shared" }
+module "shared" { source = "../common" }
 """,
     "root/terraform.tfvars": "mixed = { sizes = [0.1, 1234567890123456789012345], other = [null] }\n",
     "root/unrelated/main.tf": "",
-    "shared/main.tf": 'output "text" { value = templatefile("${path.module}/text.tftpl", {}) }\n',
-    "shared/text.tftpl": "hello\n",
+    "common/main.tf": 'output "text" { value = templatefile("${path.module}/text.tftpl", {}) }\n',
+    "common/text.tftpl": "hello\n",
 }
 
 
 def test_a_snapshot_holds_called_modules_and_their_templates_and_no_inputs(tmp_path):
     snapshot = read_directory(write(tmp_path, FILES) / "root")
-    assert set(snapshot.files) == {"main.tf", "../shared/main.tf", "../shared/text.tftpl"}
+    assert set(snapshot.files) == {"main.tf", "../common/main.tf", "../common/text.tftpl"}
     assert msgspec.json.decode(msgspec.json.encode(snapshot), type=Snapshot) == snapshot
 
 

@@ -126,8 +126,8 @@ def test_only_what_can_be_planned_is_found(search, files, expected):
 
 
 def test_links_neither_loop_nor_make_shared_files_a_root_module(search, top):
-    search({"app/main.tf": CLEAN, "shared/data.tf": 'data "x" "y" {}\n'})
-    (top / "app/data.tf").symlink_to("../shared/data.tf")
+    search({"app/main.tf": CLEAN, "common/data.tf": 'data "x" "y" {}\n'})
+    (top / "app/data.tf").symlink_to("../common/data.tf")
     (top / "app/up").symlink_to("..")
     (top / "app/loop.tf").symlink_to("loop.tf")
     (top / "alias").symlink_to("app")
