@@ -4,7 +4,9 @@ Usage: tools.py [NAME...]   (no name installs them all)
 """
 
 import asyncio
+import os
 import shutil
+import stat
 import subprocess
 import sys
 import tempfile
@@ -41,6 +43,7 @@ DEBIAN = {
     "prometheus": ["prometheus", "prometheus-alertmanager"],
     "chromium": ["chromium", "fonts-dejavu-core"],
 }
+RUN_AS_NOBODY = ("postgresql", "openssh", "nss_wrapper")
 
 
 async def from_conda_forge(specs: list[str], prefix: Path) -> None:
@@ -71,6 +74,21 @@ def relocate_alertmanager(prefix: Path) -> None:
     program.write_bytes(program.read_bytes().replace(absolute, relative))
 
 
+def empty_prefix(name: str) -> Path:
+    """Under root some servers run as nobody. If nobody cannot enter the checkout, they live outside it."""
+    prefix = TOOLS / name
+    shutil.rmtree(prefix.resolve(), ignore_errors=True)
+    prefix.unlink(missing_ok=True)
+    TOOLS.mkdir(exist_ok=True)
+    is_private = not all(folder.stat().st_mode & stat.S_IXOTH for folder in prefix.parents)
+    if name in RUN_AS_NOBODY and os.geteuid() == 0 and is_private:
+        prefix.symlink_to(tempfile.mkdtemp(prefix=f"tfwatch-{name}-"))
+        prefix.chmod(0o755)
+    else:
+        prefix.mkdir()
+    return prefix.resolve()
+
+
 def install(name: str) -> None:
     prefix = TOOLS / name
     wanted = CONDA_FORGE.get(name) or DEBIAN[name]
@@ -81,8 +99,7 @@ def install(name: str) -> None:
         print(f"No apt-get here: the tests will look for {name} on PATH.", file=sys.stderr)
         return
     print(f"Installing {name} into {prefix}", file=sys.stderr)
-    shutil.rmtree(prefix, ignore_errors=True)
-    prefix.mkdir(parents=True)
+    prefix = empty_prefix(name)
     if name in DEBIAN:
         from_debian(wanted, prefix)
     else:

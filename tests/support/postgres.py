@@ -12,7 +12,7 @@ from pathlib import Path
 
 import psycopg
 
-from tests.support.tools import eventually, for_nobody, free_port
+from tests.support.tools import eventually, free_port, tool
 
 SETTINGS = {
     "listen_addresses": "127.0.0.1",
@@ -36,11 +36,10 @@ class Postgres:
         self.log = folder / "postgres.log"
         self.port = free_port()
         self.process = None
-        self.bin = for_nobody("postgresql", folder) / "bin"
         if owner := unprivileged():
             os.chown(folder, owner["user"], owner["group"])
         options = ["--username=postgres", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync"]
-        command = [self.bin / "initdb", "--pgdata=data", *options]
+        command = [tool("postgresql", "initdb"), "--pgdata=data", *options]
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True, **owner)
         assert done.returncode == 0, done.stderr
 
@@ -56,7 +55,7 @@ class Postgres:
 
     def start(self):
         settings = [f"--{name}={value}" for name, value in (SETTINGS | {"port": self.port}).items()]
-        command = [self.bin / "postgres", "-D", "data", *settings]
+        command = [tool("postgresql", "postgres"), "-D", "data", *settings]
         with self.log.open("a") as log:
             self.process = subprocess.Popen(
                 command, cwd=self.folder, stdout=log, stderr=log, **unprivileged()

@@ -3,7 +3,6 @@
 import os
 import shutil
 import socket
-import stat
 import time
 from pathlib import Path
 
@@ -20,20 +19,9 @@ def missing(what):
 def tool(group, program=None):
     """The path of a program, as in tool("terraform-0.12", "terraform") or tool("tofu")."""
     program = program or group
-    installed = os.pathsep.join(str(TOOLS / group / folder) for folder in ("bin", "usr/bin"))
+    installed = os.pathsep.join(str((TOOLS / group).resolve() / folder) for folder in ("bin", "usr/bin"))
     found = shutil.which(program, path=installed) or (program == group and shutil.which(program))
     return Path(found) if found else missing(f"{program} ({group})")
-
-
-def for_nobody(group, folder):
-    """A group's prefix where `nobody` can reach it, which takes a copy if root's checkout is private."""
-    prefix = TOOLS / group
-    if not prefix.is_dir():
-        missing(group)
-    if os.geteuid() != 0 or all(each.stat().st_mode & stat.S_IXOTH for each in prefix.parents):
-        return prefix
-    unneeded = shutil.ignore_patterns("include", "man", "doc", "terminfo", "*.a")
-    return shutil.copytree(prefix, folder / group, symlinks=True, ignore=unneeded)
 
 
 def free_port():

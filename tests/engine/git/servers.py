@@ -15,7 +15,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from tests.support.stacks import write
-from tests.support.tools import eventually, for_nobody, free_port, tool
+from tests.support.tools import TOOLS, eventually, free_port, missing, tool
 
 TOKEN = "s3cr3t-t0ken"
 
@@ -126,7 +126,9 @@ def account(folder):
     """A login name, and how to start sshd for it. As root, sshd would want a system user of its own."""
     if os.geteuid() != 0:
         return getpass.getuser(), {}
-    wrapper = for_nobody("nss_wrapper", folder) / "lib" / "libnss_wrapper.so"
+    wrapper = (TOOLS / "nss_wrapper").resolve() / "lib" / "libnss_wrapper.so"
+    if not wrapper.exists():
+        missing("nss_wrapper")
     nobody = pwd.getpwnam("nobody")
     write(folder, {"passwd": f"git:x:{nobody.pw_uid}:{nobody.pw_gid}::{folder}:/bin/sh\n", "group": ""})
     write(folder, {".gitconfig": "[safe]\ndirectory = *\n"})  # The repositories it serves are root's.
@@ -149,15 +151,13 @@ def ssh_server():
         allowed, known_hosts = folder / "allowed", folder / "known hosts"
         known_hosts.write_text(f"[127.0.0.1]:{port} {host_key.with_suffix('.pub').read_text()}")
         allowed.write_text(key.with_suffix(".pub").read_text())
-        openssh = for_nobody("openssh", folder)
         (folder / "sshd_config").write_text(
             f"ListenAddress 127.0.0.1:{port}\nHostKey {host_key}\nAuthorizedKeysFile {allowed}\n"
             "StrictModes no\nPidFile none\nPerSourcePenalties no\n"
-            f"SshdSessionPath {openssh}/libexec/sshd-session\nSshdAuthPath {openssh}/libexec/sshd-auth\n"
         )
         user, options = account(folder)
         log = folder / "sshd.log"
-        command = [openssh / "bin" / "sshd", "-D", "-f", folder / "sshd_config", "-E", log]
+        command = [tool("openssh", "sshd"), "-D", "-f", folder / "sshd_config", "-E", log]
         with subprocess.Popen(command, cwd=folder, **options) as process:
 
             def listening():
