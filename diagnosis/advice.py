@@ -33,6 +33,13 @@ _FIXES = {
     ),
 }
 
+# ignore_changes acts only on an object that exists.
+_FIXES_FOR_A_MISSING_OBJECT = {
+    Cause.NOT_PERSISTED: "Fix: find out why the object does not last, or keep it where every plan can see it.",
+    Cause.DECAYING_VALUE: "Fix: make the lifetime longer than the renewal window and the gap between applies.",
+    Cause.CONTESTED: "Fix: give the object one owner. Something else rewrites or deletes it.",
+}
+
 _HAZARDS = {
     Hazard.IGNORE_CHANGES_INEFFECTIVE: (
         "ignore_changes cannot stop a replacement that the provider or replace_triggered_by asks for. "
@@ -79,4 +86,5 @@ def _remedy(diagnosis: Diagnosis) -> str | None:
         return "Review the change and apply it, or revert what caused it."
     if diagnosis.cause is Cause.EXTERNAL_CHANGE:
         return "Apply to put it back, or change the configuration to keep it as it is now."
-    return _FIXES.get(diagnosis.cause) if diagnosis.cause else None
+    fixes = _FIXES | _FIXES_FOR_A_MISSING_OBJECT if diagnosis.action == "create" else _FIXES
+    return fixes.get(diagnosis.cause) if diagnosis.cause else None
