@@ -1,4 +1,5 @@
 import os
+import signal
 from contextlib import closing
 
 import pytest
@@ -26,6 +27,8 @@ os.environ.update(
     GIT_COMMITTER_NAME="tests",
     GIT_COMMITTER_EMAIL="tests@example.com",
 )
+# A shell starts background jobs with SIGINT ignored, and the processes under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture
