@@ -35,8 +35,8 @@ _FIXES = {
 
 # ignore_changes acts only on an object that exists.
 _FIXES_FOR_A_MISSING_OBJECT = {
-    Cause.NOT_PERSISTED: "Fix: find out why the object does not last, or keep it where every plan can see it.",
-    Cause.DECAYING_VALUE: "Fix: make the lifetime longer than the renewal window and the gap between applies.",
+    Cause.NOT_PERSISTED: "Fix: find out why the object does not last, or keep it where plans can see it.",
+    Cause.DECAYING_VALUE: "Fix: make it outlast its renewal window and the gap between applies.",
     Cause.CONTESTED: "Fix: give the object one owner. Something else rewrites or deletes it.",
 }
 
