@@ -43,13 +43,15 @@ def test_commands_print_what_the_local_ones_print(cli, recorder, laptop, monkeyp
     with served(recorder) as daemon:
         added = laptop(daemon.url, "silence", "add", "follower", "--for", "30d", "--reason", "Known")
         assert printed(added) == printed(cli("silence", "list"))
+        ingest += ["--at", recorder.now.isoformat(), "--serial", "4"]
+        assert "Recorded as run 4" in laptop(daemon.url, *ingest).stderr
         for code, *args in (
             (3, "status", "--fail-on", "phantom"),
             (0, "history", "stamp", "--since", "30d"),
             (0, "explain", "stamp", "-w", "eu/prod"),
             (1, "explain", "thing"),
             (0, "runs", "--limit", "2"),
-            (0, *ingest, "--at", recorder.now.isoformat(), "--serial", "4"),
+            (0, *ingest),
             (0, "retire", "pushed"),
         ):
             assert printed(laptop(daemon.url, *args, code=code)) == printed(cli(*args, code=code)), args
