@@ -16,7 +16,7 @@ MARKER = "<!-- tfwatch check -->"  # Lets a pipeline find its own comment, to up
 
 def show(answer: Checked) -> None:
     for finding in _notable(answer):
-        terminal.say(_title(finding), kind=finding.verdict or "hazard")
+        terminal.say(_title(finding), kind=phrases.standing(finding))
         for line in _details(answer, finding):
             terminal.say(line, indent=2)
         terminal.say()
@@ -73,7 +73,7 @@ def _circumstances(answer: Checked) -> Iterator[str]:
 
 
 def _title(finding: CheckedFinding) -> str:
-    standing = (finding.verdict or "hazard") + ("" if finding.new else ", not new")
+    standing = phrases.standing(finding) + ("" if finding.new else ", not new")
     return f"{standing}: {phrases.resource(finding.address, finding.deposed)}: {phrases.why(finding)}"
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, TypeVar
 
 import typer
 
-from tfwatch.config.durations import is_duration, parse_duration
+from tfwatch.config.durations import in_utc, is_duration, parse_duration
 from tfwatch.watch.ranking import FailOn
 
 T = TypeVar("T")
@@ -27,9 +27,8 @@ def usage_checked(parse: Callable[[str], T]) -> Callable[[str], T]:
 def parse_time(text: str) -> datetime:
     """ISO 8601, in UTC unless it says otherwise."""
     try:
-        time = datetime.fromisoformat(text.strip().upper())
-        return (time if time.tzinfo else time.replace(tzinfo=UTC)).astimezone(UTC)
-    except (ValueError, OverflowError):
+        return in_utc(datetime.fromisoformat(text.strip().upper()))
+    except ValueError:
         raise ValueError(f"{text!r} is not a time; write it as in 2026-12-25T09:00:00Z") from None
 
 

@@ -1,7 +1,7 @@
-"""Durations as people write them: 30s, 45m, 1h30m, 2d, 1w."""
+"""Durations and times as people write them: 30s, 45m, 1h30m, 2d, 1w, and a time with no zone."""
 
 import re
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 UNITS = {"w": 604_800, "d": 86_400, "h": 3_600, "m": 60, "s": 1}
 LONGEST = timedelta(days=36_500)
@@ -28,3 +28,11 @@ def brief(duration: timedelta) -> str:
     seconds = max(0, int(duration.total_seconds()))
     unit = next((unit for unit in "dhm" if seconds >= UNITS[unit]), "s")
     return f"{seconds // UNITS[unit]}{unit}"
+
+
+def in_utc(time: datetime) -> datetime:
+    """A time with no zone is in UTC."""
+    try:
+        return (time if time.tzinfo else time.replace(tzinfo=UTC)).astimezone(UTC)
+    except OverflowError:
+        raise ValueError("expected a time between the years 1 and 9999") from None

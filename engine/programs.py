@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from tfwatch.engine.failures import Failure, FailureKind, RunFailed
+from tfwatch.plans.snapshot import is_module_file
 
 ENGINES = ("terraform", "tofu")
 UNIT_FILES = ("terragrunt.hcl", "terragrunt.hcl.json")
@@ -43,3 +44,8 @@ def engine_under_terragrunt(unit: Path, env: Mapping[str, str]) -> str:
         if file.is_file() and (binary := _BINARY.search(file.read_text("utf-8-sig", errors="replace"))):
             return binary[1]
     return "tofu" if "tofu" in engines_on_path(env) else "terraform"
+
+
+def is_root_module(directory: Path) -> bool:
+    """Whether an engine would find anything to plan there."""
+    return any(is_module_file(file.name) or file.name in UNIT_FILES for file in directory.iterdir())

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tfwatch.config.errors import UserError
+from tfwatch.engine.git.local import repository_root
 from tfwatch.engine.job import Job
 from tfwatch.plans.snapshot import DOWNLOADS, read_directory
 
@@ -32,10 +33,6 @@ class TooLargeError(UserError):
             f"The workspace and the paths that it names hold more than {MAX_FILES:,} files or "
             f"{MAX_BYTES >> 30} GiB, too much to copy for a trial. Pass --source with a fresh clone."
         )
-
-
-def repository_root(directory: Path) -> Path | None:
-    return next((each for each in (directory, *directory.parents) if (each / ".git").exists()), None)
 
 
 @dataclass(frozen=True)

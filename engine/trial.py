@@ -9,11 +9,11 @@ from pathlib import Path
 from tfwatch.config.errors import UserError
 from tfwatch.engine import terraform
 from tfwatch.engine.git.command import GitCommand
-from tfwatch.engine.git.local import local_commit
+from tfwatch.engine.git.local import local_commit, repository_root
 from tfwatch.engine.job import Job
 from tfwatch.engine.programs import is_terragrunt
 from tfwatch.engine.providers import no_sweep
-from tfwatch.engine.replica import Replica, repository_root
+from tfwatch.engine.replica import Replica
 from tfwatch.engine.setup import initialise
 from tfwatch.plans.capture import Capture
 from tfwatch.plans.saved import is_saved_plan

@@ -5,9 +5,8 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from tfwatch.watch.checking.views import CheckedFinding
     from tfwatch.watch.ranking import Family
-    from tfwatch.watch.views import Explanation, FindingView
+    from tfwatch.watch.views import Diagnosed, Explanation
 
 PLANNED = {"none": "nothing"}
 PAST = {
@@ -39,11 +38,11 @@ def resource(address: str, deposed: str | None) -> str:
     return f"{address} (deposed {deposed})" if deposed else address
 
 
-def standing(finding: "FindingView") -> str:
+def standing(finding: "Diagnosed") -> str:
     return finding.verdict or "hazard"
 
 
-def why(finding: "FindingView | CheckedFinding") -> str:
+def why(finding: "Diagnosed") -> str:
     reason = ": ".join(part for part in (finding.action, finding.summary) if part)
     return f"{reason} [{', '.join(finding.hazards)}]" if finding.hazards and finding.action else reason
 

@@ -9,7 +9,7 @@ from tfwatch.config.errors import UserError
 from tfwatch.config.home import Home
 from tfwatch.config.workspaces import Workspace
 from tfwatch.engine.git.local import local_commit
-from tfwatch.engine.roots import is_root_module
+from tfwatch.engine.programs import is_root_module
 from tfwatch.plans.capture import Capture
 from tfwatch.plans.reader import read_plan
 from tfwatch.plans.saved import is_saved_plan

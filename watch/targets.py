@@ -8,7 +8,7 @@ from tfwatch.config.fields import LONGEST_NAME, check_name
 from tfwatch.config.home import slug
 from tfwatch.config.patterns import matches
 from tfwatch.config.workspaces import Options, Workspace
-from tfwatch.engine.roots import is_root_module
+from tfwatch.engine.programs import is_root_module
 from tfwatch.storage import workspaces
 from tfwatch.storage.tables import Origin, WorkspaceRow
 from tfwatch.watch.errors import NotFoundError

@@ -47,9 +47,9 @@ class WorkspaceView(View):
     warnings: list[str]
 
 
-class FindingView(View):
-    id: int
-    workspace: str
+class Diagnosed(View):
+    """What one plan can say of a resource, with or without a history."""
+
     address: str
     deposed: str | None
     action: str | None
@@ -59,14 +59,19 @@ class FindingView(View):
     attributes: list[str]
     root: str | None
     hazards: list[Hazard]
+    location: Location | None
+    evidence: list[str]
+
+
+class FindingView(Diagnosed):
+    id: int
+    workspace: str
     streak: int
     recurring: bool
     first_seen: Time
     last_seen: Time
     resolved_at: Time | None
     silenced: bool
-    location: Location | None
-    evidence: list[str]
     onset: list[str]
 
 

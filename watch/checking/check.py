@@ -18,7 +18,7 @@ from tfwatch.diagnosis.findings import Diagnosis, Key
 from tfwatch.diagnosis.foresight import foresee
 from tfwatch.engine.git.local import repository_root
 from tfwatch.engine.planner import Planner
-from tfwatch.engine.roots import is_root_module
+from tfwatch.engine.programs import is_root_module
 from tfwatch.plans.capture import Capture
 from tfwatch.watch import duties
 from tfwatch.watch.checking import baselines

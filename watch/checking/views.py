@@ -1,21 +1,10 @@
 """What `check` answers. Like the other view models, these are public."""
 
-from tfwatch.diagnosis.findings import Cause, Hazard, Verdict
-from tfwatch.watch.views import Answer, Location, QuotedLine, View
+from tfwatch.diagnosis.findings import Verdict
+from tfwatch.watch.views import Answer, Diagnosed, QuotedLine
 
 
-class CheckedFinding(View):
-    address: str
-    deposed: str | None
-    action: str | None
-    verdict: Verdict | None
-    cause: Cause | None
-    summary: str
-    attributes: list[str]
-    root: str | None
-    hazards: list[Hazard]
-    evidence: list[str]
-    location: Location | None
+class CheckedFinding(Diagnosed):
     trail: list[QuotedLine]
     advice: list[str]
     new: bool

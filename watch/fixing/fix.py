@@ -9,8 +9,8 @@ from pathlib import Path
 from tfwatch.diagnosis.advice import advice, headline
 from tfwatch.diagnosis.findings import Key, Verdict
 from tfwatch.engine.git.checkouts import Checkouts
+from tfwatch.engine.git.local import repository_root
 from tfwatch.engine.planner import Planner
-from tfwatch.engine.replica import repository_root
 from tfwatch.engine.trial import trial
 from tfwatch.plans.patches import unified_diff
 from tfwatch.watch import phrases

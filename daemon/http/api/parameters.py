@@ -1,22 +1,15 @@
 """Query parameters. Names and addresses go here and not in the path, since they may hold anything."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Annotated
 
 from fastapi import Query
 from pydantic import AfterValidator
 
+from tfwatch.config.durations import in_utc
 from tfwatch.watch.requests import Text
 
 MOST_NAMES = 1000
-
-
-def in_utc(time: datetime) -> datetime:
-    """As on the command line, a time with no zone is in UTC."""
-    try:
-        return (time if time.tzinfo else time.replace(tzinfo=UTC)).astimezone(UTC)
-    except OverflowError:
-        raise ValueError("expected a time between the years 1 and 9999") from None
 
 
 Moment = Annotated[datetime, AfterValidator(in_utc)]
