@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 
-from tfwatch.alerts.couriers import LEASE, AlertmanagerCourier, Courier, Outcome, Turn, hire
+from tfwatch.alerts.notifiers import LEASE, AlertmanagerCourier, Courier, Outcome, Turn, hire
 from tfwatch.alerts.receivers.alertmanager import SCAN_LIFETIME
 from tfwatch.alerts.sending import Patience
 from tfwatch.config.alerting import separately

@@ -13,7 +13,7 @@ from urllib.parse import quote
 from msgspec import Struct, field
 
 from tfwatch.alerts.routing import Family
-from tfwatch.diagnosis.findings import Cause, Diagnosis, Hazard, Verdict
+from tfwatch.diagnosis.model import Cause, Diagnosis, Hazard, Verdict
 from tfwatch.storage.tables import WorkspaceRow
 
 CAUSES = {

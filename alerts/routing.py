@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
-from tfwatch.alerts.standing import Standing
 from tfwatch.config.alerting import Route
-from tfwatch.diagnosis.findings import Diagnosis
+from tfwatch.diagnosis.model import Diagnosis
+from tfwatch.findings.current import Standing
 from tfwatch.storage.findings import Finding
 from tfwatch.storage.tables import WorkspaceRow
 

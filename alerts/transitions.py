@@ -11,10 +11,10 @@ from msgspec.structs import replace
 from tfwatch.alerts import messages
 from tfwatch.alerts.messages import Event, Item, Message, Outage
 from tfwatch.alerts.routing import families, is_failing
-from tfwatch.alerts.standing import Standing, read_standings
 from tfwatch.config.alerting import Alertmanager, Receiver, Webhook, separately
 from tfwatch.config.settings import Settings
-from tfwatch.diagnosis.findings import Hazard, Verdict
+from tfwatch.diagnosis.model import Hazard, Verdict
+from tfwatch.findings.current import Standing, read_standings
 from tfwatch.storage import outbox
 from tfwatch.storage.database import Session
 from tfwatch.storage.tables import AnnouncedRow, OutboxRow, WorkspaceRow

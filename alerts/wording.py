@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from tfwatch.alerts.messages import Event, Item, Message
-from tfwatch.diagnosis.findings import Verdict
+from tfwatch.diagnosis.model import Verdict
 
 MOST_NAMED = 3  # Of a finding's attributes, and of its cascade.
 LONGEST_QUOTE = 300

@@ -48,7 +48,7 @@ def check(
 ) -> None:
     """Exit 3 if a plan has a proven phantom. Records nothing."""
     from tfwatch.cli import check_formats
-    from tfwatch.watch.checking.check import CheckRequest, check
+    from tfwatch.watch.check.check import CheckRequest, check
 
     here = Context.of(context)
     request = CheckRequest(
@@ -81,7 +81,7 @@ def _recall(here: Context, name: str | None, directory: Path | None) -> "Status 
     from tfwatch.watch.errors import NotFoundError
 
     if name is None and directory and not here.server:
-        from tfwatch.watch.targets import scanned_as
+        from tfwatch.watch.workspaces.select import scanned_as
 
         name = scanned_as(here.watcher, directory)
     try:

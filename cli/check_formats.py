@@ -8,7 +8,7 @@ from tfwatch.cli import terminal
 from tfwatch.cli.terminal import printable
 from tfwatch.plans.snapshot import DOWNLOADS
 from tfwatch.watch import phrases
-from tfwatch.watch.checking.views import Checked, CheckedFinding
+from tfwatch.watch.check.views import Checked, CheckedFinding
 
 COMMENT_BYTES = 65_536  # GitHub refuses a longer comment.
 MARKER = "<!-- tfwatch check -->"  # Lets a pipeline find its own comment, to update it.

@@ -25,7 +25,7 @@ def fix(
 ) -> None:
     """Say how to end a phantom, and print a patch that a trial plan has checked."""
     from tfwatch.engine.failures import RunFailed
-    from tfwatch.watch.fixing import fix as fixing
+    from tfwatch.watch.fix import fix as fixing
 
     try:
         diff = fixing.fix(Context.of(context).watcher, resource, workspace, source, terminal.note)

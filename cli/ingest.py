@@ -53,10 +53,10 @@ def ingest(
     as_json: Json = False,
 ) -> None:
     """Record a plan that was made elsewhere."""
+    from tfwatch.config.roles import require_to_plan
     from tfwatch.plans.saved import is_saved_plan
-    from tfwatch.watch.duties import require_to_plan
     from tfwatch.watch.requests import Submission
-    from tfwatch.watch.supplied import read_supplied
+    from tfwatch.watch.runs.plan_files import read_supplied
 
     kinds, labels = parse_fail_on(fail_on), parse_labels(label)
     here = Context.of(context)

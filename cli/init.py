@@ -21,7 +21,7 @@ def init(
     force: Annotated[bool, typer.Option("--force", help="Replace the config if there is one.")] = False,
 ) -> None:
     """Find root modules, and write a config that lists them."""
-    from tfwatch.watch.estate.initial import initialise
+    from tfwatch.watch.discovery.initial import initialise
 
     here = Context.of(context)
     file = here.config_option or DEFAULT_CONFIG

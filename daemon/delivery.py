@@ -9,7 +9,7 @@ from datetime import timedelta
 
 import structlog
 
-from tfwatch.alerts.couriers import AlertmanagerCourier, Courier, Outcome, Turn, hire
+from tfwatch.alerts.notifiers import AlertmanagerCourier, Courier, Outcome, Turn, hire
 from tfwatch.alerts.receivers.alertmanager import DAEMON_LIFETIME
 from tfwatch.alerts.sending import Patience
 from tfwatch.config.alerting import separately

@@ -9,14 +9,14 @@ from datetime import datetime, timedelta
 
 import structlog
 
+from tfwatch.config import roles
 from tfwatch.config.errors import Stopped, UserError
 from tfwatch.config.loader import Config, load_config
 from tfwatch.config.schedules import Interval
 from tfwatch.config.workspaces import Workspace
-from tfwatch.watch import duties
-from tfwatch.watch.estate.resolve import Estate
-from tfwatch.watch.jobs import Job, run_job
-from tfwatch.watch.scanning import Scanner
+from tfwatch.watch.discovery.resolve import Estate
+from tfwatch.watch.runs.jobs import Job, run_job
+from tfwatch.watch.runs.scan import Scanner
 from tfwatch.watch.watcher import Watcher
 
 REDISCOVER_EVERY = timedelta(minutes=1)
@@ -79,9 +79,7 @@ class Live:
         return None
 
     def _own_part(self, config: Config) -> Config:
-        return (
-            duties.for_serving(config) if self._labels is None else duties.for_working(config, self._labels)
-        )
+        return roles.for_serving(config) if self._labels is None else roles.for_working(config, self._labels)
 
     def _signature(self) -> tuple[int, ...] | None:
         """Follows links, and so notices Kubernetes swapping one."""
@@ -116,7 +114,7 @@ class Live:
             log.error("discovery failed", error=problem)
         for warning in set(estate.warnings) - set(self.estate.warnings):
             log.warning("discovery", warning=warning)
-        found = {each.name: each for each in estate.workspaces if duties.has_labels(each, self._labels or {})}
+        found = {each.name: each for each in estate.workspaces if roles.has_labels(each, self._labels or {})}
         if estate.problems:
             # A search that went wrong proves nothing gone, and their runs will show what is wrong.
             found = {name: each for name, each in self.workspaces.items() if name not in self._named} | found

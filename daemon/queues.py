@@ -5,7 +5,7 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import NamedTuple, Protocol
 
-from tfwatch.watch.jobs import Job
+from tfwatch.watch.runs.jobs import Job
 
 
 class Backlog(NamedTuple):

@@ -14,7 +14,7 @@ from tfwatch.config.workspaces import Workspace
 from tfwatch.daemon.clock import Clock
 from tfwatch.storage.database import StorageError
 from tfwatch.storage.tables import WorkspaceRow
-from tfwatch.watch.jobs import Job
+from tfwatch.watch.runs.jobs import Job
 
 log = structlog.get_logger()
 

@@ -17,7 +17,7 @@ from tfwatch.daemon.queues import Queue, ThreadQueue
 from tfwatch.daemon.scheduler import Scheduler
 from tfwatch.daemon.signals import caught_signals, obey
 from tfwatch.daemon.upkeep import Upkeep
-from tfwatch.watch.jobs import Job
+from tfwatch.watch.runs.jobs import Job
 from tfwatch.watch.watcher import Watcher
 
 TICK_SECONDS = 1
@@ -63,7 +63,7 @@ def running(watcher: Watcher, listener: socket.socket, stop: threading.Event) ->
 def _among_replicas(watcher: Watcher) -> Iterator[tuple[Queue, Callable[[], bool]]]:
     """The queue that they share, and whether this one leads."""
     # Procrastinate comes with the `postgres` extra.
-    from tfwatch.daemon.workers.lead import Lead
+    from tfwatch.daemon.workers.leader import Lead
     from tfwatch.daemon.workers.queue import SharedQueue
 
     queue = SharedQueue(watcher.database)

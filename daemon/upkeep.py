@@ -10,8 +10,8 @@ from tfwatch.daemon.live import Live
 from tfwatch.daemon.queues import Queue
 from tfwatch.daemon.scheduler import Scheduler, first_due
 from tfwatch.storage import locks, retention, workspaces
-from tfwatch.watch.jobs import Job
-from tfwatch.watch.roster import enrol_estate
+from tfwatch.watch.runs.jobs import Job
+from tfwatch.watch.workspaces.sync import enrol_estate
 
 PRUNE_EVERY = timedelta(hours=1)
 # A run this late was lost, as when the database was away at the time, and is queued again.

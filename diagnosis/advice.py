@@ -1,6 +1,6 @@
 """What to tell a person about a diagnosis: its meaning in a sentence, and what to do."""
 
-from tfwatch.diagnosis.findings import Cause, Diagnosis, Hazard, Verdict
+from tfwatch.diagnosis.model import Cause, Diagnosis, Hazard, Verdict
 
 _HEADLINES = {
     Verdict.PHANTOM: "Phantom: applying will not settle this.",

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from tfwatch.diagnosis.comparison import same
+from tfwatch.diagnosis.context import Run
 from tfwatch.diagnosis.memory import MAX_VALUES
-from tfwatch.diagnosis.run import Run
-from tfwatch.plans import flows
-from tfwatch.plans.flows import MAX_ORIGINS, UNREAD, Flow, Kind, Origin, Trail
-from tfwatch.plans.functions import PLAN_TIME
 from tfwatch.plans.model import Change
+from tfwatch.plans.tracing import flows
+from tfwatch.plans.tracing.flows import MAX_ORIGINS, UNREAD, Flow, Kind, Origin, Trail
+from tfwatch.plans.tracing.functions import PLAN_TIME
 from tfwatch.plans.values import MERGED, Step, Value, ValuePath, at, child, is_empty, marks, mask_at, overlap
 
 

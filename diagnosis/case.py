@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from tfwatch.diagnosis.blame import Blamed
-from tfwatch.diagnosis.findings import Cause, Verdict
-from tfwatch.diagnosis.history import Since
+from tfwatch.diagnosis.context import Run
 from tfwatch.diagnosis.memory import Onset, Track
-from tfwatch.diagnosis.run import Run
-from tfwatch.plans.flows import Origin
+from tfwatch.diagnosis.model import Cause, Verdict
+from tfwatch.diagnosis.tracks import Since
 from tfwatch.plans.model import Change
+from tfwatch.plans.tracing.flows import Origin
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

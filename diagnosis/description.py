@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping
 
 from tfwatch.diagnosis.blame import Whole
 from tfwatch.diagnosis.case import Case, Reason
-from tfwatch.diagnosis.findings import Blame, Cause, Diagnosis, Hazard, SourceLine, Verdict
+from tfwatch.diagnosis.context import Run
 from tfwatch.diagnosis.judgement import Judgement
 from tfwatch.diagnosis.memory import FindingMemory
-from tfwatch.diagnosis.run import Run
-from tfwatch.diagnosis.wording import Wording
-from tfwatch.plans.flows import Kind
+from tfwatch.diagnosis.model import Blame, Cause, Diagnosis, Hazard, SourceLine, Verdict
+from tfwatch.diagnosis.redaction import Wording
 from tfwatch.plans.model import Change
+from tfwatch.plans.tracing.flows import Kind
 
 _MAX_EXPLAINED = 5
 _GONE = {

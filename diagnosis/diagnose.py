@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from tfwatch.diagnosis.findings import Diagnosis, Key
+from tfwatch.diagnosis.context import Run, key_of
 from tfwatch.diagnosis.fingerprints import Fingerprinter
 from tfwatch.diagnosis.memory import FindingMemory, WorkspaceMemory, dump, load
-from tfwatch.diagnosis.run import Run, key_of
+from tfwatch.diagnosis.model import Diagnosis, Key
 from tfwatch.plans.capture import Capture
 
 _NEW_KEY = (

@@ -6,15 +6,15 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from tfwatch.diagnosis import history
+from tfwatch.diagnosis import tracks
 from tfwatch.diagnosis.blame import Blamed, blame, waiting
 from tfwatch.diagnosis.case import Case, Reason, rank
 from tfwatch.diagnosis.causes.cascade import Upstream, held_back
-from tfwatch.diagnosis.findings import Cause, Key, Verdict
+from tfwatch.diagnosis.context import Run, key_of
 from tfwatch.diagnosis.memory import Proof, Track
+from tfwatch.diagnosis.model import Cause, Key, Verdict
 from tfwatch.diagnosis.rivals import Rivals
-from tfwatch.diagnosis.run import Run, key_of
-from tfwatch.diagnosis.verdicts import judge
+from tfwatch.diagnosis.rules import judge
 from tfwatch.plans.model import Change
 from tfwatch.plans.values import is_empty
 
@@ -61,7 +61,7 @@ class Judgement:
 
     def tracks(self) -> dict[str, Track]:
         return {
-            history.identity(case.run, case.value): replace(
+            tracks.identity(case.run, case.value): replace(
                 case.track,
                 proof=Proof(reason.cause, reason.evidence[0]) if reason.lasting else None,
                 phantom=reason.verdict is Verdict.PHANTOM,
@@ -118,13 +118,13 @@ def _worst_first(answer: tuple[Case, Reason]) -> tuple[int, bool, bool]:
 
 
 def _cases(run: Run, change: Change, values: list[Blamed], rivals: Rivals) -> Iterator[Case]:
-    since = history.since(run, change, values)
+    since = tracks.since(run, change, values)
     remembered = run.open[was] if (was := run.was(change)) else None
     streak = remembered.streak + 1 if remembered and remembered.action == change.action else 1
-    tracks = memory.values if (memory := run.memory(change)) else {}
+    known = memory.values if (memory := run.memory(change)) else {}
     for value in values:
-        last = tracks.get(history.identity(run, value))
-        track = history.advance(run, value, last, since)
+        last = known.get(tracks.identity(run, value))
+        track = tracks.advance(run, value, last, since)
         track = replace(track, rivals=rivals.of(change, value) if track.drifted else ())
         yield Case(run=run, change=change, value=value, since=since, track=track, last=last, streak=streak)
 

@@ -9,7 +9,7 @@ from typing import TypeVar
 import msgspec
 from msgspec import Struct
 
-from tfwatch.diagnosis.findings import Cause
+from tfwatch.diagnosis.model import Cause
 
 MAX_VALUES = 32
 MAX_ATTRIBUTES = 256

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from tfwatch.diagnosis.context import Run
 from tfwatch.diagnosis.memory import WorkspaceMemory
-from tfwatch.diagnosis.run import Run
 
 _MAX_NAMES = 5
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from tfwatch.diagnosis.context import Run, key_of
 from tfwatch.diagnosis.description import describe, describe_hazard
-from tfwatch.diagnosis.findings import Diagnosis, Hazard, Key, Verdict
 from tfwatch.diagnosis.hazards import (
     covert_replacement,
     ignore_changes_ineffective,
@@ -12,9 +12,9 @@ from tfwatch.diagnosis.hazards import (
 )
 from tfwatch.diagnosis.judgement import Judgement, judge_all
 from tfwatch.diagnosis.memory import FindingMemory
+from tfwatch.diagnosis.model import Diagnosis, Hazard, Key, Verdict
 from tfwatch.diagnosis.onset import onset
-from tfwatch.diagnosis.run import Run, key_of
-from tfwatch.diagnosis.wording import Wording
+from tfwatch.diagnosis.redaction import Wording
 from tfwatch.plans.model import Change
 
 

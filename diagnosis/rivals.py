@@ -7,8 +7,8 @@ from itertools import islice
 
 from tfwatch.diagnosis.blame import Blamed
 from tfwatch.diagnosis.comparison import encoded, same, without_noise
+from tfwatch.diagnosis.context import Run
 from tfwatch.diagnosis.memory import MAX_RIVALS
-from tfwatch.diagnosis.run import Run
 from tfwatch.plans.model import Change
 from tfwatch.plans.values import Value, at, child, decode, leaves
 

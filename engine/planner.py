@@ -11,16 +11,17 @@ from pathlib import Path
 from tfwatch.config.errors import Stopped
 from tfwatch.config.home import AT_ONCE, Home, slug
 from tfwatch.config.workspaces import Options, Workspace
-from tfwatch.engine import environment, terraform, terragrunt
+from tfwatch.engine import environment, terraform
 from tfwatch.engine.failures import Failure, FailureKind, RunFailed
 from tfwatch.engine.inputs import known_values, write_inputs
 from tfwatch.engine.job import Job
-from tfwatch.engine.made_elsewhere import capture_saved
 from tfwatch.engine.programs import choose_program, is_terragrunt
-from tfwatch.engine.providers import sweep_providers
+from tfwatch.engine.providers.store import sweep_providers
 from tfwatch.engine.runner import Runner
+from tfwatch.engine.saved_plan import capture_saved
 from tfwatch.engine.scratch import clear_abandoned, scratch
 from tfwatch.engine.state import missing_workspace
+from tfwatch.engine.terragrunt import unit
 from tfwatch.plans.capture import Capture
 
 
@@ -39,7 +40,7 @@ class Planner:
         """Raises `RunFailed` or `Stopped`. Without `needs_state`, a clean plan lists no resources."""
         with self.job(workspace, directory, extra_env) as job:
             if is_terragrunt(job.runner.program):
-                capture = terragrunt.plan(job)
+                capture = unit.plan(job)
             else:
                 capture = terraform.plan(job, needs_state=needs_state)
             if capture.plan.errored:
@@ -76,7 +77,7 @@ class Planner:
     def clear_leftovers(self) -> None:
         """Remove the plan files and processes of a tfwatch that was killed, and none of a living one."""
         clear_abandoned(self._home)
-        for copy in self._home.folder("workspaces").glob(f"*/{terragrunt.WORKING_COPY}"):
+        for copy in self._home.folder("workspaces").glob(f"*/{unit.WORKING_COPY}"):
             with suppress(Stopped), self._home.lock(f"data:{copy.parent.name}", AT_ONCE):
                 shutil.rmtree(copy, ignore_errors=True)
 

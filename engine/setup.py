@@ -14,8 +14,8 @@ from tfwatch.engine.backend import RECORD, Backend, local_state
 from tfwatch.engine.commands import Release
 from tfwatch.engine.failures import FailureKind
 from tfwatch.engine.job import Job
-from tfwatch.engine.lockfile import parse_lock, read_lock, suffices, write_overrides
-from tfwatch.engine.providers import PROVIDER_FOLDERS, address_of, installed, shared_providers
+from tfwatch.engine.providers.lockfile import parse_lock, read_lock, suffices, write_overrides
+from tfwatch.engine.providers.store import PROVIDER_FOLDERS, address_of, installed, shared_providers
 from tfwatch.engine.runner import Refused, Runner
 from tfwatch.engine.scratch import scratch
 from tfwatch.engine.shadow import shadow

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, or_
 from sqlalchemy import select as select_columns
 from sqlmodel import Session, col, select
 
-from tfwatch.diagnosis.findings import Diagnosis, Verdict
+from tfwatch.diagnosis.model import Diagnosis, Verdict
 from tfwatch.storage.runs import LARGEST_ID
 from tfwatch.storage.tables import FindingRow, SpanRow, WorkspaceRow
 

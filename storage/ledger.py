@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from sqlmodel import Session, col, select
 
 from tfwatch.diagnosis.diagnose import Outcome
-from tfwatch.diagnosis.findings import Key
+from tfwatch.diagnosis.model import Key
 from tfwatch.storage.tables import FindingRow, RunRow, SpanRow
 
 

@@ -8,7 +8,7 @@ from sqlalchemy import Column, ForeignKey, Index, Text, text
 from sqlalchemy.types import TypeEngine
 from sqlmodel import Field, SQLModel
 
-from tfwatch.diagnosis.findings import Diagnosis
+from tfwatch.diagnosis.model import Diagnosis
 from tfwatch.engine.failures import Failure
 from tfwatch.storage.columns import Id, Json, Moment
 from tfwatch.storage.totals import Total

@@ -146,7 +146,7 @@ def test_without_receivers_nothing_is_imported_for_them(cli):
     (cli.folder / "plan.json").write_bytes(plan_json())
     cli.env["PYTHONPROFILEIMPORTTIME"] = "1"
     imported = set(re.findall(r"\| +(\S+)$", cli("ingest", "plan.json", "-w", "ci").stderr, re.MULTILINE))
-    assert "tfwatch.watch.recording" in imported
+    assert "tfwatch.watch.runs.record" in imported
     assert not imported & {"httpx", "structlog", "apprise"}
 
 

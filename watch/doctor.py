@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from tfwatch.alerts import receivers
-from tfwatch.alerts.couriers import reachable
+from tfwatch.alerts.notifiers import reachable
 from tfwatch.alerts.receivers import apprise
 from tfwatch.alerts.sending import UndeliveredError
 from tfwatch.config.alerting import Apprise, Receiver, separately
@@ -24,7 +24,7 @@ from tfwatch.engine.commands import Release
 from tfwatch.engine.failures import RunFailed
 from tfwatch.engine.git.checkouts import Checkouts
 from tfwatch.storage import facts, outbox
-from tfwatch.watch.estate.resolve import resolve
+from tfwatch.watch.discovery.resolve import resolve
 from tfwatch.watch.phrases import count
 from tfwatch.watch.views import Answer, View
 from tfwatch.watch.watcher import Watcher

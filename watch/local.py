@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from tfwatch.watch import explain, history, roster, runs, silences, status
+from tfwatch.watch import silences
+from tfwatch.watch.queries import explain, history, runs, status
 from tfwatch.watch.requests import SilenceRequest, Submission
 from tfwatch.watch.service import Progress
 from tfwatch.watch.views import Explanation, History, Ingested, RunDetail, Runs, Silences, Status
 from tfwatch.watch.watcher import Watcher
+from tfwatch.watch.workspaces import sync
 
 
 @dataclass(frozen=True)
@@ -42,18 +44,18 @@ class LocalService:
         return silences.remove_silence(self.watcher, silence_id)
 
     def retire(self, workspace: str) -> None:
-        roster.retire(self.watcher, workspace)
+        sync.retire(self.watcher, workspace)
         self._deliver()
 
     def ingest(self, submission: Submission) -> Ingested:
-        from tfwatch.watch.ingesting import ingest  # Queries need neither the parser nor the diagnosis.
+        from tfwatch.watch.runs.ingest import ingest  # Queries need neither the parser nor the diagnosis.
 
         ingested = ingest(self.watcher, submission)
         self._deliver()
         return ingested
 
     def scan(self, names: Sequence[str], after_apply: bool, progress: Progress) -> Status:
-        from tfwatch.watch.scanning import Scanner
+        from tfwatch.watch.runs.scan import Scanner
 
         scanned = Scanner(self.watcher, threading.Event()).scan(names, after_apply, progress)
         self._deliver()

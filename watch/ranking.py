@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
 
-from tfwatch.diagnosis.findings import Diagnosis, Verdict
+from tfwatch.diagnosis.model import Diagnosis, Verdict
 
 if TYPE_CHECKING:
     from tfwatch.watch.views import FindingView

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from tfwatch.alerts.muting import blamed_paths, covers
+from tfwatch.findings.muting import blamed_paths, covers
 from tfwatch.storage import findings, silences
 from tfwatch.storage.database import Session
 from tfwatch.storage.findings import Finding

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from tfwatch.diagnosis.findings import Cause, Hazard, Verdict
+from tfwatch.diagnosis.model import Cause, Hazard, Verdict
 
 Result = Literal["clean", "changes", "failed"]
 Time = Annotated[datetime, AfterValidator(lambda time: time.astimezone(UTC).replace(microsecond=0))]

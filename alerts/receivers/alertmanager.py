@@ -11,9 +11,9 @@ from pydantic import SecretStr
 from tfwatch.alerts import messages, wording
 from tfwatch.alerts.routing import families, is_failing
 from tfwatch.alerts.sending import Patience, post
-from tfwatch.alerts.standing import Standing
 from tfwatch.config.alerting import Alertmanager
 from tfwatch.config.settings import Settings
+from tfwatch.findings.current import Standing
 
 PATH = "/api/v2/alerts"
 MOST_IN_A_REQUEST = 500

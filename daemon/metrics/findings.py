@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from prometheus_client import Metric
 from prometheus_client.core import GaugeMetricFamily as Gauge
 
-from tfwatch.alerts.standing import Standing
-from tfwatch.diagnosis.findings import Verdict
+from tfwatch.diagnosis.model import Verdict
+from tfwatch.findings.current import Standing
 from tfwatch.storage.findings import Finding
 
 MOST_ADDRESSES = 100  # For each workspace.

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from prometheus_client import CollectorRegistry, Metric, ProcessCollector
 from prometheus_client.registry import Collector
 
-from tfwatch.alerts.standing import read_standings
 from tfwatch.daemon.live import Live
 from tfwatch.daemon.metrics.findings import finding_metrics
 from tfwatch.daemon.metrics.outbox import outbox_metrics
 from tfwatch.daemon.metrics.process import process_metrics
 from tfwatch.daemon.metrics.runs import run_totals, workspace_metrics
 from tfwatch.daemon.queues import Queue
+from tfwatch.findings.current import read_standings
 from tfwatch.storage import workspaces
 
 

@@ -14,9 +14,9 @@ from procrastinate import jobs
 
 from tfwatch.config.home import slug
 from tfwatch.daemon.queues import Backlog
-from tfwatch.storage import locks, queue, turns, workspaces
+from tfwatch.storage import leases, locks, queue, workspaces
 from tfwatch.storage.database import Database, Session
-from tfwatch.watch.jobs import Job
+from tfwatch.watch.runs.jobs import Job
 
 
 class Claim(NamedTuple):
@@ -85,7 +85,7 @@ class SharedQueue:
 
     def abandoned(self) -> list[Claim]:
         """Strike off the workers that have fallen silent, and list the jobs that have no worker."""
-        silence = turns.TERM.total_seconds()
+        silence = leases.TERM.total_seconds()
         with self.database.writing() as session:
             manager = queue.manager(session)
             asyncio.run(manager.prune_stalled_workers(silence))

@@ -9,7 +9,7 @@ from tfwatch.diagnosis.causes import (
     not_persisted,
     volatile_value,
 )
-from tfwatch.diagnosis.findings import Cause, Verdict
+from tfwatch.diagnosis.model import Cause, Verdict
 
 # The first sign that holds names the cause.
 _SIGNS = {

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from tfwatch.diagnosis.blame import Whole, changes_at, unknown_at
 from tfwatch.diagnosis.case import Case, Reason, rank
 from tfwatch.diagnosis.causes.volatile_value import shows_the_time
-from tfwatch.diagnosis.findings import Cause, Verdict
-from tfwatch.plans.flows import Kind, Origin
+from tfwatch.diagnosis.model import Cause, Verdict
 from tfwatch.plans.model import Change
+from tfwatch.plans.tracing.flows import Kind, Origin
 from tfwatch.plans.values import ValuePath, overlap
 
 _REAL = (Verdict.PENDING, Verdict.DRIFT)

@@ -2,7 +2,7 @@
 
 from tfwatch.diagnosis.case import Case, Reason
 from tfwatch.diagnosis.causes.decaying_value import counts_down
-from tfwatch.diagnosis.findings import Cause, Verdict
+from tfwatch.diagnosis.model import Cause, Verdict
 
 
 def rivals_take_turns(case: Case) -> Reason | None:

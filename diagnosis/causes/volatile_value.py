@@ -5,8 +5,8 @@ from datetime import UTC
 
 from tfwatch.diagnosis.case import Case, Reason
 from tfwatch.diagnosis.comparison import same
-from tfwatch.diagnosis.findings import Cause, Verdict
-from tfwatch.plans.flows import Kind, Origin
+from tfwatch.diagnosis.model import Cause, Verdict
+from tfwatch.plans.tracing.flows import Kind, Origin
 from tfwatch.plans.values import Value, leaves
 
 _NEVER_REPEATS = 4

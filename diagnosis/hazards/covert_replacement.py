@@ -3,8 +3,8 @@
 import re
 
 from tfwatch.diagnosis.blame import Blamed
-from tfwatch.diagnosis.history import since, state_changed
-from tfwatch.diagnosis.run import Run
+from tfwatch.diagnosis.context import Run
+from tfwatch.diagnosis.tracks import since, state_changed
 from tfwatch.plans.model import Change
 from tfwatch.plans.values import child, leaves, marks
 

@@ -1,7 +1,7 @@
 """Replaced although `ignore_changes` covers what is blamed."""
 
 from tfwatch.diagnosis.blame import Blamed, Whole
-from tfwatch.diagnosis.run import Run
+from tfwatch.diagnosis.context import Run
 from tfwatch.plans.model import Change
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from tfwatch.diagnosis.blame import changes_at
-from tfwatch.diagnosis.run import Run
-from tfwatch.plans.flows import Kind, Origin
+from tfwatch.diagnosis.context import Run
 from tfwatch.plans.model import Change
+from tfwatch.plans.tracing.flows import Kind, Origin
 
 _IDENTITY = ("id", "name", "arn")
 

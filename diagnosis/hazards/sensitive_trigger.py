@@ -1,8 +1,8 @@
 """A sensitive value forces the replacement."""
 
 from tfwatch.diagnosis.blame import Blamed
+from tfwatch.diagnosis.redaction import Wording
 from tfwatch.diagnosis.secrets import masked, named_like_a_secret
-from tfwatch.diagnosis.wording import Wording
 from tfwatch.plans.model import Change
 
 

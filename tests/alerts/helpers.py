@@ -4,8 +4,8 @@ from datetime import timedelta
 
 import msgspec
 
-from tfwatch.alerts.couriers import hire
 from tfwatch.alerts.flushing import flush
+from tfwatch.alerts.notifiers import hire
 from tfwatch.alerts.sending import Patience
 from tfwatch.storage import outbox
 from tfwatch.watch.requests import SilenceRequest

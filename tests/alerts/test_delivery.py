@@ -10,7 +10,7 @@ from tests.alerts.helpers import courier, deliver, gist, turn, webhook
 from tests.support.plans import STAMP, Recorder
 from tests.support.receivers import SECRET_PATH
 from tests.support.tools import eventually
-from tfwatch.alerts.couriers import LEASE, MOST_REFUSALS
+from tfwatch.alerts.notifiers import LEASE, MOST_REFUSALS
 from tfwatch.alerts.sending import Patience
 from tfwatch.storage import outbox
 from tfwatch.storage.database import Database

@@ -13,7 +13,7 @@ from tests.alerts.helpers import deliver, webhook
 from tests.support.plans import FOLLOWER, STAMP, change
 from tests.support.receivers import SECRET_PATH
 from tfwatch.alerts import messages
-from tfwatch.diagnosis.findings import Cause, Hazard
+from tfwatch.diagnosis.model import Cause, Hazard
 from tfwatch.engine.failures import Failure, FailureKind
 
 NASTY = 'thing.page["<!channel> @here & ``` `*it\'s*`"]'

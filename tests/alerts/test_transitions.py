@@ -8,7 +8,7 @@ from tests.support.plans import FOLLOWER, STAMP, change
 from tfwatch.alerts import transitions
 from tfwatch.engine.failures import Failure, FailureKind
 from tfwatch.storage import outbox
-from tfwatch.watch import recording
+from tfwatch.watch.runs import record
 
 HOOK = {"type": "webhook", "url": "http://127.0.0.1/never-called"}
 EVERYTHING = HOOK | {"verdicts": ["phantom", "suspected", "pending", "drift"]}
@@ -130,7 +130,7 @@ def test_workspace_labels_choose_the_receiver(recorder):
     recorder.configure(notify=[HOOK | {"name": team, "match": {"team": [team, "all"]}} for team in "ab"])
     recorder.plan()
     with recorder.database.writing() as session:
-        recording.workspaces.named(session, "prod").labels = {"team": "b"}
+        record.workspaces.named(session, "prod").labels = {"team": "b"}
     recorder.plan(STAMP)
     recorder.fail()
     assert news(recorder, "a") == []
@@ -218,7 +218,7 @@ def test_a_run_and_its_messages_are_kept_together_or_not_at_all(recorder, monkey
         raise OSError
 
     with monkeypatch.context() as patch:
-        patch.setattr(recording, "announce", announce_then_die)
+        patch.setattr("tfwatch.watch.runs.record.announce", announce_then_die)
         with pytest.raises(OSError):  # noqa: PT011
             recorder.plan(STAMP)
     with recorder.database.reading() as session:

@@ -1,7 +1,7 @@
 import pytest
 
 from tfwatch.diagnosis.advice import advice
-from tfwatch.diagnosis.findings import Cause, Diagnosis, Verdict
+from tfwatch.diagnosis.model import Cause, Diagnosis, Verdict
 
 
 @pytest.mark.parametrize("cause", [Cause.NOT_PERSISTED, Cause.DECAYING_VALUE, Cause.CONTESTED])

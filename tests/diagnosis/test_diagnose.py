@@ -8,7 +8,7 @@ from tests.diagnosis.support import Watcher, answer, block, replace, update
 from tests.plans.support import UNKNOWN, entry, on_old_engine, snapshot
 from tfwatch.diagnosis.advice import advice, headline
 from tfwatch.diagnosis.diagnose import Memory
-from tfwatch.diagnosis.findings import Key
+from tfwatch.diagnosis.model import Key
 from tfwatch.plans.capture import Capture, Commit
 from tfwatch.plans.model import Plan
 

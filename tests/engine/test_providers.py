@@ -15,7 +15,7 @@ from tests.engine.helpers import actions, contents, failure, plan, requires, ser
 from tests.support.stacks import CLEAN, Stack, write
 from tests.support.tools import TOOLS, tool
 from tfwatch.engine.failures import FailureKind
-from tfwatch.engine.lockfile import write_overrides
+from tfwatch.engine.providers.lockfile import write_overrides
 from tfwatch.plans.snapshot import LOCK_FILE
 
 NULL = "registry.terraform.io/hashicorp/null"

@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 
 from tests.plans.support import document, entry, plan, snapshot
 from tfwatch.config.errors import UserError
-from tfwatch.plans import functions
 from tfwatch.plans.addresses import module_path, without_keys
-from tfwatch.plans.flows import MAX_ORIGINS
 from tfwatch.plans.quoting import QuotableFile
 from tfwatch.plans.reader import read_plan
-from tfwatch.plans.tracing import Tracer
+from tfwatch.plans.tracing import functions
+from tfwatch.plans.tracing.flows import MAX_ORIGINS
+from tfwatch.plans.tracing.tracer import Tracer
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 

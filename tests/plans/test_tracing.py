@@ -3,8 +3,8 @@ import json
 import pytest
 
 from tests.plans.support import UNKNOWN, entry, plan, snapshot
-from tfwatch.plans.flows import Kind
-from tfwatch.plans.tracing import Tracer
+from tfwatch.plans.tracing.flows import Kind
+from tfwatch.plans.tracing.tracer import Tracer
 
 LOCALS = """
 variable "off" {}

@@ -11,7 +11,7 @@ from tfwatch.plans.capture import Capture
 from tfwatch.plans.reader import read_plan
 from tfwatch.plans.snapshot import Snapshot
 from tfwatch.watch.local import LocalService
-from tfwatch.watch.recording import Attempt, record
+from tfwatch.watch.runs.record import Attempt, record
 from tfwatch.watch.watcher import Watcher
 
 ACTIONS = {"replace": ["delete", "create"]}

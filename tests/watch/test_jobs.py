@@ -6,8 +6,8 @@ import pytest
 from tests.support.stacks import CLEAN, write
 from tests.support.tools import tool
 from tfwatch.config.workspaces import Workspace
-from tfwatch.watch.jobs import Job, run_job
-from tfwatch.watch.scanning import Scanner
+from tfwatch.watch.runs.jobs import Job, run_job
+from tfwatch.watch.runs.scan import Scanner
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ from tfwatch.config.loader import load_config
 from tfwatch.engine.samples import apply_sample
 from tfwatch.watch.local import LocalService
 from tfwatch.watch.requests import Submission
-from tfwatch.watch.supplied import read_supplied
+from tfwatch.watch.runs.plan_files import read_supplied
 from tfwatch.watch.views import RunView
 from tfwatch.watch.watcher import Watcher
 

@@ -10,11 +10,12 @@ from tfwatch.daemon.http.api.scans import scans
 from tfwatch.daemon.http.api.uploads import uploads
 from tfwatch.daemon.live import Live
 from tfwatch.daemon.queues import Queue
-from tfwatch.watch import roster, views
-from tfwatch.watch.explain import explain_finding
+from tfwatch.watch import views
 from tfwatch.watch.local import LocalService
+from tfwatch.watch.queries.explain import explain_finding
 from tfwatch.watch.remote.wire import API
 from tfwatch.watch.requests import SilenceRequest, Text
+from tfwatch.watch.workspaces import sync
 
 
 def api(live: Live, queue: Queue) -> APIRouter:
@@ -68,7 +69,7 @@ def _findings(live: Live) -> APIRouter:
     @router.post("/retire")
     def retire(workspace: Text) -> views.Retired:
         """Stop reporting a workspace that no config lists. Its history is kept."""
-        roster.retire(live.watcher, workspace)
+        sync.retire(live.watcher, workspace)
         return views.Retired(retired=workspace)
 
     return router

@@ -14,10 +14,10 @@ from tfwatch.daemon.queues import Queue
 from tfwatch.storage import runs, workspaces
 from tfwatch.storage.tables import RunRow
 from tfwatch.watch.errors import NotFoundError, NotReadyError
-from tfwatch.watch.jobs import Job
 from tfwatch.watch.lookup import suggest
+from tfwatch.watch.queries.runs import run_view
 from tfwatch.watch.requests import ScanRequest, Text
-from tfwatch.watch.runs import run_view
+from tfwatch.watch.runs.jobs import Job
 from tfwatch.watch.views import Finished, Queued
 from tfwatch.watch.watcher import Watcher
 

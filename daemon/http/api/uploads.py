@@ -13,9 +13,9 @@ from tfwatch.config.fields import Name, check_label
 from tfwatch.daemon.http.api.parameters import Moment
 from tfwatch.daemon.http.api.unpacking import unpack
 from tfwatch.daemon.live import Live
-from tfwatch.watch import ingesting
 from tfwatch.watch.remote.wire import PREFACED_PLAN
 from tfwatch.watch.requests import Asked, Submission, Text
+from tfwatch.watch.runs import ingest
 from tfwatch.watch.views import Ingested
 from tfwatch.watch.watcher import Watcher
 
@@ -90,4 +90,4 @@ def _record(watcher: Watcher, particulars: Particulars, body: bytes, prefaced: b
         partial=particulars.partial,
         labels=dict(pair.split("=", 1) for pair in particulars.label),
     )
-    return ingesting.ingest(watcher, submission)  # The daemon delivers, so the sender waits for no receiver.
+    return ingest.ingest(watcher, submission)  # The daemon delivers, so the sender waits for no receiver.

@@ -3,7 +3,7 @@
 import shlex
 from typing import NamedTuple
 
-from tfwatch.diagnosis.findings import Verdict
+from tfwatch.diagnosis.model import Verdict
 from tfwatch.watch.views import FindingView
 
 

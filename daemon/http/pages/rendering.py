@@ -10,7 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from tfwatch.config.durations import brief
 from tfwatch.watch import phrases
-from tfwatch.watch.listing import STATES
+from tfwatch.watch.queries.listing import STATES
 
 HERE = Path(__file__).parent
 ASSETS = {file.name: file for file in (HERE / "static").iterdir()}

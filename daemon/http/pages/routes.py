@@ -13,13 +13,13 @@ from tfwatch.daemon.http.pages.rendering import ASSETS, problem, render
 from tfwatch.daemon.live import Live
 from tfwatch.storage.database import StorageError
 from tfwatch.watch.errors import NotFoundError
-from tfwatch.watch.explain import explain_finding
-from tfwatch.watch.history import history
-from tfwatch.watch.listing import Listings, State
-from tfwatch.watch.overview import Filters, Silenced, overview
+from tfwatch.watch.queries.explain import explain_finding
+from tfwatch.watch.queries.history import history
+from tfwatch.watch.queries.listing import Listings, State
+from tfwatch.watch.queries.overview import Filters, Silenced, overview
+from tfwatch.watch.queries.status import status
+from tfwatch.watch.queries.timeline import timeline
 from tfwatch.watch.silences import list_silences
-from tfwatch.watch.status import status
-from tfwatch.watch.stripes import timeline
 
 LONGEST_FILTER = 1000
 NO_SUCH_PAGE = "There is no such page. Check that the link was copied whole."

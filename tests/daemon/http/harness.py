@@ -10,7 +10,7 @@ import httpx
 from tfwatch.daemon.http.app import create_app
 from tfwatch.daemon.http.server import serving
 from tfwatch.daemon.live import Live
-from tfwatch.watch.roster import enrol_estate
+from tfwatch.watch.workspaces.sync import enrol_estate
 
 
 @dataclass

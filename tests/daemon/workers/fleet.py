@@ -16,8 +16,8 @@ from tfwatch.config.home import Home
 from tfwatch.config.loader import load_config
 from tfwatch.daemon.live import Live
 from tfwatch.daemon.workers.queue import SharedQueue
-from tfwatch.watch.roster import enrol_estate
 from tfwatch.watch.watcher import Watcher
+from tfwatch.watch.workspaces.sync import enrol_estate
 
 KEY = "k" * 32
 WAIT = 'echo "$$ $STARTED_BY_TFWATCH" >> "$0.log"; while [ -e "$0" ]; do sleep 0.2; done; echo {}'

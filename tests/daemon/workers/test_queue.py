@@ -3,11 +3,11 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from tfwatch.daemon.workers.lead import Lead
+from tfwatch.daemon.workers.leader import Lead
 from tfwatch.daemon.workers.queue import SharedQueue
 from tfwatch.storage.database import StorageError
-from tfwatch.watch.jobs import Job
-from tfwatch.watch.roster import retire
+from tfwatch.watch.runs.jobs import Job
+from tfwatch.watch.workspaces.sync import retire
 
 DUE = datetime(2020, 3, 2, tzinfo=UTC)
 LATER = DUE + timedelta(hours=1)

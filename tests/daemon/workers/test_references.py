@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.stacks import CLEAN, write
 from tfwatch.config.errors import UserError
-from tfwatch.watch.scanning import Scanner
+from tfwatch.watch.runs.scan import Scanner
 
 RED, BLUE = {"team": "red"}, {"team": "blue"}
 SERVE = None

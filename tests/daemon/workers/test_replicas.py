@@ -9,10 +9,10 @@ from tfwatch.config.schedules import Interval
 from tfwatch.config.workspaces import Workspace
 from tfwatch.daemon.scheduler import Scheduler
 from tfwatch.daemon.upkeep import Upkeep
-from tfwatch.daemon.workers.lead import Lead
+from tfwatch.daemon.workers.leader import Lead
 from tfwatch.daemon.workers.queue import SharedQueue
 from tfwatch.daemon.workers.slots import Slots
-from tfwatch.watch.jobs import Job
+from tfwatch.watch.runs.jobs import Job
 
 
 def replica(fleet, stack, machine):

@@ -9,7 +9,7 @@ from tfwatch.config.home import Home, slug
 from tfwatch.daemon.workers.slots import Slots
 from tfwatch.daemon.workers.worker import working
 from tfwatch.engine.planner import Planner
-from tfwatch.watch.jobs import RETRY_DELAYS, Job
+from tfwatch.watch.runs.jobs import RETRY_DELAYS, Job
 
 
 @contextmanager

@@ -9,11 +9,11 @@ from tfwatch.config.errors import UserError
 from tfwatch.plans.capture import Capture, Commit
 from tfwatch.plans.reader import read_plan
 from tfwatch.plans.snapshot import Snapshot
-from tfwatch.watch import ingesting
 from tfwatch.watch.remote import scanning
 from tfwatch.watch.remote.connection import Connection
 from tfwatch.watch.remote.service import RemoteService
 from tfwatch.watch.requests import SilenceRequest, Submission
+from tfwatch.watch.runs import ingest as ingesting
 
 ODD_NAME = "../eu west/ü?a=1&b#%2F+"
 ODD = change('thing.odd["a/b c?d&e=%00+ü#\\"<"]')

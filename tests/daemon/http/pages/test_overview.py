@@ -4,8 +4,8 @@ import pytest
 
 from tests.daemon.http.pages.site import REAL, label, record_estate, silence
 from tests.support.plans import FOLLOWER, STAMP, change
-from tfwatch.watch.listing import Listings
-from tfwatch.watch.overview import PAGE_ROWS, Filters, overview
+from tfwatch.watch.queries.listing import Listings
+from tfwatch.watch.queries.overview import PAGE_ROWS, Filters, overview
 from tfwatch.watch.ranking import families
 
 

@@ -1,0 +1,200 @@
+"""Get what is owed to one receiver there. Any number of processes may try; a lease lets one at a time."""
+
+import uuid
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from enum import Enum, auto
+from typing import NamedTuple
+
+import msgspec
+
+from tfwatch.alerts import receivers
+from tfwatch.alerts.messages import Message
+from tfwatch.alerts.receivers import alertmanager
+from tfwatch.alerts.sending import LONGEST_RETRY_AFTER, TIMEOUT_SECONDS, Patience, UndeliveredError
+from tfwatch.config.alerting import Alertmanager, Apprise, Receiver, Slack, Webhook, separately
+from tfwatch.config.loader import Config
+from tfwatch.config.settings import Settings
+from tfwatch.findings.current import read_standings
+from tfwatch.storage import outbox, workspaces
+from tfwatch.storage.database import Database, Session
+from tfwatch.storage.tables import ReceiverRow
+
+LEASE = timedelta(seconds=2 * TIMEOUT_SECONDS)  # It covers one attempt, so it needs no renewing.
+LONGEST_BACKOFF_SECONDS = 60
+MOST_REFUSALS = 5
+RESEND_EVERY = timedelta(minutes=1)  # Alertmanager forgets its alerts when it restarts.
+
+
+class Outcome(Enum):
+    DONE = auto()  # Nothing is owed.
+    SENT = auto()  # More may be.
+    DEFERRED = auto()  # Another process is sending, or it is too soon to.
+    FAILED = auto()
+    SET_ASIDE = auto()
+
+
+class Turn(NamedTuple):
+    outcome: Outcome
+    error: str | None = None
+
+
+@dataclass(kw_only=True)
+class Courier(ABC):
+    """Backoff is this object's own, so a reload or a `scan` tries at once. Retry-After binds everyone."""
+
+    name: str
+    database: Database
+    now: Callable[[], datetime]
+    _holder: str = field(default_factory=lambda: uuid.uuid4().hex)
+    _failures: int = 0
+    _rest: tuple[datetime, datetime] | None = None
+
+    @abstractmethod
+    def turn(self, patience: Patience) -> Turn:
+        """Make one attempt, whether or not it is resting."""
+
+    @property
+    def is_resting(self) -> bool:
+        return self._rest is not None and self._rest[0] <= self.now() < self._rest[1]
+
+    def pause_asked_for(self) -> float:
+        """The seconds that are left of the receiver's Retry-After."""
+        with self.database.reading() as session:
+            row = outbox.receivers(session).get(self.name)
+        return _pause(row, self.now()) if row else 0
+
+    def _rest_for(self, pause: timedelta) -> None:
+        now = self.now()
+        self._rest = now, now + pause
+
+    def _lease(self, session: Session) -> ReceiverRow | None:
+        row = outbox.lock_receiver(session, self.name)
+        now = self.now()
+        return row if not _pause(row, now) and outbox.lease(row, self._holder, now, LEASE) else None
+
+    @contextmanager
+    def _settling(self, error: UndeliveredError | None) -> Iterator[tuple[Session, ReceiverRow]]:
+        """Record how an attempt went, and give up the lease, in one transaction with the block."""
+        self._failures, self._rest = self._failures + 1 if error else 0, None
+        if error:
+            self._rest_for(timedelta(seconds=min(2 ** (self._failures - 1), LONGEST_BACKOFF_SECONDS)))
+        with self.database.writing() as session:
+            row = outbox.lock_receiver(session, self.name)
+            yield session, row
+            row.error = str(error) if error else None
+            row.failures += error is not None
+            if error and error.retry_after:
+                row.quiet_until = self.now() + timedelta(seconds=error.retry_after)
+            outbox.release(row, self._holder)
+
+
+@dataclass(kw_only=True)
+class OutboxCourier(Courier):
+    receiver: Slack | Webhook | Apprise
+
+    def turn(self, patience: Patience) -> Turn:
+        with self.database.writing() as session:
+            leased = self._lease(session)
+            waiting = outbox.first_waiting(session, self.name)
+            if leased and not waiting:
+                outbox.release(leased, self._holder)
+        if not waiting or not leased:
+            return Turn(Outcome.DEFERRED if waiting else Outcome.DONE)
+        try:
+            receivers.send(self.receiver, msgspec.json.decode(waiting.message, type=Message), patience)
+        except UndeliveredError as error:
+            set_aside = error.refused and waiting.refusals + 1 >= MOST_REFUSALS
+            with self._settling(error) as (session, _):
+                if error.refused:
+                    outbox.count_refusal(session, waiting.id, set_aside=set_aside)
+            if set_aside:
+                self._failures, self._rest = 0, None
+            return Turn(Outcome.SET_ASIDE if set_aside else Outcome.FAILED, str(error))
+        with self._settling(None) as (session, _):
+            outbox.remove(session, waiting.id)
+        return Turn(Outcome.SENT)
+
+
+@dataclass(kw_only=True)
+class AlertmanagerCourier(Courier):
+    receiver: Alertmanager
+    settings: Settings
+    lifetime: timedelta
+    _tried: str | None = None
+
+    def turn(self, patience: Patience) -> Turn:
+        """While it is resting, it pushes only if the alerts have changed."""
+        with self.database.writing() as session:
+            if not (leased := self._lease(session)):
+                self._rest = None
+                return Turn(Outcome.DEFERRED)
+        alerts = self._alerts(leased.pushed)
+        text = msgspec.json.encode(alerts).decode()
+        with self.database.writing() as session:
+            if not (row := self._lease(session)) or row.pushed != leased.pushed:
+                self._rest = None
+                return Turn(Outcome.DEFERRED)
+            row.pushed = text  # Before the push, so that a crash leaves no alert that nobody will resolve.
+            if not alerts:
+                outbox.release(row, self._holder)
+                self._rest_for(RESEND_EVERY)
+                return Turn(Outcome.DONE)
+            if self.is_resting and text == self._tried:
+                outbox.release(row, self._holder)
+                return Turn(Outcome.DEFERRED)
+        self._tried = text
+        try:
+            alertmanager.push(self.receiver, alerts, self.now(), self.lifetime, patience)
+        except UndeliveredError as error:
+            with self._settling(error):
+                return Turn(Outcome.FAILED, str(error))
+        self._tried = msgspec.json.encode([alert for alert in alerts if not alert.ended]).decode()
+        with self._settling(None) as (_, row):
+            if row.pushed == text:
+                row.pushed = self._tried
+        self._rest_for(RESEND_EVERY)
+        return Turn(Outcome.DONE)
+
+    def _alerts(self, pushed: str | None) -> list[alertmanager.Alert]:
+        now = self.now()
+        with self.database.reading() as session:
+            watched = [workspace for workspace in workspaces.every(session) if not workspace.retired]
+            standings = read_standings(session, watched, self.settings.ignore, now)
+        before = msgspec.json.decode(pushed or "[]", type=list[alertmanager.Alert])
+        return alertmanager.alerts_now(self.receiver, standings, before, self.settings, now)
+
+
+def reachable(config: Config) -> list[Receiver]:
+    """The receivers whose secrets this machine has. With workers, that may not be all."""
+    unset = {problem.path[:2] for problem in config.unset}
+    entries = (entry for index, entry in enumerate(config.settings.notify) if ("notify", index) not in unset)
+    return list(separately(*entries))
+
+
+def hire(
+    config: Config, database: Database, now: Callable[[], datetime], lifetime: timedelta
+) -> list[Courier]:
+    """`lifetime` is that of an alert pushed to Alertmanager."""
+    return [
+        AlertmanagerCourier(
+            name=each.name,
+            database=database,
+            now=now,
+            receiver=each,
+            settings=config.settings,
+            lifetime=lifetime,
+        )
+        if isinstance(each, Alertmanager)
+        else OutboxCourier(name=each.name, database=database, now=now, receiver=each)
+        for each in reachable(config)
+    ]
+
+
+def _pause(row: ReceiverRow, now: datetime) -> float:
+    seconds = (row.quiet_until - now).total_seconds() if row.quiet_until else 0
+    # Any longer, and it was asked for before the clock was set back.
+    return seconds if 0 < seconds <= LONGEST_RETRY_AFTER else 0

@@ -1,0 +1,139 @@
+"""Put values and source lines into words that hold no secret. No value reaches a report any other way."""
+
+import json
+import re
+from itertools import takewhile
+
+from tfwatch.diagnosis.blame import Blamed, Whole
+from tfwatch.diagnosis.comparison import encoded, likeness, without_noise
+from tfwatch.diagnosis.context import Run
+from tfwatch.diagnosis.secrets import (
+    holds_a_credential,
+    looks_like_a_password,
+    looks_random,
+    masked,
+    named_like_a_secret,
+    secret_name,
+)
+from tfwatch.plans.expressions import Line
+from tfwatch.plans.model import Change
+from tfwatch.plans.quoting import Piece, QuotableFile
+from tfwatch.plans.values import Step, Value, ValuePath, keys_within, mask_at
+
+_WITHHELD = "…"
+_SHORT = 60
+_MAX_CODE = 160
+_IDENTIFIER = re.compile(r"[A-Za-z_][\w-]*")
+_WHOLES = {
+    Whole.CREATE: "new",
+    Whole.GONE: "deleted outside Terraform",
+    Whole.REMOVE: "no longer wanted",
+    Whole.TAINTED: "tainted",
+    Whole.REQUESTED: "asked for with -replace",
+    Whole.TRIGGERED: "replace_triggered_by",
+}
+
+
+class Wording:
+    def __init__(self, run: Run, *, show_values: bool) -> None:
+        self._run = run
+        self._show_values = show_values
+        self._files: dict[str, QuotableFile] = {}
+        self._lines: dict[tuple[Line, bool, bool], str] = {}
+
+    def path(self, change: Change, value: Blamed) -> ValuePath:
+        """The path as far as it may be shown: the keys of a sensitive map are sensitive too."""
+
+        def public(length: int) -> bool:
+            inside = any(mask_at(mask, value.path[: length - 1]) is True for mask in change.masks)
+            key = value.path[length - 1]
+            return not inside and (isinstance(key, int) or not self._secret_text(key))
+
+        return value.path[: max(takewhile(public, range(2, len(value.path) + 1)), default=1)]
+
+    def name(self, change: Change, value: Blamed) -> str:
+        return "".join(map(_step, self.path(change, value))).removeprefix(".") or "The resource"
+
+    def is_secret(self, change: Change, value: Blamed) -> bool:
+        if not value.path:
+            return False
+        inside = keys_within([value.before, value.after])
+        return masked(change, value.path) or named_like_a_secret(change, (*value.path, *inside))
+
+    def difference(self, change: Change, value: Blamed) -> str:
+        before, after = value.before, value.after
+        if value.whole:
+            return _WHOLES[value.whole]
+        if self.is_secret(change, value):
+            return f"a sensitive value that {_movement(value)}"
+        if value.unknown:
+            return "is known only after the apply"
+        if encoded(before) == encoded(after):
+            return "with no visible difference"
+        if self._readable(before, value.trail) and self._readable(after, value.trail):
+            return f"{json.dumps(before, ensure_ascii=False)} -> {json.dumps(after, ensure_ascii=False)}"
+        if way := likeness(before, after):
+            return f"differs only in {way}"
+        if without_noise(before) is None:
+            return "added"
+        return "removed" if without_noise(after) is None else "changed"
+
+    def _readable(self, value: Value, trail: tuple[Line, ...]) -> bool:
+        if isinstance(value, str):
+            wanted = self._show_values and len(value) <= _SHORT
+            return wanted and not self._secret_text(value) and not self._names_a_secret(trail)
+        return not isinstance(value, dict | list) and not self._run.secrets.within(value)
+
+    def _secret_text(self, text: str) -> bool:
+        unmarked = holds_a_credential(text) or (not self._show_values and looks_random(text))
+        return unmarked or self._run.secrets.within(text)
+
+    def quote(self, lines: tuple[Line, ...], change: Change, value: Blamed, *, volatile: bool) -> list[str]:
+        """The lines that a value passes through. If one is named like a secret, all lose their literals."""
+        secret = self.is_secret(change, value) or self._names_a_secret(lines)
+        # The text of a known value is that value, and is shown no more readily here than anywhere else.
+        text = not secret and (self._show_values or value.unknown or volatile or value.whole is not None)
+        return [self._code(line, text, not secret) for line in lines]
+
+    def _names_a_secret(self, lines: tuple[Line, ...]) -> bool:
+        return any(secret_name(self._code(line, False, False)) for line in lines)
+
+    def _code(self, line: Line, text: bool, numbers: bool) -> str:
+        if (line, text, numbers) not in self._lines:
+            if line.file not in self._files:
+                self._files[line.file] = QuotableFile(
+                    line.file, self._run.tracer.source.snapshot.files[line.file]
+                )
+            pieces = list(self._files[line.file].pieces(line.number))
+            labelled = any(
+                kind is Piece.TEXT and secret_name(piece) for kind, piece in pieces
+            )  # "password=..."
+            allowed = {Piece.TEXT: text and not labelled, Piece.NUMBER: numbers and not labelled}
+            code = "".join(self._piece(kind, piece, allowed.get(kind, False)) for kind, piece in pieces)
+            code = re.sub(f"{_WITHHELD}+", _WITHHELD, " ".join(code.split()))
+            self._lines[line, text, numbers] = (
+                code if len(code) <= _MAX_CODE else code[:_MAX_CODE] + _WITHHELD
+            )
+        return self._lines[line, text, numbers]
+
+    def _piece(self, kind: Piece, piece: str, allowed: bool) -> str:
+        if kind is Piece.COMMENT:
+            return " "
+        if kind is Piece.CODE:  # An unquoted key of a sensitive map looks like any other name.
+            return _IDENTIFIER.sub(
+                lambda name: _WITHHELD if self._run.secrets.is_key(name[0]) else name[0], piece
+            )
+        risky = len(piece) > _SHORT or looks_like_a_password(piece) or self._secret_text(piece)
+        return piece if allowed and not risky else _WITHHELD
+
+
+def _movement(value: Blamed) -> str:
+    if value.unknown:
+        return "is known only after the apply"
+    if encoded(value.before) == encoded(value.after):
+        return "has not moved"
+    return "is missing from the state" if without_noise(value.before) is None else "has moved"
+
+
+def _step(step: Step) -> str:
+    return f".{step}" if isinstance(step, str) and _IDENTIFIER.fullmatch(step) else f"[{json.dumps(step)}]"

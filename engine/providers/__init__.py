@@ -1,0 +1,1 @@
+"""Providers: the store that workspaces share, and the lock files that pin them."""

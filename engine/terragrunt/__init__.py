@@ -1,0 +1,1 @@
+"""Plan Terragrunt units without writing to them."""

@@ -1,0 +1,110 @@
+"""Plan a Terragrunt unit.
+
+Terragrunt's working copy holds generated files and state, so it is made afresh for each run and removed.
+Its path stays the same, or `abspath(path.module)` would differ in every plan.
+"""
+
+import re
+import shutil
+import zipfile
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from tfwatch.engine.backend import RECORD, local_state
+from tfwatch.engine.capturing import capture, run_plan
+from tfwatch.engine.failures import Failure, FailureKind, RunFailed
+from tfwatch.engine.job import Job
+from tfwatch.engine.programs import engine_under_terragrunt
+from tfwatch.engine.providers.lockfile import read_lock
+from tfwatch.engine.providers.store import copy_links, no_sweep, shared_providers
+from tfwatch.engine.shadow import shadow
+from tfwatch.engine.terragrunt.wrapper import GoBetween
+from tfwatch.plans.capture import Capture
+
+WORKING_COPY = "terragrunt"
+SETTINGS = {
+    "TG_ALL": "false",
+    "TG_BACKEND_BOOTSTRAP": "false",
+    "TG_DISABLE_BUCKET_UPDATE": "true",
+    "TG_GRAPH": "false",
+    "TG_LOG_CUSTOM_FORMAT": "%level(case=capitalize): %msg",  # Its errors then read like the engine's.
+    "TG_LOG_DISABLE": "false",
+    "TG_LOG_LEVEL": "warn",
+    "TG_NO_AUTO_INIT": "false",
+    "TG_NO_AUTO_PROVIDER_CACHE_DIR": "true",
+    "TG_NO_AUTO_RETRY": "true",
+    "TG_NO_COLOR": "true",
+    "TG_NON_INTERACTIVE": "true",
+    "TG_TF_FORWARD_STDOUT": "true",
+}
+_DEPENDENCY = re.compile(r'\bconfig_path\s*=\s*"(?:\$\{get_terragrunt_dir\(\)\}/)?([^"$\n\0]+)"')
+_MOCKED = re.compile(r"Config (.+?) is a dependency of .* mock outputs provided")
+
+
+def plan(job: Job) -> Capture:
+    copy = job.kept / WORKING_COPY
+    shutil.rmtree(copy, ignore_errors=True)
+    try:
+        # Below a shadow of the unit, version managers find their files as they do from the usual cache.
+        downloads = shadow(job.directory, copy.resolve()) / ".tfwatch-cache"
+        with no_sweep(job.runner):
+            return _plan(job, downloads)
+    finally:
+        shutil.rmtree(copy, ignore_errors=True)
+
+
+def _plan(job: Job, downloads: Path) -> Capture:
+    engine = replace(job.runner, program=engine_under_terragrunt(job.directory, job.runner.env))
+    release = engine.release()
+    go_between = GoBetween(job.scratch / "go-between")
+    caches = (cache for unit in _units(job.directory) for cache in unit.glob(".terragrunt-cache/*"))
+    go_between.install(engine.program, downloads, caches, skip_lock=release.init_can_skip_lock)
+    prefix = ("run", f"--download-dir={downloads}", f"--tf-path={go_between.path}", "--")
+    terragrunt = replace(job.runner.with_env(**SETTINGS), prefix=prefix)
+    var_files = [job.directory / file for file in job.inputs.var_files]
+    own_lock = read_lock(job.directory)
+
+    def data_dirs() -> list[Path]:
+        return list(downloads.rglob(".terraform"))
+
+    if not job.data_dir.exists():  # The first run takes its turn at downloading; a plan must not hold that.
+        with shared_providers(terragrunt, own_lock, data_dirs) as (runner, lock):
+            go_between.swap_lock(own_lock, lock)
+            runner.run(["init", "-input=false"])
+        copy_links(data_dirs(), job.data_dir)
+    with shared_providers(terragrunt, own_lock, data_dirs, take_turns=False) as (runner, lock):
+        go_between.swap_lock(own_lock, lock)
+        finished = run_plan(runner, release, var_files, job.plan_file)
+    copy_links(data_dirs(), job.data_dir)
+    _refuse_mocks(finished.stderr)
+    working_dir = go_between.working_dir
+    local = local_state(working_dir / ".terraform" / RECORD, working_dir, job.terraform_workspace)
+    # Only Terragrunt knows the inputs that decrypt a plan. Any other is read without it, at less cost.
+    reader = replace(engine, cwd=working_dir) if zipfile.is_zipfile(job.plan_file) else terragrunt
+    # `extra_arguments` may have narrowed the plan, which only its JSON tells.
+    return capture(
+        reader, release, var_files, job.plan_file, finished, root=working_dir, local=local, needs_state=True
+    )
+
+
+def _units(unit: Path) -> set[Path]:
+    """The unit and all that it depends on, as far as the paths are written out."""
+    found, queue = set[Path](), [unit]
+    while queue:
+        if (unit := queue.pop().resolve()) not in found:
+            found.add(unit)
+            with suppress(OSError):
+                text = (unit / "terragrunt.hcl").read_text(errors="replace")
+                queue += [unit / path for path in _DEPENDENCY.findall(text)]
+    return found
+
+
+def _refuse_mocks(log: str) -> None:
+    """A plan on made-up inputs would report changes that nobody means to make."""
+    if mocked := _MOCKED.search(log):
+        message = (
+            f"Dependency {Path(mocked[1]).parent.name} has no outputs, so the plan used its mock outputs"
+        )
+        advice = "Apply the dependency first, or check that this machine can read its state."
+        raise RunFailed(Failure(FailureKind.MISSING_STATE, message, advice))

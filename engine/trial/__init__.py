@@ -1,0 +1,1 @@
+"""Trial plans of edited source, in a scratch copy."""

@@ -1,0 +1,97 @@
+"""Plan edited source in a scratch copy. The backend is the real one, and is only read, as in any run."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tfwatch.config.errors import UserError
+from tfwatch.engine import terraform
+from tfwatch.engine.git.command import GitCommand
+from tfwatch.engine.git.local import local_commit, repository_root
+from tfwatch.engine.job import Job
+from tfwatch.engine.programs import is_terragrunt
+from tfwatch.engine.providers.store import no_sweep
+from tfwatch.engine.setup import initialise
+from tfwatch.engine.trial.replica import Replica
+from tfwatch.plans.capture import Capture
+from tfwatch.plans.saved import is_saved_plan
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Its methods take the user's paths, and work on their copies."""
+
+    job: Job
+    replica: Replica
+    seconds: float  # For each plan.
+
+    def plan(self) -> Capture:
+        runner = replace(self.job.runner, deadline=time.monotonic() + self.seconds)
+        capture = terraform.plan(replace(self.job, runner=runner), needs_state=True)
+        if not is_saved_plan(self.job.plan_file):  # It is a bookmark to a run.
+            raise UserError(
+                "This workspace plans remotely, where a trial would leave a run of the patched code that "
+                "someone could apply. Make the change by hand, and check it with a speculative plan."
+            )
+        if capture.plan.errored or not capture.plan.complete:
+            raise UserError("The engine left the trial plan incomplete. Run the plan by hand to see why.")
+        return capture
+
+    def read(self, file: Path) -> bytes:
+        return self.replica.of(file).read_bytes()
+
+    def write(self, file: Path, source: bytes) -> None:
+        copy = self.replica.of(file)
+        copy.unlink()  # It may be read-only.
+        copy.write_bytes(source)
+
+    def formatted(self, name: str, source: bytes) -> bytes:
+        """The source as `fmt` leaves it. JSON has no set layout."""
+        if name.endswith(".json"):
+            return source
+        file = self.job.scratch / "fmt" / "source.tf"
+        file.parent.mkdir(exist_ok=True)
+        file.write_bytes(source)
+        runner = replace(self.job.runner, deadline=time.monotonic() + self.seconds)
+        runner.run(["fmt", "-no-color", str(file.parent)])
+        return file.read_bytes()
+
+
+@contextmanager
+def trial(job: Job) -> Iterator[Trial]:
+    """All that it makes, copied state included, is in the job's scratch folder and goes with it."""
+    if is_terragrunt(job.runner.program):
+        raise UserError(
+            "A patch cannot be tried under Terragrunt, which generates and fetches source and runs hooks "
+            "that a copy would not contain. Make the change by hand, then run `tfwatch scan`."
+        )
+    seconds, home = job.runner.seconds_left, job.runner.home
+    replica = Replica(job.scratch / "copy", home.root.resolve())
+    _lend_history(job, replica)
+    replica.fill(job)
+    (kept := job.scratch / "kept").mkdir()
+    job = replace(job, kept=kept, runner=replace(job.runner, cwd=replica.of(job.directory)))
+    job = replace(job, runner=job.runner.with_env(TF_DATA_DIR=str(job.data_dir)))
+    with no_sweep(job.runner):
+        initialise(job)
+        _copy_linked_modules(job, replica)
+        yield Trial(job, replica, seconds)
+
+
+def _lend_history(job: Job, replica: Replica) -> None:
+    """For a data source that asks git for the commit. The clone borrows the objects and writes to none."""
+    home = job.runner.home
+    if (root := repository_root(job.directory)) and local_commit(root, home):
+        git = GitCommand(home, job.runner.stop)
+        git.run(job.scratch, "clone", "--quiet", "--shared", "--no-checkout", root, replica.of(root))
+
+
+def _copy_linked_modules(job: Job, replica: Replica) -> None:
+    """The engine installs a module with an absolute `source` as a link to the original."""
+    for link in filter(Path.is_symlink, list(job.data_dir.glob("modules/*"))):
+        original = link.resolve()
+        replica.add([original])
+        link.unlink()
+        link.symlink_to(replica.of(original))

@@ -1,0 +1,1 @@
+"""What is open in each workspace, and how it is muted, folded and ordered."""

@@ -1,0 +1,44 @@
+"""How each workspace stands now. `status`, metrics and alerts all start here, so they cannot disagree."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from tfwatch.config.alerting import Ignore
+from tfwatch.config.patterns import matches
+from tfwatch.findings.muting import muted
+from tfwatch.storage import findings, silences
+from tfwatch.storage.database import Session
+from tfwatch.storage.findings import Finding
+from tfwatch.storage.tables import SilenceRow, WorkspaceRow
+
+
+@dataclass(frozen=True)
+class Standing:
+    workspace: WorkspaceRow
+    findings: Sequence[Finding]  # The open ones, oldest first.
+    silenced: set[int]  # Their ids.
+
+
+def read_standings(
+    session: Session, workspaces: Sequence[WorkspaceRow], rules: Sequence[Ignore], now: datetime
+) -> list[Standing]:
+    found: defaultdict[int, list[Finding]] = defaultdict(list)
+    for finding in findings.open_in(session, [workspace.id for workspace in workspaces]):
+        found[finding.workspace_id].append(finding)
+    in_force: defaultdict[int, list[SilenceRow]] = defaultdict(list)
+    for silence, _ in silences.in_force(session, now):
+        in_force[silence.workspace_id].append(silence)
+    return [
+        Standing(
+            workspace,
+            found[workspace.id],
+            muted(
+                found[workspace.id],
+                in_force[workspace.id],
+                [rule for rule in rules if matches(rule.workspace, workspace.name)],
+            ),
+        )
+        for workspace in workspaces
+    ]

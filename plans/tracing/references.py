@@ -1,0 +1,174 @@
+"""What names in an expression refer to: variables, locals, module outputs and resources."""
+
+import posixpath
+from collections.abc import Callable, Hashable, Sequence
+
+from tfwatch.plans.addresses import ModulePath, module_key
+from tfwatch.plans.blocks import Block
+from tfwatch.plans.expressions import Expression
+from tfwatch.plans.model import Plan
+from tfwatch.plans.source import Source
+from tfwatch.plans.tracing import flows
+from tfwatch.plans.tracing.conversion import convert
+from tfwatch.plans.tracing.evaluation import Evaluator, Scope
+from tfwatch.plans.tracing.flows import UNREAD, Flow, collection
+from tfwatch.plans.tracing.instances import BlockKey, Instances
+from tfwatch.plans.values import Step
+
+_UNWIND_DEPTH = 40
+
+
+class _TooDeep(Exception):  # noqa: N818 - control flow, not a fault
+    """Unwinds the stack, so that a long chain of names is worked out from its far end."""
+
+
+class Resolver(Evaluator):
+    def __init__(self, source: Source, plan: Plan) -> None:
+        super().__init__()
+        self.source = source
+        self.instances = Instances(plan)
+        self._variables = plan.variables or {}
+        self._known: dict[Hashable, Flow] = {}
+        self._waiting: dict[Hashable, Callable[[], Flow]] = {}  # Begun and not finished, outermost first.
+
+    def settle(self, work: Callable[[], Flow]) -> Flow:
+        """Run an evaluation, however long the chains of names behind it."""
+        while True:
+            try:
+                while self._waiting:
+                    key = next(reversed(self._waiting))
+                    self._known[key] = self._waiting[key]()
+                    del self._waiting[key]
+                return work()
+            except _TooDeep:
+                continue
+
+    def _once(self, key: Hashable, work: Callable[[], Flow]) -> Flow:
+        if key not in self._known:
+            if key in self._waiting:  # A cycle.
+                return UNREAD
+            self._waiting[key] = work
+            if self.depth > _UNWIND_DEPTH:
+                raise _TooDeep
+            self._known[key] = work()
+            del self._waiting[key]
+        return self._known[key]
+
+    def template_file(self, path: str) -> Expression:
+        return self.source.template(posixpath.normpath(path))
+
+    def reference(self, name: str, keys: list[Flow], scope: Scope) -> tuple[Flow, int]:
+        path = scope.module
+        first, second = (str(key.value) for key in [*keys, Flow(), Flow()][:2])
+        match name:
+            case "var":
+                return self._once((path, name, first), lambda: self._variable(path, first)), 1
+            case "local":
+                return self._once((path, name, first), lambda: self._local(path, first)), 1
+            case "module":
+                return self._module_reference(path, first, keys)
+            case "path":
+                directory = self.source.snapshot.modules.get(module_key(path), ".")
+                return Flow(directory if first == "module" else "."), 1
+            case "terraform" | "tofu":
+                return Flow(), 1
+        block = ("data", first, second) if name == "data" else ("resource", name, first)
+        return self._once((path, block), lambda: self._resource((path, block))), 2 if name == "data" else 1
+
+    def block(self, path: ModulePath, *names: str) -> Block | None:
+        module = self.source.module(module_key(path))
+        return module.blocks.get(names) if module else None
+
+    def instance_scope(self, path: ModulePath, block: Block, key: Step | None) -> Scope:
+        """The scope of one instance of a resource or module call in the module at `path`."""
+        if key is None:
+            return Scope(path)
+        if "for_each" not in block.attributes:
+            return Scope(path, {"count": collection({"index": Flow(key)})})
+        every = self._for_each(path, block)
+        value = Flow(key) if flows.is_list(every) else flows.select(every, key)
+        return Scope(path, {"each": collection({"key": Flow(key), "value": value})})
+
+    def _for_each(self, path: ModulePath, block: Block) -> Flow:
+        expression = block.attributes["for_each"].expression
+        return self._once(
+            (path, "for_each", block.type, block.labels), lambda: self.evaluate(expression, Scope(path))
+        )
+
+    def _local(self, path: ModulePath, name: str) -> Flow:
+        module = self.source.module(module_key(path))
+        attribute = module.locals.get(name) if module else None
+        return self.evaluate(attribute.expression, Scope(path)) if attribute else UNREAD
+
+    def _variable(self, path: ModulePath, name: str) -> Flow:
+        declared = self.block(path, "variable", name)
+        settings = declared.attributes if declared else {}
+        flow = self._input(path, name)
+        refuses_null = "nullable" in settings and settings["nullable"].literal is False
+        if flow is None or (flow.value is None and refuses_null):
+            flow = (
+                self.evaluate(settings["default"].expression, Scope(path))
+                if "default" in settings
+                else UNREAD
+            )
+        return convert(flow, settings["type"].expression, self) if "type" in settings else flow
+
+    def _input(self, path: ModulePath, name: str) -> Flow | None:
+        if not path:  # An ephemeral variable is left out of the plan, but it is never unknown.
+            return Flow(self._variables.get(name, flows.UNDECIDED))
+        call = self.block(path[:-1], "module", path[-1][0])
+        if call is None:
+            return UNREAD
+        if name not in call.attributes:
+            return None
+        return self.evaluate(
+            call.attributes[name].expression, self.instance_scope(path[:-1], call, path[-1][1])
+        )
+
+    def _module_reference(self, path: ModulePath, name: str, keys: list[Flow]) -> tuple[Flow, int]:
+        """One output is followed alone where possible: two modules may each feed the other."""
+        call = self.block(path, "module", name)
+        if call is None:
+            return UNREAD, 1
+        used = 3 if _repeats(call) else 2
+        steps = [flows.as_key(key) for key in keys[1:used]]
+        if len(steps) == used - 1 and None not in steps:
+            return self._output((*path, (name, steps[0] if _repeats(call) else None)), str(steps[-1])), used
+        return self._once((path, "module", name), lambda: self._whole_module(path, name, call)), 1
+
+    def _output(self, path: ModulePath, name: str) -> Flow:
+        block = self.block(path, "output", name)
+        if block is None or "value" not in block.attributes:
+            return UNREAD
+        value = block.attributes["value"].expression
+        return self._once((path, "output", name), lambda: self.evaluate(value, Scope(path)))
+
+    def _whole_module(self, path: ModulePath, name: str, call: Block) -> Flow:
+        module = self.source.module(module_key((*path, (name, None))))
+        keys: Sequence[Step | None] = self.instances.module_keys(path, name) if _repeats(call) else [None]
+        if not keys and "for_each" in call.attributes:  # It holds no resource, so the plan does not list it.
+            keys = list(flows.members(self._for_each(path, call)) or ())
+        if module is None or not keys:
+            return UNREAD
+        outputs = [names[-1] for names in module.blocks if names[0] == "output"]
+        return _repeated(
+            {key: collection({o: self._output((*path, (name, key)), o) for o in outputs}) for key in keys}
+        )
+
+    def _resource(self, key: BlockKey) -> Flow:
+        if found := self.instances.of(key):
+            return _repeated({index: self.instances.flow(instance) for index, instance in found.items()})
+        block = self.block(key[0], *key[1])
+        return collection([]) if block and _repeats(block) else UNREAD
+
+
+def _repeats(block: Block) -> bool:
+    return "count" in block.attributes or "for_each" in block.attributes
+
+
+def _repeated(instances: dict[Step | None, Flow]) -> Flow:
+    if None in instances:
+        return instances[None]
+    if all(index in instances for index in range(len(instances))):
+        return collection([instances[index] for index in range(len(instances))])
+    return collection({str(key): flow for key, flow in instances.items()})

@@ -1,0 +1,62 @@
+"""What was already there, so that a branch fails only for what it adds."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from pathlib import Path
+
+from tfwatch.config.home import Home
+from tfwatch.diagnosis.lookahead import foresee
+from tfwatch.diagnosis.model import Diagnosis, Key, Verdict
+from tfwatch.engine.failures import RunFailed
+from tfwatch.engine.git.export import exported
+from tfwatch.plans.capture import Capture
+from tfwatch.plans.snapshot import read_directory
+from tfwatch.watch.ranking import WORST_FIRST
+from tfwatch.watch.views import FindingView, Status
+
+
+@dataclass(frozen=True)
+class Baseline:
+    name: str | None = None
+    findings: Mapping[Key, Diagnosis | FindingView] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()
+
+    def has(self, key: Key, now: Diagnosis) -> bool:
+        """A worse verdict, another attribute or another hazard makes a finding new."""
+        then = self.findings.get(key)
+        return (
+            then is not None
+            and WORST_FIRST.index(then.verdict) <= WORST_FIRST.index(now.verdict)
+            and set(then.attributes) >= set(now.attributes)
+            and set(then.hazards) >= set(now.hazards)
+        )
+
+
+def of_history(status: Status) -> Baseline:
+    findings = {Key(finding.address, finding.deposed): finding for finding in status.findings}
+    return Baseline(f"the history of {status.workspaces[0].name}", findings)
+
+
+def of_revision(
+    revision: str,
+    directory: Path,
+    capture: Capture,
+    plan: Callable[[Path], Capture] | None,
+    home: Home,
+    at: datetime,
+) -> Baseline:
+    """Plan the revision if there is a way to. Otherwise its source can still vouch for a proven phantom."""
+    warnings: tuple[str, ...] = ()
+    with exported(directory, revision, home) as base:
+        source = read_directory(base)
+        if plan and base.is_dir():
+            try:
+                return Baseline(revision, foresee(plan(base), at))
+            except RunFailed as failed:
+                warnings = (
+                    f"Compared only the source of {revision}. Its plan failed: {failed.failure.message}",
+                )
+    found = foresee(replace(capture, snapshot=source), at)
+    proven = {key: each for key, each in found.items() if each.verdict is Verdict.PHANTOM}
+    return Baseline(revision, proven, warnings)

@@ -1,0 +1,128 @@
+"""Check a directory, a saved plan or a plan's JSON."""
+
+import tempfile
+import threading
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+
+from tfwatch.config import roles
+from tfwatch.config.errors import UserError
+from tfwatch.config.home import Home, slug
+from tfwatch.config.loader import Config
+from tfwatch.config.workspaces import Workspace
+from tfwatch.diagnosis.advice import advice
+from tfwatch.diagnosis.lookahead import foresee
+from tfwatch.diagnosis.model import Diagnosis, Key
+from tfwatch.engine.git.local import repository_root
+from tfwatch.engine.planner import Planner
+from tfwatch.engine.programs import is_root_module
+from tfwatch.plans.capture import Capture
+from tfwatch.watch.check import baselines
+from tfwatch.watch.check.baselines import Baseline
+from tfwatch.watch.check.subject import configured_workspace
+from tfwatch.watch.check.views import Checked, CheckedFinding
+from tfwatch.watch.ranking import WORST_FIRST, FailOn, traits
+from tfwatch.watch.runs.plan_files import describes, read_supplied, source_of
+from tfwatch.watch.views import Status
+
+# From a workspace's name, or else its directory, to what the history says of it.
+Recall = Callable[[str | None, Path | None], Status | None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckRequest:
+    target: Path
+    source: Path | None = None
+    workspace: str | None = None
+    var_files: tuple[Path, ...] = ()
+    base: str | None = None
+    fail_on: Collection[FailOn] = ()
+
+
+def check(request: CheckRequest, config: Config, home: Home, recall: Recall) -> Checked:
+    now, is_directory = datetime.now(UTC), request.target.is_dir()
+    directory = request.target if is_directory else source_of(request.target, request.source)
+    with _leaving_no_home(home) as home:
+        workspace = configured_workspace(config.settings, home, request.workspace, directory)
+        roles.require_to_plan(config, [workspace] if workspace else [])
+        name = workspace.name if workspace else request.workspace
+        history = None if request.base else recall(name, directory)
+        if request.workspace and not workspace and not history:
+            raise UserError(
+                f"Neither the config nor the history has a workspace {name}. Check -w, or drop it."
+            )
+        plan = partial(_plan, request, config, home, workspace) if is_directory else None
+        capture = (
+            plan(request.target) if plan else read_supplied(request.target, directory, home, workspace)[0]
+        )
+        if capture.plan.errored:
+            raise UserError("The plan stopped on an error, so it is incomplete. Mend that, and plan again.")
+        if directory is None or not (capture.snapshot and capture.snapshot.files):
+            raise UserError(
+                "A plan's JSON does not show what a value calls. Name its root module with --source."
+            )
+        if not describes(capture):
+            raise UserError(
+                f"{directory} declares none of the resources that change, so nothing can be proven. "
+                "Name the plan's root module with --source, and run `init` there."
+            )
+        if request.base:
+            baseline = baselines.of_revision(request.base, directory, capture, plan, home, now)
+        else:
+            baseline = baselines.of_history(history) if history else Baseline()
+    findings = _judged(foresee(capture, now), baseline, {FailOn.PHANTOM, *request.fail_on})
+    return Checked(
+        passed=not any(finding.fails for finding in findings),
+        directory=directory.resolve()
+        .relative_to(repository_root(directory) or directory.resolve())
+        .as_posix(),
+        baseline=baseline.name,
+        counts=capture.plan.counts(),
+        findings=findings,
+        warnings=[*capture.warnings, *baseline.warnings],
+    )
+
+
+@contextmanager
+def _leaving_no_home(home: Home) -> Iterator[Home]:
+    """A home that exists has providers to share. Where there is none, a check makes none."""
+    with tempfile.TemporaryDirectory(prefix="tfwatch-") as temporary:
+        yield home if home.root.is_dir() else Home(Path(temporary))
+
+
+def _plan(
+    request: CheckRequest, config: Config, home: Home, known: Workspace | None, directory: Path
+) -> Capture:
+    if not is_root_module(directory):
+        raise UserError(f"{directory.resolve()} has no Terraform files. Name a root module, or a plan.")
+    options = known or config.settings.defaults
+    # Under a name of its own, so that a watched workspace's private data never sees another revision.
+    own = Workspace(name=f"check-{slug(str(directory.resolve()))}", path=directory).inherit(options)
+    own = own.model_copy(update={"var_files": (*own.var_files, *request.var_files)})
+    return Planner(home, threading.Event(), config.credentials).plan(own, own.path, needs_state=False)
+
+
+def _judged(found: Mapping[Key, Diagnosis], baseline: Baseline, fail_on: set[FailOn]) -> list[CheckedFinding]:
+    findings = []
+    for key, diagnosis in found.items():
+        new = not baseline.has(key, diagnosis)
+        said = {
+            name: getattr(diagnosis, name) for name in CheckedFinding.model_fields if hasattr(diagnosis, name)
+        }
+        findings.append(
+            CheckedFinding(
+                **key._asdict(),
+                **said,
+                location=diagnosis.trail[0] if diagnosis.trail else None,
+                advice=advice(diagnosis),
+                new=new,
+                fails=new and bool(traits(diagnosis) & fail_on),
+            )
+        )
+    return sorted(
+        findings, key=lambda f: (not f.fails, bool(f.root), WORST_FIRST.index(f.verdict), f.address)
+    )

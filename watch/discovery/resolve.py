@@ -1,0 +1,69 @@
+"""From settings to the list of workspaces that exist right now."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tfwatch.config.settings import Settings
+from tfwatch.config.workspaces import Workspace
+from tfwatch.engine.git.checkouts import Checkouts
+from tfwatch.engine.git.remote import Remote
+
+if TYPE_CHECKING:
+    from tfwatch.watch.discovery.search import Found
+
+
+@dataclass(frozen=True)
+class Estate:
+    workspaces: tuple[Workspace, ...]
+    problems: tuple[str, ...] = ()  # While there are any, the list may lack workspaces that still exist.
+    warnings: tuple[str, ...] = ()
+
+
+def resolve(settings: Settings, checkouts: Checkouts, *, fresh_since: datetime) -> Estate:
+    """The named workspaces, then the discovered ones. An entry with a problem does not spoil the others."""
+    if not settings.discover:
+        return Estate(settings.workspaces)
+    from tfwatch.watch.discovery.search import discover
+
+    named = defaultdict(list)
+    for workspace in settings.workspaces:
+        named[_place(workspace)].append(workspace)
+    owners = {workspace.name: f"workspaces[{index}]" for index, workspace in enumerate(settings.workspaces)}
+    workspaces, problems, warnings = list(settings.workspaces), [], []
+    for index, entry in enumerate(settings.discover):
+        key = f"discover[{index}]"
+        survey = discover(entry, checkouts, fresh_since=fresh_since)
+        problems += [f"{key}: {problem}" for problem in survey.problems]
+        for found in survey.found:
+            name, rivals = found.workspace.name, named[_place(found.workspace)]
+            if any(_stands_for(rival, found) for rival in rivals):
+                continue
+            if name in owners:
+                problems.append(
+                    f"{key}: {owners[name]} already has a workspace {name!r}; set `prefix` or `exclude`"
+                )
+                continue
+            owners[name] = key
+            workspaces.append(found.workspace)
+            unused = [file for file in found.unused if not any(file in rival.var_files for rival in rivals)]
+            warnings += [f"{name}: {warning}" for warning in replace(found, unused=unused).warnings()]
+    return Estate(tuple(workspaces), tuple(problems), tuple(warnings))
+
+
+def _place(workspace: Workspace) -> tuple[str | None, Path]:
+    """The ref is no part of it: a folder has the same state on every branch."""
+    url = Remote.of(workspace.git).url.rstrip("/").removesuffix(".git") if workspace.git else None
+    return url, workspace.path
+
+
+def _stands_for(named: Workspace, found: "Found") -> bool:
+    """Whether a named workspace of the same folder is this one, and not another of its environments."""
+    own = found.environment
+    if own.backend_file:
+        return own.var_file in named.var_files or own.backend_file in map(Path, named.backend_config)
+    if own.is_assumed:
+        return True
+    return (named.terraform_workspace or "default") == (own.terraform_workspace or "default")

@@ -1,0 +1,161 @@
+"""Search one `discover` entry's folder, and make a workspace of each state that is found there."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+
+from tfwatch.config.fields import check_name
+from tfwatch.config.home import Home
+from tfwatch.config.workspaces import Discovery, Options, Workspace
+from tfwatch.engine.failures import RunFailed
+from tfwatch.engine.git.checkouts import Checkouts
+from tfwatch.engine.git.remote import Remote
+from tfwatch.engine.programs import is_terragrunt
+from tfwatch.watch.discovery import globs
+from tfwatch.watch.discovery.environments import Environment, pair, var_files
+from tfwatch.watch.discovery.folders import Folder, walk
+from tfwatch.watch.discovery.roots import find_roots
+from tfwatch.watch.discovery.variables import unset_variables
+
+ANY_TIME = datetime.min.replace(tzinfo=UTC)
+
+
+@dataclass(frozen=True)
+class Found:
+    workspace: Workspace
+    environment: Environment
+    unset: list[str]  # Required variables with no value.
+    unused: list[Path]  # Its folder's tfvars files that no workspace was given.
+    doubt: str | None  # Why this may not be the state that is meant.
+
+    def warnings(self) -> Iterator[str]:
+        if self.doubt:
+            yield self.doubt
+        if self.unset:
+            yield f"no value for {', '.join(self.unset)}; give one in `vars`, `var_files` or `env`"
+        if self.unused:
+            yield (
+                f"planned without {', '.join(map(str, self.unused))}; where a file is needed, name it in "
+                "`var_files`, with the `terraform_workspace` or `backend_config` that it belongs to"
+            )
+
+
+@dataclass
+class Survey:
+    found: list[Found] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)  # Folders that were judged not to be root modules.
+    problems: list[str] = field(default_factory=list)
+
+
+def discover(entry: Discovery, checkouts: Checkouts, *, fresh_since: datetime) -> Survey:
+    problems: list[str] = []
+    # If the fetch fails, the last one stands. Its workspaces then fail, where they would otherwise vanish.
+    for moment in (fresh_since, ANY_TIME):
+        try:
+            with checkouts.browse(entry, fresh_since=moment) as top:
+                survey = _survey(entry, top, checkouts.home)
+        except RunFailed as error:
+            problems = problems or [str(error)]
+        else:
+            survey.problems += problems
+            return survey
+    return Survey(problems=problems)
+
+
+def _survey(entry: Discovery, top: Path, home: Home) -> Survey:
+    folders, unreadable = walk(top, skip=home.root.resolve())
+    roots = find_roots(folders)  # Among all folders: one that is excluded still shows what it calls.
+    survey = Survey(
+        left_out=[f"{folder.path}: {why}" for folder, why in roots.left_out if _wanted(entry, folder)],
+        problems=[
+            f"cannot look in {entry.path / folder.path}: {why}; mend that, or add it to `exclude`"
+            for folder, why in unreadable
+            if not _excluded(entry, folder)
+        ],
+    )
+    wanted = [folder for folder in roots.found if _wanted(entry, folder)]
+    for folder in wanted:
+        name = entry.prefix + _name(folder, roots.found)
+        try:
+            survey.found += list(_workspaces(entry, folder, name))
+        except ValueError as error:
+            survey.problems.append(f"cannot name a workspace after {name!r}: {error}; rename or exclude it")
+    where = Remote.of(entry.git).url + f"//{entry.path}".removesuffix("//.") if entry.git else entry.path
+    if not roots.found:
+        survey.problems.append(f"found no root module or Terragrunt unit in {where}; check the path")
+    elif not wanted:
+        survey.problems.append(f"`include` and `exclude` leave no root module in {where}; check them")
+    else:
+        survey.problems += [
+            f"`include` pattern {pattern!r} matches no root module in {where}; mend or remove it"
+            for pattern in entry.include
+            if not any(globs.covers(pattern, folder.path) for folder in roots.found)
+        ]
+    return survey
+
+
+def _name(folder: Folder, roots: list[Folder]) -> str:
+    """Its path. The top folder takes its own name, unless a root module below has that."""
+    own = folder.directory.name
+    if folder.path.parts or not own or any(str(root.path) == own for root in roots):
+        return str(folder.path)
+    return own
+
+
+def _excluded(entry: Discovery, folder: Folder) -> bool:
+    return any(globs.covers(pattern, folder.path) for pattern in entry.exclude)
+
+
+def _wanted(entry: Discovery, folder: Folder) -> bool:
+    included = any(globs.covers(pattern, folder.path) for pattern in entry.include or ["**"])
+    return included and not _excluded(entry, folder)
+
+
+def _workspaces(entry: Discovery, folder: Folder, name: str) -> Iterator[Found]:
+    pairing = pair(folder, entry)
+    # Not validated again: the entry has been, and the folder was just seen.
+    options = {option: getattr(entry, option) for option in Options.model_fields}
+    base = Workspace.model_construct(name=name, git=entry.git, path=entry.path / folder.path, **options)
+    for environment in pairing.environments:
+        own = _engine(entry, folder) | {
+            "name": check_name(f"{name}:{environment.name}" if environment.name else name),
+            "terraform_workspace": environment.terraform_workspace,
+            "var_files": var_files(environment, pairing, entry),
+        }
+        if environment.backend_file:
+            own["backend_config"] = (str(environment.backend_file),)
+        workspace = base.model_copy(update=own)
+        unset = unset_variables(folder, workspace)
+        yield Found(workspace, environment, unset, pairing.unused, _doubt(entry, folder, environment))
+
+
+def _doubt(entry: Discovery, folder: Folder, environment: Environment) -> str | None:
+    if folder.unit or not environment.is_assumed:
+        return None
+    if entry.git and not folder.code.backends:
+        return "the repository has no backend and no state for it, so every plan will create everything"
+    if folder.code.remote and folder.code.uses_workspaces:
+        return (
+            "its code uses Terraform workspaces, but only the default is planned; set `terraform_workspace`"
+        )
+    return None
+
+
+def _engine(entry: Discovery, folder: Folder) -> dict[str, object]:
+    """The entry's engine, wherever that one can read the folder."""
+    terragrunt = is_terragrunt(entry.engine or "")
+    if folder.unit:
+        if terragrunt:
+            return {}
+        driven = {"TG_TF_PATH": entry.engine} if entry.engine else {}
+        return {"engine": "terragrunt", "env": driven | entry.env}
+    engine = None if terragrunt else entry.engine
+    if engine in (None, "terraform") and _needs_tofu(folder):
+        engine = "tofu"
+    return {"engine": engine}
+
+
+def _needs_tofu(folder: Folder) -> bool:
+    """Terraform ignores a .tofu file. Unless that has a .tf twin, it would plan to destroy what is in it."""
+    return any(".tf".join(name.rsplit(".tofu", 1)) not in folder.files for name in folder.module_files)

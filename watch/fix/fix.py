@@ -1,0 +1,80 @@
+"""From a resource that a user names to advice and a checked patch."""
+
+import os
+import threading
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from tfwatch.diagnosis.advice import advice, headline
+from tfwatch.diagnosis.model import Key, Verdict
+from tfwatch.engine.git.checkouts import Checkouts
+from tfwatch.engine.git.local import repository_root
+from tfwatch.engine.planner import Planner
+from tfwatch.engine.trial.planning import trial
+from tfwatch.plans.patches import unified_diff
+from tfwatch.watch import phrases
+from tfwatch.watch.fix.obstacles import obstacle
+from tfwatch.watch.fix.reading import Reading
+from tfwatch.watch.fix.report import report
+from tfwatch.watch.fix.search import NoPatchError, Patch, Search
+from tfwatch.watch.fix.subject import Subject, find_subject, locate
+from tfwatch.watch.watcher import Watcher
+
+Tell = Callable[[str], None]
+
+
+def fix(watcher: Watcher, resource: str, workspace: str | None, source: Path | None, tell: Tell) -> bytes:
+    """The diff. The advice is told first, since it holds whether or not a patch comes of the plans."""
+    subject = find_subject(watcher, resource, workspace)
+    _advise(subject, tell)
+    stop, began = threading.Event(), watcher.now()
+    checkouts = Checkouts(watcher.home, stop)
+    planner = Planner(watcher.home, stop, hidden=watcher.config.credentials)
+    place = locate(watcher, subject.row, source, checkouts, began)
+    key = Key(subject.root.address)
+    planner.clear_leftovers()
+    with (
+        checkouts.open(place, fresh_since=began) as tree,
+        planner.job(place, tree.directory, tree.env) as job,
+        trial(job) as copy,
+    ):
+        tell("Planning a scratch copy as it is.")
+        patch = Search(copy, job.directory, key, partial(Reading, watcher, memory=subject.memory)).run(tell)
+    _require_asked(subject, patch)
+    for line in report(patch, key, job.directory):
+        tell(line)
+    base = repository_root(job.directory) or job.directory
+    path = os.path.relpath(patch.file, base)
+    where = (
+        f"a clone that is on {phrases.short_commit(tree.commit.id)}" if place.git and tree.commit else base
+    )
+    tell(f"Apply it with `git apply{' --unsafe-paths' * path.startswith('../')}` in {where}.")
+    heading = 'resource "{}" "{}"'.format(*patch.resource.block.labels)
+    return unified_diff(path, patch.old, patch.new, heading, patch.before.is_secret)
+
+
+def _advise(subject: Subject, tell: Tell) -> None:
+    asked, root = subject.asked, subject.root
+    # A real change is refused for what it is, whatever it follows.
+    finding = asked if asked.diagnosis.verdict in (Verdict.PENDING, Verdict.DRIFT) else root
+    diagnosis = finding.diagnosis
+    if finding is not asked:
+        tell(f"{asked.address} follows from {root.address}, so that is the one to fix.")
+    tell(f"{phrases.resource(finding.address, finding.deposed)} in {subject.row.name}: {diagnosis.summary}")
+    for line in (headline(diagnosis), *advice(diagnosis)):
+        tell(line)
+    if reason := obstacle(diagnosis):
+        raise NoPatchError(finding.address, reason)
+
+
+def _require_asked(subject: Subject, patch: Patch) -> None:
+    """A patch for the root is no answer if the cascade that was asked about goes on as before."""
+    key, root = Key(subject.asked.address), subject.root.address
+    before, after = patch.before.changes.get(key), patch.after.changes.get(key)
+    if key.address != root and before and after and before.action == after.action:
+        raise NoPatchError(
+            key.address,
+            f"is still planned once {root} is silenced, so it has another cause as well. "
+            "Name that root to get its patch, then scan and look at this one again",
+        )

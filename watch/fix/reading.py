@@ -1,0 +1,126 @@
+"""A trial plan, judged as a run would be, with each difference sorted into phantom and real."""
+
+from collections.abc import Collection, Iterator
+
+from tfwatch.diagnosis.blame import Blamed, changes_at
+from tfwatch.diagnosis.case import Reason
+from tfwatch.diagnosis.comparison import same
+from tfwatch.diagnosis.context import Run, key_of
+from tfwatch.diagnosis.diagnose import Memory
+from tfwatch.diagnosis.judgement import Judgement, judge_all
+from tfwatch.diagnosis.memory import FindingMemory, WorkspaceMemory, load
+from tfwatch.diagnosis.model import Cause, Key, Verdict
+from tfwatch.diagnosis.redaction import Wording
+from tfwatch.diagnosis.secrets import holds_a_credential, looks_random, secret_name
+from tfwatch.plans.capture import Capture
+from tfwatch.plans.model import Change
+from tfwatch.plans.tracing.flows import Kind
+from tfwatch.plans.values import Step, Value, ValuePath, at, child, is_empty, marks, mask_at, overlap
+from tfwatch.watch.fix.obstacles import may_be_silenced
+from tfwatch.watch.watcher import Watcher
+
+# With these causes a part of a value is at fault, and the rest of it may hold a real change.
+_PARTLY = (Cause.VOLATILE_VALUE, Cause.DEFERRED_READ)
+
+
+def is_real(reason: Reason) -> bool:
+    """Or may well be: only a sign or a proof, here or upstream, says otherwise."""
+    follows_one = reason.cause is Cause.CASCADE and reason.verdict in (Verdict.PHANTOM, Verdict.SUSPECTED)
+    return not (follows_one or may_be_silenced(reason.verdict, reason.cause))
+
+
+class Reading:
+    """Nothing of it is recorded."""
+
+    def __init__(self, watcher: Watcher, capture: Capture, memory: Memory) -> None:
+        self.run = Run(
+            capture=capture,
+            now=capture.plan.timestamp or watcher.now(),
+            fingerprint=watcher.fingerprinter,
+            recurrence=watcher.settings.recurrence,
+            told=False,
+            partial=False,
+            last=load(memory.workspace, WorkspaceMemory) if memory.workspace else None,
+            open={key: load(text, FindingMemory) for key, text in memory.findings.items()},
+        )
+        self.judgements: dict[Key, Judgement] = judge_all(self.run)
+        self.changes = {key: judgement.case.change for key, judgement in self.judgements.items()}
+        self._wording = Wording(self.run, show_values=False)
+
+    def name(self, key: Key, path: ValuePath) -> str:
+        return self._wording.name(self.changes[key], Blamed(path))
+
+    def is_secret(self, line: str) -> bool:
+        by_look = secret_name(line) or holds_a_credential(line) or looks_random(line)
+        return by_look or self.run.secrets.within(line)
+
+    def phantom_paths(self, key: Key) -> list[ValuePath]:
+        """What to ignore. A key that may be a secret is never written out, so its whole map stands for it."""
+        paths = (self._wording.path(self.changes[key], Blamed(path)) for path in self._phantom_parts(key))
+        return list(dict.fromkeys(paths))
+
+    def real_paths(self, key: Key, attributes: Collection[Step]) -> list[ValuePath]:
+        """The differences within these attributes that a patch must leave in the plan."""
+        change, phantom = self.changes[key], list(self._phantom_parts(key))
+        blamed = [case.value.path for case, reason in self.judgements[key].answers if is_real(reason)]
+        resource = self.run.tracer.source.resource(change)
+        ignored = resource.ignore_changes if resource else ()
+
+        def is_kept(path: ValuePath) -> bool:
+            if _within(path, ignored):  # A replacement shows even those.
+                return False
+            if self._follows_a_real_change(change, path):
+                return True
+            if marks(change.unknown, path) or _within(path, phantom):
+                return False
+            reset = change.action == "replace" and is_empty(at(change.after, path))
+            return not reset or _within(path, blamed)
+
+        return [path for name in attributes for path in _leaves_at(change, (name,)) if is_kept(path)]
+
+    def _phantom_parts(self, key: Key) -> Iterator[ValuePath]:
+        change = self.changes[key]
+        for case, reason in self.judgements[key].answers:
+            value = case.value
+            if value.path and not value.ignored and may_be_silenced(reason.verdict, reason.cause):
+                parts = _leaves_at(change, value.path) if reason.cause in _PARTLY else []
+                yield from [part for part in parts if self._is_volatile(change, value, part)] or [value.path]
+
+    def _is_volatile(self, change: Change, value: Blamed, part: ValuePath) -> bool:
+        origins = self.run.tracer.trace(change, part).origins
+        return bool(origins) and marks(change.unknown, part) == value.unknown
+
+    def _follows_a_real_change(self, change: Change, path: ValuePath) -> bool:
+        for origin in self.run.tracer.trace(change, path).origins:
+            upstream = self.run.changing(origin.name) if origin.kind is Kind.RESOURCE else None
+            judgement = upstream and self.judgements.get(key_of(upstream))
+            if upstream and judgement and changes_at(upstream, origin.path):
+                answers = judgement.answers
+                read = [reason for case, reason in answers if overlap(case.value.path, origin.path)]
+                if any(map(is_real, read or [judgement.reason])):
+                    return True
+        return False
+
+
+def _within(path: ValuePath, others: Collection[ValuePath]) -> bool:
+    return any(len(other) <= len(path) and overlap(other, path) for other in others)
+
+
+def _leaves_at(change: Change, path: ValuePath) -> list[ValuePath]:
+    sides = at(change.before, path), at(change.after, path)
+    return list(_leaves(*sides, mask_at(change.unknown, path), path))
+
+
+def _leaves(before: Value, after: Value, unknown: Value, path: ValuePath) -> Iterator[ValuePath]:
+    """The smallest parts that differ. Unlike blame, this goes into every list."""
+    if same(before, after) and not marks(unknown):
+        return
+    steps: list[Step] = []
+    if unknown is not True and isinstance(before, dict) and isinstance(after, dict):
+        steps += sorted({*before, *after, *(unknown if isinstance(unknown, dict) else ())})
+    elif unknown is not True and isinstance(before, list) and isinstance(after, list):
+        steps += range(max(len(before), len(after)))
+    if not steps:
+        yield path
+    for step in steps:
+        yield from _leaves(child(before, step), child(after, step), mask_at(unknown, (step,)), (*path, step))

@@ -1,0 +1,1 @@
+"""The read path: what the command line, the API and the pages show of the history."""

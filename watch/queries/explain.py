@@ -1,0 +1,70 @@
+"""Everything that is known about one finding."""
+
+from contextlib import suppress
+
+from tfwatch.diagnosis.advice import advice, headline
+from tfwatch.findings.current import read_standings
+from tfwatch.storage import findings, runs, workspaces
+from tfwatch.storage.database import Session
+from tfwatch.storage.findings import Finding
+from tfwatch.watch.errors import AmbiguousError, NotFoundError
+from tfwatch.watch.lookup import ambiguous, find_resources, find_workspace
+from tfwatch.watch.queries.status import finding_view
+from tfwatch.watch.views import Explanation
+from tfwatch.watch.watcher import Watcher
+
+
+def explain(watcher: Watcher, resource: str, workspace: str | None) -> Explanation:
+    """The resource's open finding, or else the last one that it had."""
+    with watcher.database.reading() as session:
+        found = _candidates(session, resource, workspace)
+        if len(found) > 1:
+            raise ambiguous(resource, found)
+        on_record = findings.at_address(
+            session, find_workspace(session, found[0].workspace).id, found[0].address
+        )
+        finding = max(on_record, key=lambda each: (not each.resolved_at, not each.deposed, each.id))
+        return _explain(watcher, session, finding)
+
+
+def explain_finding(watcher: Watcher, finding_id: int) -> Explanation:
+    with watcher.database.reading() as session:
+        if finding := findings.by_id(session, finding_id):
+            return _explain(watcher, session, finding)
+    raise NotFoundError(f"There is no finding {finding_id}. It may have been resolved and pruned.")
+
+
+def _candidates(session: Session, resource: str, workspace: str | None) -> list[findings.Resource]:
+    """Where several resources match, those with an open finding are the ones that were meant."""
+    try:
+        found = find_resources(session, resource, workspace)
+    except AmbiguousError:
+        with suppress(NotFoundError):
+            return find_resources(session, resource, workspace, only_open=True)
+        raise
+    if len(found) > 1:
+        still_open = set(findings.resources(session, None, only_open=True))
+        return [each for each in found if each in still_open] or found
+    return found
+
+
+def _explain(watcher: Watcher, session: Session, finding: Finding) -> Explanation:
+    workspace = workspaces.by_id(session, finding.workspace_id)
+    (standing,) = read_standings(session, [workspace], watcher.settings.ignore, watcher.now())
+    onset = runs.by_seq(session, workspace.id, [finding.first_seq]).get(finding.first_seq)
+    context = onset.context if onset else None
+    diagnosis, recurrence = finding.diagnosis, watcher.settings.recurrence
+    is_root = not finding.resolved_at and not finding.deposed
+    cascade = [each for each in standing.findings if is_root and each.diagnosis.root == finding.address]
+    return Explanation(
+        finding=finding_view(finding, standing, recurrence),
+        headline=headline(diagnosis),
+        plans=finding.runs,
+        applies_survived=diagnosis.applies_survived,
+        values=diagnosis.blames,
+        trail=diagnosis.trail,
+        commit=context and context.commit,
+        subject=context and context.subject,
+        cascade=[finding_view(each, standing, recurrence) for each in cascade],
+        advice=advice(diagnosis),
+    )

@@ -1,0 +1,1 @@
+"""Which workspaces the database knows, and which of them a command means."""
