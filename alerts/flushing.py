@@ -6,9 +6,16 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 
-from tfwatch.alerts.notifiers import LEASE, AlertmanagerCourier, Courier, Outcome, Turn, hire
+from tfwatch.alerts.notifiers import (
+    LEASE,
+    AlertmanagerNotifier,
+    Delivery,
+    DeliveryStatus,
+    Notifier,
+    build_notifiers,
+)
 from tfwatch.alerts.receivers.alertmanager import SCAN_LIFETIME
-from tfwatch.alerts.sending import Patience
+from tfwatch.alerts.sending import Deadline
 from tfwatch.config.alerting import separately
 from tfwatch.config.loader import Config
 from tfwatch.storage import outbox
@@ -23,38 +30,38 @@ def flush(
     config: Config, database: Database, now: Callable[[], datetime], seconds: float = BUDGET_SECONDS
 ) -> list[str]:
     """Send to each receiver until it fails or time is up. Returns a sentence on each that is owed more."""
-    couriers = hire(config, database, now, SCAN_LIFETIME)
+    notifiers = build_notifiers(config, database, now, SCAN_LIFETIME)
     deadline, stop = time.monotonic() + seconds, threading.Event()
-    with ThreadPoolExecutor(len(couriers) or 1) as pool:
+    with ThreadPoolExecutor(len(notifiers) or 1) as pool:
         try:
-            turns = list(pool.map(lambda courier: _drain(courier, deadline, stop), couriers))
+            turns = list(pool.map(lambda notifier: _drain(notifier, deadline, stop), notifiers))
         finally:
             stop.set()
-    return list(_left(config, database, list(zip(couriers, turns, strict=True))))
+    return list(_left(config, database, list(zip(notifiers, turns, strict=True))))
 
 
-def _drain(courier: Courier, deadline: float, stop: threading.Event) -> Turn:
-    turn = Turn(Outcome.DEFERRED)
+def _drain(notifier: Notifier, deadline: float, stop: threading.Event) -> Delivery:
+    turn = Delivery(DeliveryStatus.DEFERRED)
     while (left := deadline - time.monotonic()) > 0 and not stop.is_set():
-        turn = courier.turn(Patience(stop=stop))
-        if turn.outcome is Outcome.DONE:
+        turn = notifier.turn(Deadline(stop=stop))
+        if turn.outcome is DeliveryStatus.DONE:
             break
-        if turn.outcome in (Outcome.FAILED, Outcome.DEFERRED):
-            pause = courier.pause_asked_for()
-            if pause > left or (turn.outcome is Outcome.FAILED and not pause):
+        if turn.outcome in (DeliveryStatus.FAILED, DeliveryStatus.DEFERRED):
+            pause = notifier.pause_asked_for()
+            if pause > left or (turn.outcome is DeliveryStatus.FAILED and not pause):
                 break
             stop.wait(pause or POLL_SECONDS)
     return turn
 
 
-def _left(config: Config, database: Database, turns: list[tuple[Courier, Turn]]) -> Iterator[str]:
+def _left(config: Config, database: Database, turns: list[tuple[Notifier, Delivery]]) -> Iterator[str]:
     with database.reading() as session:
         waiting, refused = outbox.piles(session), outbox.piles(session, set_aside=True)
         errors = {name: f" ({row.error})" for name, row in outbox.receivers(session).items() if row.error}
     later = "The next scan or a daemon tries again."
-    for courier, turn in turns:
-        if isinstance(courier, AlertmanagerCourier) and turn.outcome is not Outcome.DONE:
-            yield f"Alerts are waiting for {courier.name}{errors.get(courier.name, '')}. {later}"
+    for notifier, turn in turns:
+        if isinstance(notifier, AlertmanagerNotifier) and turn.outcome is not DeliveryStatus.DONE:
+            yield f"Alerts are waiting for {notifier.name}{errors.get(notifier.name, '')}. {later}"
     for name in (receiver.name for receiver in separately(*config.settings.notify)):
         if pile := waiting.get(name):
             messages = "1 message is" if pile.messages == 1 else f"{pile.messages:,} messages are"

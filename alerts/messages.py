@@ -51,7 +51,7 @@ class Event(StrEnum):
     TEST = "test"
 
 
-class Location(Struct, frozen=True):
+class ItemLocation(Struct, frozen=True):
     file: str
     line: int
 
@@ -68,7 +68,7 @@ class Item(Struct, frozen=True, kw_only=True):
     attributes: tuple[str, ...]
     hazards: tuple[Hazard, ...]
     why: str
-    location: Location | None
+    location: ItemLocation | None
     first_seen: datetime
     cascade: tuple[str, ...]
     command: str
@@ -109,7 +109,7 @@ def item(family: Family, workspace: str, external_url: str | None) -> Item:
         attributes=diagnosis.attributes,
         hazards=diagnosis.hazards,
         why=_why(diagnosis),
-        location=next((Location(line.file, line.line) for line in diagnosis.trail), None),
+        location=next((ItemLocation(line.file, line.line) for line in diagnosis.trail), None),
         first_seen=finding.first_seen.replace(microsecond=0),
         cascade=tuple(follower.address for follower in family.cascade),
         command=shlex.join(["tfwatch", "explain", finding.address, "-w", workspace]),

@@ -14,22 +14,22 @@ import msgspec
 from tfwatch.alerts import receivers
 from tfwatch.alerts.messages import Message
 from tfwatch.alerts.receivers import alertmanager
-from tfwatch.alerts.sending import LONGEST_RETRY_AFTER, TIMEOUT_SECONDS, Patience, UndeliveredError
+from tfwatch.alerts.sending import MAX_RETRY_AFTER, TIMEOUT_SECONDS, Deadline, UndeliveredError
 from tfwatch.config.alerting import Alertmanager, Apprise, Receiver, Slack, Webhook, separately
 from tfwatch.config.loader import Config
 from tfwatch.config.settings import Settings
-from tfwatch.findings.current import read_standings
+from tfwatch.findings.current import read_open_findings
 from tfwatch.storage import outbox, workspaces
 from tfwatch.storage.database import Database, Session
 from tfwatch.storage.tables import ReceiverRow
 
 LEASE = timedelta(seconds=2 * TIMEOUT_SECONDS)  # It covers one attempt, so it needs no renewing.
-LONGEST_BACKOFF_SECONDS = 60
-MOST_REFUSALS = 5
+MAX_BACKOFF_SECONDS = 60
+MAX_REFUSALS = 5
 RESEND_EVERY = timedelta(minutes=1)  # Alertmanager forgets its alerts when it restarts.
 
 
-class Outcome(Enum):
+class DeliveryStatus(Enum):
     DONE = auto()  # Nothing is owed.
     SENT = auto()  # More may be.
     DEFERRED = auto()  # Another process is sending, or it is too soon to.
@@ -37,13 +37,13 @@ class Outcome(Enum):
     SET_ASIDE = auto()
 
 
-class Turn(NamedTuple):
-    outcome: Outcome
+class Delivery(NamedTuple):
+    outcome: DeliveryStatus
     error: str | None = None
 
 
 @dataclass(kw_only=True)
-class Courier(ABC):
+class Notifier(ABC):
     """Backoff is this object's own, so a reload or a `scan` tries at once. Retry-After binds everyone."""
 
     name: str
@@ -54,7 +54,7 @@ class Courier(ABC):
     _rest: tuple[datetime, datetime] | None = None
 
     @abstractmethod
-    def turn(self, patience: Patience) -> Turn:
+    def turn(self, deadline: Deadline) -> Delivery:
         """Make one attempt, whether or not it is resting."""
 
     @property
@@ -81,7 +81,7 @@ class Courier(ABC):
         """Record how an attempt went, and give up the lease, in one transaction with the block."""
         self._failures, self._rest = self._failures + 1 if error else 0, None
         if error:
-            self._rest_for(timedelta(seconds=min(2 ** (self._failures - 1), LONGEST_BACKOFF_SECONDS)))
+            self._rest_for(timedelta(seconds=min(2 ** (self._failures - 1), MAX_BACKOFF_SECONDS)))
         with self.database.writing() as session:
             row = outbox.lock_receiver(session, self.name)
             yield session, row
@@ -93,77 +93,77 @@ class Courier(ABC):
 
 
 @dataclass(kw_only=True)
-class OutboxCourier(Courier):
+class OutboxNotifier(Notifier):
     receiver: Slack | Webhook | Apprise
 
-    def turn(self, patience: Patience) -> Turn:
+    def turn(self, deadline: Deadline) -> Delivery:
         with self.database.writing() as session:
             leased = self._lease(session)
             waiting = outbox.first_waiting(session, self.name)
             if leased and not waiting:
                 outbox.release(leased, self._holder)
         if not waiting or not leased:
-            return Turn(Outcome.DEFERRED if waiting else Outcome.DONE)
+            return Delivery(DeliveryStatus.DEFERRED if waiting else DeliveryStatus.DONE)
         try:
-            receivers.send(self.receiver, msgspec.json.decode(waiting.message, type=Message), patience)
+            receivers.send(self.receiver, msgspec.json.decode(waiting.message, type=Message), deadline)
         except UndeliveredError as error:
-            set_aside = error.refused and waiting.refusals + 1 >= MOST_REFUSALS
+            set_aside = error.refused and waiting.refusals + 1 >= MAX_REFUSALS
             with self._settling(error) as (session, _):
                 if error.refused:
                     outbox.count_refusal(session, waiting.id, set_aside=set_aside)
             if set_aside:
                 self._failures, self._rest = 0, None
-            return Turn(Outcome.SET_ASIDE if set_aside else Outcome.FAILED, str(error))
+            return Delivery(DeliveryStatus.SET_ASIDE if set_aside else DeliveryStatus.FAILED, str(error))
         with self._settling(None) as (session, _):
             outbox.remove(session, waiting.id)
-        return Turn(Outcome.SENT)
+        return Delivery(DeliveryStatus.SENT)
 
 
 @dataclass(kw_only=True)
-class AlertmanagerCourier(Courier):
+class AlertmanagerNotifier(Notifier):
     receiver: Alertmanager
     settings: Settings
     lifetime: timedelta
     _tried: str | None = None
 
-    def turn(self, patience: Patience) -> Turn:
+    def turn(self, deadline: Deadline) -> Delivery:
         """While it is resting, it pushes only if the alerts have changed."""
         with self.database.writing() as session:
             if not (leased := self._lease(session)):
                 self._rest = None
-                return Turn(Outcome.DEFERRED)
+                return Delivery(DeliveryStatus.DEFERRED)
         alerts = self._alerts(leased.pushed)
         text = msgspec.json.encode(alerts).decode()
         with self.database.writing() as session:
             if not (row := self._lease(session)) or row.pushed != leased.pushed:
                 self._rest = None
-                return Turn(Outcome.DEFERRED)
+                return Delivery(DeliveryStatus.DEFERRED)
             row.pushed = text  # Before the push, so that a crash leaves no alert that nobody will resolve.
             if not alerts:
                 outbox.release(row, self._holder)
                 self._rest_for(RESEND_EVERY)
-                return Turn(Outcome.DONE)
+                return Delivery(DeliveryStatus.DONE)
             if self.is_resting and text == self._tried:
                 outbox.release(row, self._holder)
-                return Turn(Outcome.DEFERRED)
+                return Delivery(DeliveryStatus.DEFERRED)
         self._tried = text
         try:
-            alertmanager.push(self.receiver, alerts, self.now(), self.lifetime, patience)
+            alertmanager.push(self.receiver, alerts, self.now(), self.lifetime, deadline)
         except UndeliveredError as error:
             with self._settling(error):
-                return Turn(Outcome.FAILED, str(error))
+                return Delivery(DeliveryStatus.FAILED, str(error))
         self._tried = msgspec.json.encode([alert for alert in alerts if not alert.ended]).decode()
         with self._settling(None) as (_, row):
             if row.pushed == text:
                 row.pushed = self._tried
         self._rest_for(RESEND_EVERY)
-        return Turn(Outcome.DONE)
+        return Delivery(DeliveryStatus.DONE)
 
     def _alerts(self, pushed: str | None) -> list[alertmanager.Alert]:
         now = self.now()
         with self.database.reading() as session:
             watched = [workspace for workspace in workspaces.every(session) if not workspace.retired]
-            standings = read_standings(session, watched, self.settings.ignore, now)
+            standings = read_open_findings(session, watched, self.settings.ignore, now)
         before = msgspec.json.decode(pushed or "[]", type=list[alertmanager.Alert])
         return alertmanager.alerts_now(self.receiver, standings, before, self.settings, now)
 
@@ -175,12 +175,12 @@ def reachable(config: Config) -> list[Receiver]:
     return list(separately(*entries))
 
 
-def hire(
+def build_notifiers(
     config: Config, database: Database, now: Callable[[], datetime], lifetime: timedelta
-) -> list[Courier]:
+) -> list[Notifier]:
     """`lifetime` is that of an alert pushed to Alertmanager."""
     return [
-        AlertmanagerCourier(
+        AlertmanagerNotifier(
             name=each.name,
             database=database,
             now=now,
@@ -189,7 +189,7 @@ def hire(
             lifetime=lifetime,
         )
         if isinstance(each, Alertmanager)
-        else OutboxCourier(name=each.name, database=database, now=now, receiver=each)
+        else OutboxNotifier(name=each.name, database=database, now=now, receiver=each)
         for each in reachable(config)
     ]
 
@@ -197,4 +197,4 @@ def hire(
 def _pause(row: ReceiverRow, now: datetime) -> float:
     seconds = (row.quiet_until - now).total_seconds() if row.quiet_until else 0
     # Any longer, and it was asked for before the clock was set back.
-    return seconds if 0 < seconds <= LONGEST_RETRY_AFTER else 0
+    return seconds if 0 < seconds <= MAX_RETRY_AFTER else 0

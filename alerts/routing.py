@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tfwatch.config.alerting import Route
 from tfwatch.diagnosis.model import Diagnosis
-from tfwatch.findings.current import Standing
+from tfwatch.findings.current import OpenFindings
 from tfwatch.storage.findings import Finding
 from tfwatch.storage.tables import WorkspaceRow
 
@@ -16,7 +16,7 @@ class Family(NamedTuple):
     cascade: list[Finding]
 
 
-def families(standing: Standing, route: Route, recurrence: int, heard: Collection[int]) -> list[Family]:
+def families(standing: OpenFindings, route: Route, recurrence: int, heard: Collection[int]) -> list[Family]:
     """The findings to alert on, with cascades under their root.
 
     One that was `heard` of stays for as long as it is open, so that a verdict that wobbles says nothing.
@@ -46,7 +46,7 @@ def is_failing(workspace: WorkspaceRow, route: Route) -> bool:
     failure = workspace.failure
     if failure is None or not route.failures or not route.covers(workspace.labels):
         return False
-    return not failure.passing or workspace.failure_streak > 1
+    return not failure.transient or workspace.failure_streak > 1
 
 
 def _traits(diagnosis: Diagnosis, recurrence: int) -> set[str | None]:

@@ -19,7 +19,7 @@ from pydantic import SecretStr
 TIMEOUT_SECONDS = 10.0
 GRACE_SECONDS = 2.0  # At shutdown, so that a message on its way is not sent again after the restart.
 POLL_SECONDS = 0.1
-LONGEST_RETRY_AFTER = 3600.0
+MAX_RETRY_AFTER = 3600.0
 # These find fault with one message. Any other status would meet the next message too.
 REFUSALS = (400, 413, 422)
 TOO_SLOW = "it did not answer in time"
@@ -34,22 +34,22 @@ class UndeliveredError(Exception):
 
 
 @dataclass(frozen=True)
-class Patience:
+class Deadline:
     seconds: float = TIMEOUT_SECONDS
     stop: threading.Event = field(default_factory=threading.Event)
 
     def wait_for(self, calls: Sequence[Callable[[], None]]) -> list[BaseException | None]:
-        """Make the calls at once, and say how each ended. One that outlasts our patience is abandoned."""
+        """Make the calls at once, and say how each ended. One that runs past the deadline is abandoned."""
         started = [_start(call) for call in calls]
-        deadline = time.monotonic() + self.seconds
-        while futures.wait(started, POLL_SECONDS).not_done and time.monotonic() < deadline:
+        end = time.monotonic() + self.seconds
+        while futures.wait(started, POLL_SECONDS).not_done and time.monotonic() < end:
             if self.stop.is_set():
-                deadline = min(deadline, time.monotonic() + GRACE_SECONDS)
+                end = min(end, time.monotonic() + GRACE_SECONDS)
         return [each.exception() if each.done() else TimeoutError() for each in started]
 
 
 def post(
-    urls: Sequence[SecretStr], bodies: Sequence[bytes], patience: Patience, headers: Mapping[str, str] = {}
+    urls: Sequence[SecretStr], bodies: Sequence[bytes], deadline: Deadline, headers: Mapping[str, str] = {}
 ) -> None:
     """Send every JSON body to every URL. A URL that fails holds up none of the others."""
 
@@ -61,7 +61,7 @@ def post(
 
     # httpx times each read and not the whole, so closing the client is what ends an answer that trickles.
     with _client({"Content-Type": "application/json", "User-Agent": "tfwatch", **headers}) as client:
-        errors = patience.wait_for([partial(send, url) for url in urls])
+        errors = deadline.wait_for([partial(send, url) for url in urls])
     for number, error in enumerate(errors, 1):
         if error:
             failure = explained(error)
@@ -118,7 +118,7 @@ def _check(response: httpx.Response) -> None:
         raise UndeliveredError(
             f"it answered {status} {responses.get(status, '')}".strip(),
             refused=status in REFUSALS,
-            retry_after=min(_seconds(response.headers.get("Retry-After", "")), LONGEST_RETRY_AFTER),
+            retry_after=min(_seconds(response.headers.get("Retry-After", "")), MAX_RETRY_AFTER),
         )
 
 

@@ -14,13 +14,13 @@ from tfwatch.alerts.routing import families, is_failing
 from tfwatch.config.alerting import Alertmanager, Receiver, Webhook, separately
 from tfwatch.config.settings import Settings
 from tfwatch.diagnosis.model import Hazard, Verdict
-from tfwatch.findings.current import Standing, read_standings
+from tfwatch.findings.current import OpenFindings, read_open_findings
 from tfwatch.storage import outbox
 from tfwatch.storage.database import Session
 from tfwatch.storage.tables import AnnouncedRow, OutboxRow, WorkspaceRow
 
 # A program must get every finding, so more than this make several messages. People get a count.
-MOST_IN_A_WEBHOOK = 200
+MAX_IN_A_WEBHOOK = 200
 
 
 class Heard(Struct, frozen=True, omit_defaults=True):
@@ -42,7 +42,7 @@ def announce(session: Session, workspace: WorkspaceRow, settings: Settings, now:
     receivers = [each for each in separately(*settings.notify) if not isinstance(each, Alertmanager)]
     if not receivers:
         return
-    (standing,) = read_standings(session, [workspace], settings.ignore, now)
+    (standing,) = read_open_findings(session, [workspace], settings.ignore, now)
     rows = outbox.announced(session, workspace.id)
     for receiver in receivers:
         row = rows.get(receiver.name) or AnnouncedRow(
@@ -55,7 +55,7 @@ def announce(session: Session, workspace: WorkspaceRow, settings: Settings, now:
         row.told = msgspec.json.encode(after).decode()
         outbox.add(session, row)
         for event, findings, failure in _news(before, after, retired=workspace.retired):
-            size = MOST_IN_A_WEBHOOK if isinstance(receiver, Webhook) else len(findings) or 1
+            size = MAX_IN_A_WEBHOOK if isinstance(receiver, Webhook) else len(findings) or 1
             for start in range(0, len(findings) or 1, size):
                 message = Message(
                     event=event,
@@ -70,7 +70,7 @@ def announce(session: Session, workspace: WorkspaceRow, settings: Settings, now:
                 outbox.add(session, OutboxRow(receiver=receiver.name, created_at=now, message=text))
 
 
-def _to_tell(before: Told, standing: Standing, receiver: Receiver, settings: Settings) -> Told:
+def _to_tell(before: Told, standing: OpenFindings, receiver: Receiver, settings: Settings) -> Told:
     workspace = standing.workspace
     if workspace.retired:
         return Told()

@@ -7,9 +7,9 @@ from datetime import datetime
 from tfwatch.alerts.messages import Event, Item, Message
 from tfwatch.diagnosis.model import Verdict
 
-MOST_NAMED = 3  # Of a finding's attributes, and of its cascade.
-LONGEST_QUOTE = 300
-LONGEST_COMMAND = 1000
+MAX_NAMED = 3  # Of a finding's attributes, and of its cascade.
+MAX_QUOTE_LENGTH = 300
+MAX_COMMAND_LENGTH = 1000
 CONTROL_CODES = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 TITLES = {
     Event.NEW: "{workspace}: {count} new {findings}",
@@ -87,7 +87,7 @@ def description(item: Item, style: Style) -> str:
 
 def _open(item: Item, style: Style) -> str:
     command = style.command(item.command)
-    command = command if len(command) <= LONGEST_COMMAND else style.command("tfwatch status")
+    command = command if len(command) <= MAX_COMMAND_LENGTH else style.command("tfwatch status")
     lines = [headline(item, style), description(item, style), command]
     return "\n".join([*lines, style.link(item.url, "Open the finding")] if item.url else lines)
 
@@ -116,12 +116,12 @@ def _resource(item: Item, style: Style) -> str:
 
 
 def _some(names: Sequence[str], style: Style) -> str:
-    named = ", ".join(_quote(name, style) for name in names[:MOST_NAMED])
-    return f"{named} and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else named
+    named = ", ".join(_quote(name, style) for name in names[:MAX_NAMED])
+    return f"{named} and {len(names) - MAX_NAMED:,} more" if len(names) > MAX_NAMED else named
 
 
 def _quote(text: str, style: Style) -> str:
-    clipped = text if len(text) <= LONGEST_QUOTE else f"{text[:LONGEST_QUOTE]}…"
+    clipped = text if len(text) <= MAX_QUOTE_LENGTH else f"{text[:MAX_QUOTE_LENGTH]}…"
     return style.name(CONTROL_CODES.sub(" ", clipped))
 
 

@@ -13,7 +13,7 @@ from tfwatch.watch import phrases
 if TYPE_CHECKING:
     from tfwatch.watch.views import Explanation
 
-MOST_NAMED = 20
+MAX_NAMED = 20
 
 
 def explain(
@@ -55,5 +55,5 @@ def _show_cascade(answer: "Explanation") -> None:
     for each in answer.cascade:
         by_action.setdefault(f"{each.action}s" if each.action else "affects", []).append(each.address)
     for verb, addresses in by_action.items():
-        rest = f", and {len(addresses) - MOST_NAMED:,} more" if len(addresses) > MOST_NAMED else ""
-        terminal.say(f"Also {verb}: {', '.join(sorted(addresses)[:MOST_NAMED])}{rest}")
+        rest = f", and {len(addresses) - MAX_NAMED:,} more" if len(addresses) > MAX_NAMED else ""
+        terminal.say(f"Also {verb}: {', '.join(sorted(addresses)[:MAX_NAMED])}{rest}")

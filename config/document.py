@@ -9,9 +9,9 @@ import yaml
 
 KeyPath = tuple[str | int, ...]
 
-MOST_BYTES = 8 << 20
-MOST_LEVELS = 40
-MOST_VALUES = 500_000  # Counted with aliases expanded.
+MAX_BYTES = 8 << 20
+MAX_LEVELS = 40
+MAX_VALUES = 500_000  # Counted with aliases expanded.
 REFERENCE = re.compile(r"\$(?P<escape>\$)?\{(?P<name>[A-Za-z_]\w*)(?::-(?P<default>[^}]*))?\}", re.ASCII)
 NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,99})(\.[0-9]{0,9}[1-9])?")
 TAG = "tag:yaml.org,2002:"
@@ -49,8 +49,8 @@ class Document:
 
     def build(self, node: yaml.Node, path: KeyPath = (), depth: int = 0) -> Any:
         self._values += 1
-        if depth > MOST_LEVELS or self._values > MOST_VALUES:
-            raise UnreadableError(f"its aliases expand past {MOST_LEVELS} levels or {MOST_VALUES} values")
+        if depth > MAX_LEVELS or self._values > MAX_VALUES:
+            raise UnreadableError(f"its aliases expand past {MAX_LEVELS} levels or {MAX_VALUES} values")
         self.lines.setdefault(path, node.start_mark.line + 1)
         if isinstance(node, yaml.MappingNode):
             return self._mapping(node, path, depth + 1)
@@ -105,8 +105,8 @@ def _typed(text: str) -> bool | int | float | str:
 
 
 def read_document(raw: bytes, environ: Mapping[str, str]) -> Document:
-    if len(raw) > MOST_BYTES:
-        raise UnreadableError(f"it is larger than {MOST_BYTES >> 20} MB; use `discover` for long lists")
+    if len(raw) > MAX_BYTES:
+        raise UnreadableError(f"it is larger than {MAX_BYTES >> 20} MB; use `discover` for long lists")
     try:
         _check_depth(raw)
         root = yaml.compose(raw, Loader)
@@ -129,5 +129,5 @@ def _check_depth(raw: bytes) -> None:
     depth = 0
     for event in yaml.parse(raw, Loader):
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-        if depth > MOST_LEVELS:
-            raise UnreadableError(f"it is nested more than {MOST_LEVELS} levels deep")
+        if depth > MAX_LEVELS:
+            raise UnreadableError(f"it is nested more than {MAX_LEVELS} levels deep")

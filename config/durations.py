@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime, timedelta
 
 UNITS = {"w": 604_800, "d": 86_400, "h": 3_600, "m": 60, "s": 1}
-LONGEST = timedelta(days=36_500)
+MAX_DURATION = timedelta(days=36_500)
 PART = re.compile(r"([0-9]{1,10}(?:\.[0-9]+)?)\s*([wdhms])\s*", re.IGNORECASE | re.ASCII)
 
 
@@ -18,7 +18,7 @@ def parse_duration(text: str) -> timedelta:
     if "M" in text:
         raise ValueError(f"{text!r} could mean minutes or months; write m for minutes, or count in days")
     seconds = sum(float(number) * UNITS[unit.lower()] for number, unit in PART.findall(text))
-    if not 1 <= seconds <= LONGEST.total_seconds():
+    if not 1 <= seconds <= MAX_DURATION.total_seconds():
         raise ValueError(f"{text!r} is out of range; give between one second and 100 years")
     return timedelta(seconds=seconds)
 

@@ -23,7 +23,7 @@ from tfwatch.config.durations import parse_duration
 
 T = TypeVar("T")
 
-LONGEST_NAME = 200
+MAX_NAME_LENGTH = 200
 # tfwatch, Prometheus and Alertmanager give these their own meaning.
 RESERVED_LABELS = {
     "action",
@@ -73,8 +73,10 @@ def _from_text(parse: Callable[[str], T]) -> PlainValidator:
 
 
 def check_name(name: str) -> str:
-    if not name or name != name.strip() or not name.isprintable() or len(name) > LONGEST_NAME:
-        raise ValueError(f"a name is 1 to {LONGEST_NAME} printable characters, with no space at either end")
+    if not name or name != name.strip() or not name.isprintable() or len(name) > MAX_NAME_LENGTH:
+        raise ValueError(
+            f"a name is 1 to {MAX_NAME_LENGTH} printable characters, with no space at either end"
+        )
     return name
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
-from tfwatch.config.document import MOST_BYTES, Document, KeyPath, Problem, UnreadableError, read_document
+from tfwatch.config.document import MAX_BYTES, Document, KeyPath, Problem, UnreadableError, read_document
 from tfwatch.config.errors import UserError
 from tfwatch.config.fields import Anchor, Model
 from tfwatch.config.settings import Settings
@@ -51,7 +51,7 @@ def load_config(file: Path | None, environ: Mapping[str, str] = os.environ) -> C
         return Config()
     try:
         with file.open("rb") as stream:
-            document = read_document(stream.read(MOST_BYTES + 1), environ)
+            document = read_document(stream.read(MAX_BYTES + 1), environ)
     except OSError as error:
         raise UserError(f"Cannot read {file}: {error.strerror}. `tfwatch init` writes a config.") from None
     except UnreadableError as error:

@@ -9,9 +9,9 @@ from datetime import timedelta
 
 import structlog
 
-from tfwatch.alerts.notifiers import AlertmanagerCourier, Courier, Outcome, Turn, hire
+from tfwatch.alerts.notifiers import AlertmanagerNotifier, Delivery, DeliveryStatus, Notifier, build_notifiers
 from tfwatch.alerts.receivers.alertmanager import DAEMON_LIFETIME
-from tfwatch.alerts.sending import Patience
+from tfwatch.alerts.sending import Deadline
 from tfwatch.config.alerting import separately
 from tfwatch.config.errors import UserError
 from tfwatch.daemon.live import Live
@@ -41,44 +41,46 @@ def delivering(live: Live, stop: threading.Event) -> Iterator[None]:
 class Lane:
     """One receiver's deliveries, which wait for no other's."""
 
-    courier: Courier
+    notifier: Notifier
     revision: object = None  # Of the database, when the latest round began.
     free_at: float = 0
     dismissed: bool = False  # By a reload, which may have changed the URL.
     error: str | None = None
 
     def is_due(self, waiting: bool, revision: object) -> bool:
-        if isinstance(self.courier, AlertmanagerCourier):
-            return not self.courier.is_resting or (
+        if isinstance(self.notifier, AlertmanagerNotifier):
+            return not self.notifier.is_resting or (
                 revision != self.revision and time.monotonic() > self.free_at
             )
-        return waiting and not self.courier.is_resting
+        return waiting and not self.notifier.is_resting
 
     def deliver(self, stop: threading.Event) -> None:
         began = time.thread_time()
         while not stop.is_set() and not self.dismissed:
             turn = self._turn(stop)
             self._log(turn)
-            if turn.outcome not in (Outcome.SENT, Outcome.SET_ASIDE):
+            if turn.outcome not in (DeliveryStatus.SENT, DeliveryStatus.SET_ASIDE):
                 break
         self.free_at = time.monotonic() + (time.thread_time() - began) / PUSH_DUTY
 
-    def _turn(self, stop: threading.Event) -> Turn:
+    def _turn(self, stop: threading.Event) -> Delivery:
         try:
-            return self.courier.turn(Patience(stop=stop))
+            return self.notifier.turn(Deadline(stop=stop))
         except Exception as error:  # Most often the database is away. The next tick tries again.
             self.revision = None
-            return Turn(Outcome.FAILED, str(error) if isinstance(error, UserError) else type(error).__name__)
+            return Delivery(
+                DeliveryStatus.FAILED, str(error) if isinstance(error, UserError) else type(error).__name__
+            )
 
-    def _log(self, turn: Turn) -> None:
-        name = self.courier.name
-        if turn.outcome is Outcome.SET_ASIDE:
+    def _log(self, turn: Delivery) -> None:
+        name = self.notifier.name
+        if turn.outcome is DeliveryStatus.SET_ASIDE:
             log.error("notification set aside; see `tfwatch doctor`", receiver=name, error=turn.error)
-        elif turn.outcome is Outcome.FAILED and turn.error != self.error:
+        elif turn.outcome is DeliveryStatus.FAILED and turn.error != self.error:
             log.warning("notification failed; it will be retried", receiver=name, error=turn.error)
-        elif turn.outcome is Outcome.SENT:
+        elif turn.outcome is DeliveryStatus.SENT:
             log.info("notification sent", receiver=name)
-        if turn.outcome is not Outcome.DEFERRED:
+        if turn.outcome is not DeliveryStatus.DEFERRED:
             self.error = turn.error
 
 
@@ -105,19 +107,19 @@ class Dispatcher:
     def _follow(self, watcher: Watcher) -> None:
         for lane in self._lanes:
             lane.dismissed = True
-        couriers = hire(watcher.config, watcher.database, watcher.now, DAEMON_LIFETIME)
-        self._watcher, self._lanes = watcher, [Lane(courier) for courier in couriers]
+        notifiers = build_notifiers(watcher.config, watcher.database, watcher.now, DAEMON_LIFETIME)
+        self._watcher, self._lanes = watcher, [Lane(notifier) for notifier in notifiers]
         for problem in watcher.config.unset:
             if problem.path[0] == "notify":
                 log.error("this process cannot deliver to a receiver", error=str(problem))
 
     def _dispatch(self, watcher: Watcher) -> None:
-        pushes = any(isinstance(lane.courier, AlertmanagerCourier) for lane in self._lanes)
+        pushes = any(isinstance(lane.notifier, AlertmanagerNotifier) for lane in self._lanes)
         with watcher.database.reading() as session:
             waiting = outbox.piles(session)
             revision = outbox.revision(session, watcher.now()) if pushes else None
         for lane in self._lanes:
-            name = lane.courier.name
+            name = lane.notifier.name
             busy = name in self._threads and self._threads[name].is_alive()
             if not busy and lane.is_due(name in waiting, revision):
                 lane.revision = revision

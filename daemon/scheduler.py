@@ -20,7 +20,7 @@ log = structlog.get_logger()
 
 
 @dataclass
-class Slots(BaseTrigger):  # type: ignore[misc]  # APScheduler has no types.
+class ScheduleTrigger(BaseTrigger):  # type: ignore[misc]  # APScheduler has no types.
     name: str
     schedule: Schedule
     due: datetime  # Replicas agree on it, as they would not on the moment that their timers fire.
@@ -44,7 +44,7 @@ def first_due(workspace: Workspace, row: WorkspaceRow, now: datetime) -> datetim
 class Scheduler:
     def __init__(self, enqueue: Callable[[Job], None], now: Callable[[], datetime]) -> None:
         self._enqueue, self.clock = enqueue, Clock(now)
-        self._slots: dict[str, Slots] = {}
+        self._slots: dict[str, ScheduleTrigger] = {}
         # By default a job that is a second late is dropped.
         self._timer = BackgroundScheduler(
             timezone=UTC,
@@ -59,7 +59,7 @@ class Scheduler:
 
     def schedule(self, workspace: Workspace, due: datetime) -> None:
         skew = self.clock.now() - datetime.now(UTC)
-        slots = self._slots[workspace.name] = Slots(workspace.name, workspace.schedule, due, skew)
+        slots = self._slots[workspace.name] = ScheduleTrigger(workspace.name, workspace.schedule, due, skew)
         self._timer.add_job(self._fire, slots, [slots], id=f"plan {workspace.name}", replace_existing=True)
 
     def retry(self, name: str, at: datetime) -> None:
@@ -75,7 +75,7 @@ class Scheduler:
     def close(self) -> None:
         self._timer.shutdown()
 
-    def _fire(self, slots: Slots) -> None:
+    def _fire(self, slots: ScheduleTrigger) -> None:
         due, slots.due = slots.due, slots.schedule.next_after(max(slots.due, self.clock.now()), slots.name)
         try:
             self._enqueue(Job(slots.name, due))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from tfwatch.diagnosis.comparison import same
-from tfwatch.diagnosis.context import Run
+from tfwatch.diagnosis.context import Context
 from tfwatch.diagnosis.memory import MAX_VALUES
 from tfwatch.plans.model import Change
 from tfwatch.plans.tracing import flows
@@ -49,45 +49,49 @@ class Blamed:
         return any(origin.kind is kind for origin in self.origins)
 
 
-def blame(run: Run, change: Change) -> list[Blamed]:
-    if whole := _whole(run, change):
-        origins = _origins(run, change, run.tracer.triggers(change)) if whole is Whole.TRIGGERED else ()
+def blame(context: Context, change: Change) -> list[Blamed]:
+    if whole := _whole(context, change):
+        origins = (
+            _origins(context, change, context.tracer.triggers(change)) if whole is Whole.TRIGGERED else ()
+        )
         return [Blamed(whole=whole, drifted=whole is Whole.GONE, origins=origins)]
-    values = [_blamed(run, change, path) for path in _paths(change)]
+    values = [_blamed(context, change, path) for path in _paths(change)]
     keep: tuple[Callable[[Blamed], bool], ...] = (
         lambda value: not value.ignored,
-        lambda value: not value.unknown or _explained(run, change, value),
+        lambda value: not value.unknown or _explained(context, change, value),
         lambda value: not _noise(change, value),
     )
     for wanted in keep:
         values = list(filter(wanted, values)) or values
     if len(values) > MAX_VALUES:
-        values = [_blamed(run, change, path) for path in dict.fromkeys(value.path[:1] for value in values)]
+        values = [
+            _blamed(context, change, path) for path in dict.fromkeys(value.path[:1] for value in values)
+        ]
     return values[:MAX_VALUES] or [Blamed()]
 
 
-def waiting(run: Run, read: Change) -> Blamed:
+def waiting(context: Context, read: Change) -> Blamed:
     """A data source that is read during the apply, as one value."""
-    return Blamed(whole=Whole.TRIGGERED, origins=_origins(run, read, run.tracer.waits_for(read)))
+    return Blamed(whole=Whole.TRIGGERED, origins=_origins(context, read, context.tracer.waits_for(read)))
 
 
-def _whole(run: Run, change: Change) -> Whole | None:
+def _whole(context: Context, change: Change) -> Whole | None:
     if change.action == "create":
-        return Whole.GONE if run.gone(change) or _went_missing(run, change) else Whole.CREATE
+        return Whole.GONE if context.gone(change) or _went_missing(context, change) else Whole.CREATE
     if change.action not in ("update", "replace"):
         return Whole.REMOVE
-    stored = run.plan.state.get(change.address)
+    stored = context.plan.state.get(change.address)
     if change.action == "replace" and stored and stored.tainted:  # Old engines give no reason.
         return Whole.TAINTED
     return _REASONS.get(change.action_reason or "")
 
 
-def _went_missing(run: Run, change: Change) -> bool:
+def _went_missing(context: Context, change: Change) -> bool:
     """Old engines report no drift. But if the same source had no need to create it, it was there."""
-    last = run.last_stamp(change)
-    if change.has_masks or last is None or run.was(change) or "[" in change.address:
+    last = context.last_stamp(change)
+    if change.has_masks or last is None or context.was(change) or "[" in change.address:
         return False
-    return last.revision == run.stamp(change).revision
+    return last.revision == context.stamp(change).revision
 
 
 def _paths(change: Change) -> list[ValuePath]:
@@ -149,14 +153,14 @@ def _told_elsewhere(change: Change, path: ValuePath) -> bool:
     )
 
 
-def _blamed(run: Run, change: Change, path: ValuePath) -> Blamed:
-    resource = run.tracer.source.resource(change)
+def _blamed(context: Context, change: Change, path: ValuePath) -> Blamed:
+    resource = context.tracer.source.resource(change)
     ignores = [ignore for ignore in (resource.ignore_changes if resource else ()) if overlap(ignore, path)]
     ignored = any(len(ignore) <= len(path) for ignore in ignores)
-    flow = run.tracer.trace(change, path)
+    flow = context.tracer.trace(change, path)
     if ignores:  # What is ignored cannot be why the change is planned.
         flow = flows.ABSENT if ignored else _partly_ignored(flow)
-    before, after, stored = (at(side, path) for side in (change.before, change.after, run.stored(change)))
+    before, after, stored = (at(side, path) for side in (change.before, change.after, context.stored(change)))
     unknown = marks(change.unknown, path)
     return Blamed(
         path=path,
@@ -166,7 +170,7 @@ def _blamed(run: Run, change: Change, path: ValuePath) -> Blamed:
         drifted=not unknown and stored != before and same(stored, after) and not same(stored, before),
         ignored=ignored,
         computed=flow.absent or flow.value is None,
-        origins=_origins(run, change, flow),
+        origins=_origins(context, change, flow),
         trail=flow.trail,
     )
 
@@ -176,27 +180,27 @@ def _partly_ignored(flow: Flow) -> Flow:
     return Flow(inner=tuple(origin for origin in flows.maybe([flow]).inner if origin.name != PLAN_TIME))
 
 
-def _origins(run: Run, change: Change, flow: Flow) -> tuple[Origin, ...]:
+def _origins(context: Context, change: Change, flow: Flow) -> tuple[Origin, ...]:
     """Where the source could not be read, the dependencies in the state may reach the value."""
-    stored = run.plan.state.get(change.address)
+    stored = context.plan.state.get(change.address)
     if stored is None or not any(origin.kind is Kind.UNREAD for origin in flow.inner):
         return flow.origins
     found = (
-        each for block in stored.depends_on for each in run.changing_by_block.get(block, [])[:MAX_ORIGINS]
+        each for block in stored.depends_on for each in context.changing_by_block.get(block, [])[:MAX_ORIGINS]
     )
     guesses = [Flow(inner=(Origin(Kind.RESOURCE, each.address, must=False),)) for each in found]
     return flows.blend([flow, UNREAD, *guesses]).origins
 
 
-def _explained(run: Run, change: Change, value: Blamed) -> bool:
+def _explained(context: Context, change: Change, value: Blamed) -> bool:
     """Whether an expression accounts for a value being unknown."""
     if value.has(Kind.UNREAD):
-        return run.tracer.source.resource(change) is not None
-    return any(origin.kind is Kind.FUNCTION or unknown_at(run, origin) for origin in value.origins)
+        return context.tracer.source.resource(change) is not None
+    return any(origin.kind is Kind.FUNCTION or unknown_at(context, origin) for origin in value.origins)
 
 
-def unknown_at(run: Run, origin: Origin) -> bool:
-    upstream = run.changing(origin.name) if origin.kind is Kind.RESOURCE else None
+def unknown_at(context: Context, origin: Origin) -> bool:
+    upstream = context.changing(origin.name) if origin.kind is Kind.RESOURCE else None
     return upstream is not None and marks(upstream.unknown, origin.path)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from tfwatch.diagnosis.blame import Blamed
-from tfwatch.diagnosis.context import Run
+from tfwatch.diagnosis.context import Context
 from tfwatch.diagnosis.memory import Onset, Track
 from tfwatch.diagnosis.model import Cause, Verdict
 from tfwatch.diagnosis.tracks import Since
@@ -17,7 +17,7 @@ from tfwatch.plans.tracing.flows import Origin
 class Case:
     """One blamed value of one change."""
 
-    run: Run
+    context: Context
     change: Change
     value: Blamed
     since: Since
@@ -27,7 +27,7 @@ class Case:
 
     @property
     def recurring(self) -> bool:
-        return self.streak >= self.run.recurrence
+        return self.streak >= self.context.recurrence
 
     @property
     def unexplained(self) -> bool:

@@ -26,12 +26,12 @@ def key_of(change: Change) -> Key:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Run:
+class Context:
     capture: Capture
     now: datetime
     fingerprint: Fingerprinter
     recurrence: int
-    told: bool  # A complete apply of this same revision has just succeeded.
+    after_apply: bool  # A complete apply of this same revision has just succeeded.
     partial: bool
     last: WorkspaceMemory | None
     open: Mapping[Key, FindingMemory]

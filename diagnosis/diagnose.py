@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from tfwatch.diagnosis.context import Run, key_of
+from tfwatch.diagnosis.context import Context, key_of
 from tfwatch.diagnosis.fingerprints import Fingerprinter
 from tfwatch.diagnosis.memory import FindingMemory, WorkspaceMemory, dump, load
 from tfwatch.diagnosis.model import Diagnosis, Key
@@ -51,31 +51,33 @@ def diagnose(
 ) -> Report:
     """Open findings that no outcome continues have been resolved, unless the plan is partial."""
     last = load(memory.workspace, WorkspaceMemory) if memory.workspace else None
-    run = Run(
+    context = Context(
         capture=capture,
         now=capture.plan.timestamp or at,
         fingerprint=fingerprinter,
         recurrence=recurrence,
-        told=after_apply,
+        after_apply=after_apply,
         partial=partial or not capture.plan.complete,
         last=last if last != WorkspaceMemory() else None,
         open={key: load(text, FindingMemory) for key, text in memory.findings.items()},
     )
     findings = {}
-    warnings = [_NEW_KEY] if any(kept.key_id != fingerprinter.key_id for kept in run.open.values()) else []
-    if capture.plan.changes or run.open:
+    warnings = (
+        [_NEW_KEY] if any(kept.key_id != fingerprinter.key_id for kept in context.open.values()) else []
+    )
+    if capture.plan.changes or context.open:
         from tfwatch.diagnosis.outcomes import outcomes  # A clean run does without the rules and the parser.
 
-        for change, diagnosis, kept in outcomes(run, show_values=show_values):
-            findings[key_of(change)] = Outcome(diagnosis, dump(kept), run.was(change))
-        warnings += _source_warnings(run)
+        for change, diagnosis, kept in outcomes(context, show_values=show_values):
+            findings[key_of(change)] = Outcome(diagnosis, dump(kept), context.was(change))
+        warnings += _source_warnings(context)
     # A partial plan may not show what an edit did, so the next full one is compared with the last full one.
-    workspace = (last or WorkspaceMemory()) if run.partial else run.workspace
+    workspace = (last or WorkspaceMemory()) if context.partial else context.workspace
     return Report(dump(workspace), findings, tuple(warnings))
 
 
-def _source_warnings(run: Run) -> list[str]:
-    unparsed = run.tracer.source.unparsed
+def _source_warnings(context: Context) -> list[str]:
+    unparsed = context.tracer.source.unparsed
     if not unparsed:
         return []
     files = ", ".join(unparsed[:3]) + (f" and {len(unparsed) - 3} more" if len(unparsed) > 3 else "")

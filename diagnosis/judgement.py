@@ -10,7 +10,7 @@ from tfwatch.diagnosis import tracks
 from tfwatch.diagnosis.blame import Blamed, blame, waiting
 from tfwatch.diagnosis.case import Case, Reason, rank
 from tfwatch.diagnosis.causes.cascade import Upstream, held_back
-from tfwatch.diagnosis.context import Run, key_of
+from tfwatch.diagnosis.context import Context, key_of
 from tfwatch.diagnosis.memory import Proof, Track
 from tfwatch.diagnosis.model import Cause, Key, Verdict
 from tfwatch.diagnosis.rivals import Rivals
@@ -61,7 +61,7 @@ class Judgement:
 
     def tracks(self) -> dict[str, Track]:
         return {
-            tracks.identity(case.run, case.value): replace(
+            tracks.identity(case.context, case.value): replace(
                 case.track,
                 proof=Proof(reason.cause, reason.evidence[0]) if reason.lasting else None,
                 phantom=reason.verdict is Verdict.PHANTOM,
@@ -70,19 +70,19 @@ class Judgement:
         }
 
 
-def judge_all(run: Run) -> dict[Key, Judgement]:
+def judge_all(context: Context) -> dict[Key, Judgement]:
     changes = [
         c
-        for c in run.resources.values()
+        for c in context.resources.values()
         if c.action != "no-op" and (c.mode == "data") == (c.action == "read")
     ]
-    values = {key_of(c): [waiting(run, c)] if c.mode == "data" else blame(run, c) for c in changes}
-    rivals = Rivals(run)
+    values = {key_of(c): [waiting(context, c)] if c.mode == "data" else blame(context, c) for c in changes}
+    rivals = Rivals(context)
     judged: dict[str, Upstream] = {}
     judgements = {}
     for key in _upstream_first(values):
-        change = run.resources[key]
-        cases = list(_cases(run, change, values[key], rivals))
+        change = context.resources[key]
+        cases = list(_cases(context, change, values[key], rivals))
         if change.mode == "data":
             if upstream := held_back(cases[0], judged):
                 judged[key.address] = upstream
@@ -117,16 +117,18 @@ def _worst_first(answer: tuple[Case, Reason]) -> tuple[int, bool, bool]:
     return rank(reason.verdict), reason.cause is Cause.CASCADE, reason.cause is Cause.CONFIG_CHANGE
 
 
-def _cases(run: Run, change: Change, values: list[Blamed], rivals: Rivals) -> Iterator[Case]:
-    since = tracks.since(run, change, values)
-    remembered = run.open[was] if (was := run.was(change)) else None
+def _cases(context: Context, change: Change, values: list[Blamed], rivals: Rivals) -> Iterator[Case]:
+    since = tracks.since(context, change, values)
+    remembered = context.open[was] if (was := context.was(change)) else None
     streak = remembered.streak + 1 if remembered and remembered.action == change.action else 1
-    known = memory.values if (memory := run.memory(change)) else {}
+    known = memory.values if (memory := context.memory(change)) else {}
     for value in values:
-        last = known.get(tracks.identity(run, value))
-        track = tracks.advance(run, value, last, since)
+        last = known.get(tracks.identity(context, value))
+        track = tracks.advance(context, value, last, since)
         track = replace(track, rivals=rivals.of(change, value) if track.drifted else ())
-        yield Case(run=run, change=change, value=value, since=since, track=track, last=last, streak=streak)
+        yield Case(
+            context=context, change=change, value=value, since=since, track=track, last=last, streak=streak
+        )
 
 
 def _upstream_first(values: Mapping[Key, list[Blamed]]) -> Iterator[Key]:

@@ -20,7 +20,7 @@ from tfwatch.plans.tracing.tracer import Tracer
 _FINGERPRINTER = Fingerprinter(b"")  # Nothing is remembered, so there is nothing for a key to protect.
 
 
-def foresee(capture: Capture, at: datetime) -> dict[Key, Diagnosis]:
+def look_ahead(capture: Capture, at: datetime) -> dict[Key, Diagnosis]:
     found = _diagnose(capture, at)
     tracer = Tracer(capture.snapshot, capture.plan)
     plan = replace(capture.plan, resources=tuple(_next_time(tracer, each) for each in capture.plan.resources))

@@ -2,43 +2,43 @@
 
 from collections.abc import Iterator
 
-from tfwatch.diagnosis.context import Run
+from tfwatch.diagnosis.context import Context
 from tfwatch.diagnosis.memory import WorkspaceMemory
 
 _MAX_NAMES = 5
 
 
-def onset(run: Run) -> tuple[str, ...]:
-    last, now = run.last, run.workspace
+def onset(context: Context) -> tuple[str, ...]:
+    last, now = context.last, context.workspace
     if last is None:
         return ("Already there in the first plan that tfwatch saw.",)
-    edits, upgrades = list(_edits(run, last)), list(_upgrades(last, now))
+    edits, upgrades = list(_edits(context, last)), list(_upgrades(last, now))
     if changes := edits + upgrades:
         began = f"Began with {_listed(changes)}."
         return (began,) if upgrades else (began, _steady_versions(last, now))
-    if not run.comparable:
+    if not context.comparable:
         return ("What changed when it began cannot be told, because the fingerprint key changed.",)
     written = None not in (last.serial, now.serial) and last.serial != now.serial
-    when = "after the state was written, " if written or run.told else ""
+    when = "after the state was written, " if written or context.after_apply else ""
     began = f"Began {when}with no change to the source or the variables."
-    if commit := _new_commit(run, last):  # In a shared repository, most are about something else.
+    if commit := _new_commit(context, last):  # In a shared repository, most are about something else.
         began += f" Other files changed, up to {commit}."
     return began, _steady_versions(last, now)
 
 
-def _new_commit(run: Run, last: WorkspaceMemory) -> str | None:
-    commit = run.capture.commit
+def _new_commit(context: Context, last: WorkspaceMemory) -> str | None:
+    commit = context.capture.commit
     is_new = commit and last.commit not in (None, commit.id)
     return f'commit {commit.id[:7]} "{commit.subject[:100]}"' if commit and is_new else None
 
 
-def _edits(run: Run, last: WorkspaceMemory) -> Iterator[str]:
-    if not run.comparable or last.source != run.workspace.source:
-        if commit := _new_commit(run, last):
+def _edits(context: Context, last: WorkspaceMemory) -> Iterator[str]:
+    if not context.comparable or last.source != context.workspace.source:
+        if commit := _new_commit(context, last):
             yield commit
-        elif run.comparable:
+        elif context.comparable:
             yield "an edit of the source"
-    if names := run.edited_variables:
+    if names := context.edited_variables:
         yield f"a new value for {_listed([f'var.{name}' for name in names])}"
 
 

@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from tfwatch.diagnosis.blame import Blamed, Whole
 from tfwatch.diagnosis.comparison import encoded, likeness, without_noise
-from tfwatch.diagnosis.context import Run
+from tfwatch.diagnosis.context import Context
 from tfwatch.diagnosis.secrets import (
     holds_a_credential,
     looks_like_a_password,
@@ -17,7 +17,7 @@ from tfwatch.diagnosis.secrets import (
 )
 from tfwatch.plans.expressions import Line
 from tfwatch.plans.model import Change
-from tfwatch.plans.quoting import Piece, QuotableFile
+from tfwatch.plans.quoting import QuotableFile, Token
 from tfwatch.plans.values import Step, Value, ValuePath, keys_within, mask_at
 
 _WITHHELD = "…"
@@ -34,9 +34,9 @@ _WHOLES = {
 }
 
 
-class Wording:
-    def __init__(self, run: Run, *, show_values: bool) -> None:
-        self._run = run
+class Redactor:
+    def __init__(self, context: Context, *, show_values: bool) -> None:
+        self._context = context
         self._show_values = show_values
         self._files: dict[str, QuotableFile] = {}
         self._lines: dict[tuple[Line, bool, bool], str] = {}
@@ -82,11 +82,11 @@ class Wording:
         if isinstance(value, str):
             wanted = self._show_values and len(value) <= _SHORT
             return wanted and not self._secret_text(value) and not self._names_a_secret(trail)
-        return not isinstance(value, dict | list) and not self._run.secrets.within(value)
+        return not isinstance(value, dict | list) and not self._context.secrets.within(value)
 
     def _secret_text(self, text: str) -> bool:
         unmarked = holds_a_credential(text) or (not self._show_values and looks_random(text))
-        return unmarked or self._run.secrets.within(text)
+        return unmarked or self._context.secrets.within(text)
 
     def quote(self, lines: tuple[Line, ...], change: Change, value: Blamed, *, volatile: bool) -> list[str]:
         """The lines that a value passes through. If one is named like a secret, all lose their literals."""
@@ -102,13 +102,13 @@ class Wording:
         if (line, text, numbers) not in self._lines:
             if line.file not in self._files:
                 self._files[line.file] = QuotableFile(
-                    line.file, self._run.tracer.source.snapshot.files[line.file]
+                    line.file, self._context.tracer.source.snapshot.files[line.file]
                 )
             pieces = list(self._files[line.file].pieces(line.number))
             labelled = any(
-                kind is Piece.TEXT and secret_name(piece) for kind, piece in pieces
+                kind is Token.TEXT and secret_name(piece) for kind, piece in pieces
             )  # "password=..."
-            allowed = {Piece.TEXT: text and not labelled, Piece.NUMBER: numbers and not labelled}
+            allowed = {Token.TEXT: text and not labelled, Token.NUMBER: numbers and not labelled}
             code = "".join(self._piece(kind, piece, allowed.get(kind, False)) for kind, piece in pieces)
             code = re.sub(f"{_WITHHELD}+", _WITHHELD, " ".join(code.split()))
             self._lines[line, text, numbers] = (
@@ -116,12 +116,12 @@ class Wording:
             )
         return self._lines[line, text, numbers]
 
-    def _piece(self, kind: Piece, piece: str, allowed: bool) -> str:
-        if kind is Piece.COMMENT:
+    def _piece(self, kind: Token, piece: str, allowed: bool) -> str:
+        if kind is Token.COMMENT:
             return " "
-        if kind is Piece.CODE:  # An unquoted key of a sensitive map looks like any other name.
+        if kind is Token.CODE:  # An unquoted key of a sensitive map looks like any other name.
             return _IDENTIFIER.sub(
-                lambda name: _WITHHELD if self._run.secrets.is_key(name[0]) else name[0], piece
+                lambda name: _WITHHELD if self._context.secrets.is_key(name[0]) else name[0], piece
             )
         risky = len(piece) > _SHORT or looks_like_a_password(piece) or self._secret_text(piece)
         return piece if allowed and not risky else _WITHHELD

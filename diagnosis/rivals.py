@@ -7,7 +7,7 @@ from itertools import islice
 
 from tfwatch.diagnosis.blame import Blamed
 from tfwatch.diagnosis.comparison import encoded, same, without_noise
-from tfwatch.diagnosis.context import Run
+from tfwatch.diagnosis.context import Context
 from tfwatch.diagnosis.memory import MAX_RIVALS
 from tfwatch.plans.model import Change
 from tfwatch.plans.values import Value, at, child, decode, leaves
@@ -20,8 +20,8 @@ _MAX_HOLDERS = 200
 
 
 class Rivals:
-    def __init__(self, run: Run) -> None:
-        self._run = run
+    def __init__(self, context: Context) -> None:
+        self._context = context
 
     def of(self, change: Change, value: Blamed) -> tuple[str, ...]:
         found = [
@@ -36,7 +36,7 @@ class Rivals:
     def _twins(self, change: Change, value: Blamed) -> Iterator[str]:
         """Same type, provider and name or path, but other content."""
         mine = change.after
-        for twin in self._index.get(_identity(change, self._run.stored(change)), [])[:_MAX_TWINS]:
+        for twin in self._index.get(_identity(change, self._context.stored(change)), [])[:_MAX_TWINS]:
             paths = [(name,) for name in mine] if value.whole and isinstance(mine, dict) else [value.path]
             if not all(same(at(mine, path), at(twin.after, path)) for path in paths):
                 yield twin.address
@@ -54,7 +54,7 @@ class Rivals:
     def _named_by(self) -> Mapping[str, list[str]]:
         """Rivalry is mutual, though it may show from one side only."""
         found = defaultdict(list)
-        for address, memory in self._run.settled.items():
+        for address, memory in self._context.settled.items():
             for rival in {rival for track in memory.values.values() for rival in track.rivals}:
                 found[rival].append(address)
         return found
@@ -62,7 +62,7 @@ class Rivals:
     @cached_property
     def _index(self) -> Mapping[str | bytes | None, list[Change]]:
         """Resources that stay in place, by their identity and by the changing ones that they name."""
-        plan = self._run.plan
+        plan = self._context.plan
         names = {name for change in plan.changes for name in _names(change)}
         types = {change.type for change in plan.changes}
         found: dict[str | bytes | None, list[Change]] = defaultdict(list)

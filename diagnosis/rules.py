@@ -28,14 +28,14 @@ def judge(case: Case, judged: Mapping[str, Upstream]) -> Reason:
 
 def survived(case: Case, sign: Reason | None) -> Reason | None:
     """An apply touched the resource, yet the action and the target are the same."""
-    value, track, told = case.value, case.track, case.run.told
+    value, track, after_apply = case.value, case.track, case.context.after_apply
     if not (case.since.touched and track.touches and case.last):
         return None
-    if value.whole in _DELIBERATE and not told:
+    if value.whole in _DELIBERATE and not after_apply:
         return None
     # One apply could have come from an old branch, and a value that is closing in may yet settle.
     steady = track.before == case.last.before or value.drifted or value.unknown
-    if not (sign or (steady and (told or track.touches >= 2))):
+    if not (sign or (steady and (after_apply or track.touches >= 2))):
         return None
     cause = Cause.CONTESTED if track.onset is Onset.DRIFT else Cause.NOT_PERSISTED
     cause = Cause.TAINTED if value.whole is Whole.TAINTED else sign.cause if sign and sign.cause else cause

@@ -8,7 +8,7 @@ from tfwatch.engine import commands, state
 from tfwatch.engine.commands import Release
 from tfwatch.engine.failures import Failure, FailureKind, RunFailed
 from tfwatch.engine.output import read_output
-from tfwatch.engine.process import Finished
+from tfwatch.engine.process import Exited
 from tfwatch.engine.runner import Runner
 from tfwatch.plans.capture import Capture
 from tfwatch.plans.model import Plan
@@ -21,7 +21,7 @@ NO_CHANGES, CHANGES = 0, 2
 JSON_LIMIT = 1 << 30
 
 
-def run_plan(runner: Runner, release: Release, var_files: Sequence[Path], file: Path) -> Finished:
+def run_plan(runner: Runner, release: Release, var_files: Sequence[Path], file: Path) -> Exited:
     file.unlink(missing_ok=True)  # A failed attempt can leave part of one.
     finished = runner.run(commands.plan(release, var_files, file), accept=(NO_CHANGES, CHANGES))
     if not file.exists():  # A crash exits with 2 as well.
@@ -34,7 +34,7 @@ def capture(
     release: Release,
     var_files: Sequence[Path],
     file: Path,
-    planned: Finished,
+    planned: Exited,
     *,
     root: Path,
     local: Path | None,

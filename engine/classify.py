@@ -8,7 +8,7 @@ from tfwatch.engine.failures import Failure, FailureKind
 from tfwatch.engine.output import Diagnostic
 
 HIDDEN = "..."
-LONGEST_SUMMARY = 160
+MAX_SUMMARY_LENGTH = 160
 VERBOSE = "`tfwatch scan --verbose` shows the whole error."
 
 
@@ -127,8 +127,8 @@ _ERROR_CODE = re.compile(r"\bapi error ([A-Z][A-Za-z.]{3,40}):")
 def classify(error: Diagnostic, secrets: Collection[str], otherwise: FailureKind) -> Failure:
     text = " ".join(f"{error.summary} {error.detail}".split())
     rule = next((rule for rule in RULES if rule.matches(error.summary, text)), Rule(otherwise, VERBOSE))
-    passing = rule.kind is FailureKind.KILLED or bool(_PASSING.search(text))
-    return Failure(rule.kind, rule.message or _message(error, secrets), rule.advice, passing)
+    transient = rule.kind is FailureKind.KILLED or bool(_PASSING.search(text))
+    return Failure(rule.kind, rule.message or _message(error, secrets), rule.advice, transient)
 
 
 def scrub(text: str, secrets: Collection[str]) -> str:
@@ -142,7 +142,7 @@ def scrub(text: str, secrets: Collection[str]) -> str:
 
 def _message(error: Diagnostic, secrets: Collection[str]) -> str:
     whole = scrub(error.summary, secrets)
-    summary = _QUOTED.sub(HIDDEN, _TAIL.sub("", whole)[:LONGEST_SUMMARY]).strip()
+    summary = _QUOTED.sub(HIDDEN, _TAIL.sub("", whole)[:MAX_SUMMARY_LENGTH]).strip()
     if not summary.strip(HIDDEN):
         summary = "The engine refused a value"
     if code := _ERROR_CODE.search(whole):

@@ -1,7 +1,8 @@
 """Why a run failed, in a form that is safe to store."""
 
-from dataclasses import dataclass
 from enum import StrEnum
+
+from msgspec import Struct, field
 
 from tfwatch.config.errors import UserError
 
@@ -19,12 +20,12 @@ class FailureKind(StrEnum):
     OTHER = "other"
 
 
-@dataclass(frozen=True)
-class Failure:
+class Failure(Struct, frozen=True):
     kind: FailureKind
     message: str  # One line, as in "main.tf:1: Unclosed configuration block".
     advice: str
-    passing: bool = False  # Worth another try before the next scheduled run.
+    # Worth another try before the next scheduled run. Stored failures have it under its first name.
+    transient: bool = field(default=False, name="passing")
 
 
 class RunFailed(UserError):  # noqa: N818 - named for the run's result

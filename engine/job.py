@@ -8,7 +8,7 @@ from tfwatch.engine.runner import Runner
 
 
 @dataclass(frozen=True)
-class Job:
+class EngineJob:
     runner: Runner
     inputs: Inputs
     terraform_workspace: str | None  # None for the default one.

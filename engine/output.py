@@ -8,9 +8,9 @@ import msgspec
 from msgspec import Struct
 
 from tfwatch.engine.commands import Release
-from tfwatch.engine.process import Finished
+from tfwatch.engine.process import Exited
 
-MOST_ERRORS = 20
+MAX_ERRORS = 20
 TEXT_KEPT = 16 << 10
 
 _WANTED = re.compile(rb'"type":\s*"(?:version|diagnostic|change_summary)"')
@@ -71,7 +71,7 @@ class _Event(Struct):
     diagnostic: _Diagnostic | None = None
 
 
-def read_output(finished: Finished) -> Output:
+def read_output(finished: Exited) -> Output:
     output = Output()
     for line in io.BytesIO(finished.stdout):
         if event := _event(line):
@@ -96,7 +96,7 @@ def _note(event: _Event, output: Output) -> None:
         output.release = Release(bool(event.tofu), version)
     output.totals |= {name: count for name, count in event.changes.items() if isinstance(count, int)}
     found = event.diagnostic
-    if found and found.severity == "error" and len(output.errors) < MOST_ERRORS:
+    if found and found.severity == "error" and len(output.errors) < MAX_ERRORS:
         place = found.range or _Range()
         block = (found.snippet and found.snippet.context) or ""
         summary, detail = found.summary[:TEXT_KEPT], found.detail[:TEXT_KEPT]
@@ -112,4 +112,4 @@ def _errors_in(text: str) -> list[Diagnostic]:
             place = _PLACE.search(detail)
             file, line, block = (place[1], int(place[2]), place[3] or "") if place else ("", 0, "")
             errors.append(Diagnostic(summary, detail.strip(), file, line, block))
-    return errors[:MOST_ERRORS]
+    return errors[:MAX_ERRORS]

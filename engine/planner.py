@@ -14,7 +14,7 @@ from tfwatch.config.workspaces import Options, Workspace
 from tfwatch.engine import environment, terraform
 from tfwatch.engine.failures import Failure, FailureKind, RunFailed
 from tfwatch.engine.inputs import known_values, write_inputs
-from tfwatch.engine.job import Job
+from tfwatch.engine.job import EngineJob
 from tfwatch.engine.programs import choose_program, is_terragrunt
 from tfwatch.engine.providers.store import sweep_providers
 from tfwatch.engine.runner import Runner
@@ -49,8 +49,10 @@ class Planner:
             return replace(capture, warnings=(*capture.warnings, *_warnings(workspace, job)))
 
     @contextmanager
-    def job(self, workspace: Workspace, directory: Path, extra_env: Mapping[str, str] = {}) -> Iterator[Job]:
-        """Take the workspace's turn at its directory and its private data. The timeout starts then."""
+    def job(
+        self, workspace: Workspace, directory: Path, extra_env: Mapping[str, str] = {}
+    ) -> Iterator[EngineJob]:
+        """Lock the workspace's directory and its private data. The timeout starts then."""
         home, directory, name = self._home, directory.resolve(), slug(workspace.name)
         with (
             _as_failure(),
@@ -65,7 +67,7 @@ class Planner:
                 runner = runner.with_env(TF_WORKSPACE=_checked(selected))
             inputs = write_inputs(workspace, directory, folder)
             kept = home.folder("workspaces", name)
-            yield Job(runner, inputs, runner.env.get("TF_WORKSPACE"), kept, folder)
+            yield EngineJob(runner, inputs, runner.env.get("TF_WORKSPACE"), kept, folder)
 
     def read_saved(self, file: Path, directory: Path, workspace: Workspace | None) -> tuple[Capture, bytes]:
         """A plan file made elsewhere, and its JSON, read in the directory that its maker initialised."""
@@ -117,7 +119,7 @@ def _as_failure() -> Iterator[None]:
         yield
     except OSError as error:
         advice = "Check the free space and permissions of tfwatch's home, and of the workspace's folder."
-        failure = Failure(FailureKind.OTHER, f"Cannot use a file: {error.strerror}", advice, passing=True)
+        failure = Failure(FailureKind.OTHER, f"Cannot use a file: {error.strerror}", advice, transient=True)
         raise RunFailed(failure, str(error)) from None
 
 
@@ -128,7 +130,7 @@ def _checked(terraform_workspace: str) -> str:
     return terraform_workspace
 
 
-def _warnings(workspace: Workspace, job: Job) -> Iterator[str]:
+def _warnings(workspace: Workspace, job: EngineJob) -> Iterator[str]:
     own = environment.own_variables(workspace)
     if ignored := sorted(name for name in own if name.startswith("TF_CLI_ARGS")):
         yield f"Ignored {', '.join(ignored)}: tfwatch chooses the engine's arguments itself."

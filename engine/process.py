@@ -25,7 +25,7 @@ ESCALATION = ((signal.SIGINT, 10.0), (signal.SIGTERM, 3.0))
 
 
 @dataclass(frozen=True)
-class Finished:
+class Exited:
     code: int  # Negative: ended by that signal.
     stdout: bytes = field(repr=False)
     stderr: str = field(repr=False)  # Only its end.
@@ -40,7 +40,7 @@ def run(
     timeout: float,
     stop: threading.Event | None = None,
     limit: int = OUTPUT_LIMIT,
-) -> Finished:
+) -> Exited:
     """Any exit code is a result. Raises `Stopped`, or `RunFailed` if the program cannot start, takes more
     than `timeout` seconds or prints more than `limit` bytes. Its output never touches the disk.
     """
@@ -56,7 +56,7 @@ def run(
                 raise RunFailed(_too_much_output(name, limit), child.stderr)
             if time.monotonic() > deadline:
                 raise RunFailed(_timed_out(name), child.stderr)
-        return Finished(child.process.wait(), child.stdout.getvalue(), child.stderr)
+        return Exited(child.process.wait(), child.stdout.getvalue(), child.stderr)
 
 
 class _Child:

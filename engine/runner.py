@@ -61,7 +61,7 @@ class Runner:
         accept: Collection[int] = (0,),
         otherwise: FailureKind = FailureKind.OTHER,
         limit: int = process.OUTPUT_LIMIT,
-    ) -> process.Finished:
+    ) -> process.Exited:
         """Any exit code but an accepted one raises; `otherwise` is the kind of an unfamiliar error."""
         try:
             finished = process.run(
@@ -79,11 +79,11 @@ class Runner:
             raise self.failure(args[0], finished, otherwise)
         return finished
 
-    def failure(self, command: str, finished: process.Finished, otherwise: FailureKind) -> RunFailed:
+    def failure(self, command: str, finished: process.Exited, otherwise: FailureKind) -> RunFailed:
         what = f"{Path(self.program).name} {command}"
         if finished.code < 0 or finished.code in KILLED_BY_SHELL:
             advice = "Most often it ran out of memory. Allow more, or lower `concurrency`."
-            return RunFailed(Failure(FailureKind.KILLED, f"{what} was killed", advice, passing=True))
+            return RunFailed(Failure(FailureKind.KILLED, f"{what} was killed", advice, transient=True))
         output, secrets = read_output(finished), self.secrets()
         errors = output.errors or [Diagnostic(f"{what} failed with exit code {finished.code}", output.text)]
         errors = [replace(error, file=error.file.removeprefix(f"{self.cwd}/")) for error in errors]

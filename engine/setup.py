@@ -13,7 +13,7 @@ from tfwatch.engine import commands, modules
 from tfwatch.engine.backend import RECORD, Backend, local_state
 from tfwatch.engine.commands import Release
 from tfwatch.engine.failures import FailureKind
-from tfwatch.engine.job import Job
+from tfwatch.engine.job import EngineJob
 from tfwatch.engine.providers.lockfile import parse_lock, read_lock, suffices, write_overrides
 from tfwatch.engine.providers.store import PROVIDER_FOLDERS, address_of, installed, shared_providers
 from tfwatch.engine.runner import Refused, Runner
@@ -34,7 +34,7 @@ class Setup(Struct, frozen=True):
     constraints: str = ""
 
 
-def resume(job: Job) -> Setup | None:
+def resume(job: EngineJob) -> Setup | None:
     """Pick up the last run's setup, if it still holds."""
     _forget_backend(job)
     try:
@@ -51,11 +51,11 @@ def resume(job: Job) -> Setup | None:
     return setup
 
 
-def is_blank(job: Job) -> bool:
+def is_blank(job: EngineJob) -> bool:
     return all(entry.name == RECORD for entry in job.data_dir.iterdir()) and not _file(job).exists()
 
 
-def initialise(job: Job) -> Setup:
+def initialise(job: EngineJob) -> Setup:
     _file(job).unlink(missing_ok=True)
     (job.data_dir / "environment").unlink(
         missing_ok=True
@@ -73,7 +73,7 @@ def initialise(job: Job) -> Setup:
     return setup
 
 
-def runner_for(job: Job, setup: Setup) -> Runner:
+def runner_for(job: EngineJob, setup: Setup) -> Runner:
     """The job's runner, able to find the providers that the setup installed."""
     if setup.lock is None:
         return job.runner
@@ -84,20 +84,20 @@ def runner_for(job: Job, setup: Setup) -> Runner:
     return job.runner.with_env(TF_CLI_CONFIG_FILE=str(file))
 
 
-def state_file(job: Job) -> Path | None:
+def state_file(job: EngineJob) -> Path | None:
     return local_state(job.data_dir / RECORD, job.directory, job.terraform_workspace)
 
 
-def _file(job: Job) -> Path:
+def _file(job: EngineJob) -> Path:
     return job.kept / "setup.json"
 
 
-def _basis(job: Job) -> str:
+def _basis(job: EngineJob) -> str:
     parts = [job.runner.program, job.directory, job.terraform_workspace, job.inputs.text]
     return hashlib.sha256(ascii([*parts, read_lock(job.directory)]).encode()).hexdigest()
 
 
-def _forget_backend(job: Job) -> None:
+def _forget_backend(job: EngineJob) -> None:
     """With no record, `init` adopts the backend as it stands and has nothing to migrate from."""
     job.data_dir.mkdir(exist_ok=True)
     for file in (job.data_dir / RECORD, job.scratch / RECORD):
@@ -105,12 +105,12 @@ def _forget_backend(job: Job) -> None:
     (job.data_dir / RECORD).symlink_to(job.scratch / RECORD)
 
 
-def _get_modules(job: Job, release: Release) -> None:
+def _get_modules(job: EngineJob, release: Release) -> None:
     """In place, or `path.module` would lead through the shadow's links. It writes only to the data dir."""
     job.runner.run(commands.get(release, job.inputs.var_files), otherwise=FailureKind.SOURCE)
 
 
-def _install(job: Job, release: Release, own_lock: str) -> str:
+def _install(job: EngineJob, release: Release, own_lock: str) -> str:
     """Set up the backend and the providers, and return the lock file that results.
 
     The default workspace goes first: where it is the only one, `init` creates any other that it is given.
@@ -133,7 +133,7 @@ def _install(job: Job, release: Release, own_lock: str) -> str:
     return _init(job, job.runner, release, own_lock)
 
 
-def _init(job: Job, runner: Runner, release: Release, own_lock: str, state: Path | None = None) -> str:
+def _init(job: EngineJob, runner: Runner, release: Release, own_lock: str, state: Path | None = None) -> str:
     """Run `init` in a shadow, and return the lock file that it leaves there."""
     for name in PROVIDER_FOLDERS:
         shutil.rmtree(job.data_dir / name, ignore_errors=True)

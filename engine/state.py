@@ -71,4 +71,4 @@ def require_whole(local: Path | None, serial: int | None) -> None:
 def unsteady(local: Path, detail: str = "") -> RunFailed:
     advice = "An apply may be rewriting it. If none is, restore it from its backup."
     message = f"{local.name} is empty or cut short"
-    return RunFailed(Failure(FailureKind.MISSING_STATE, message, advice, passing=True), detail)
+    return RunFailed(Failure(FailureKind.MISSING_STATE, message, advice, transient=True), detail)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from tfwatch.engine import state
 from tfwatch.engine.capturing import capture, run_plan
-from tfwatch.engine.job import Job
+from tfwatch.engine.job import EngineJob
 from tfwatch.engine.runner import Refused
 from tfwatch.engine.setup import Setup, initialise, is_blank, resume, runner_for, state_file
 from tfwatch.plans.capture import Capture
@@ -17,7 +17,7 @@ _WANTS_INIT = (
 )
 
 
-def plan(job: Job, *, needs_state: bool) -> Capture:
+def plan(job: EngineJob, *, needs_state: bool) -> Capture:
     job = replace(job, runner=job.runner.with_env(TF_DATA_DIR=str(job.data_dir)))
     setup = resume(job)
     # With no provider, module or backend there is nothing to set up, and the engine is quick to say if not.
@@ -30,7 +30,7 @@ def plan(job: Job, *, needs_state: bool) -> Capture:
     return _plan(job, initialise(job), needs_state=needs_state)
 
 
-def _plan(job: Job, setup: Setup, *, needs_state: bool) -> Capture:
+def _plan(job: EngineJob, setup: Setup, *, needs_state: bool) -> Capture:
     runner, var_files, local = runner_for(job, setup), job.inputs.var_files, state_file(job)
     if job.terraform_workspace:
         state.require_workspace(job.terraform_workspace, local, runner, setup.release, var_files)

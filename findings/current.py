@@ -15,15 +15,15 @@ from tfwatch.storage.tables import SilenceRow, WorkspaceRow
 
 
 @dataclass(frozen=True)
-class Standing:
+class OpenFindings:
     workspace: WorkspaceRow
     findings: Sequence[Finding]  # The open ones, oldest first.
     silenced: set[int]  # Their ids.
 
 
-def read_standings(
+def read_open_findings(
     session: Session, workspaces: Sequence[WorkspaceRow], rules: Sequence[Ignore], now: datetime
-) -> list[Standing]:
+) -> list[OpenFindings]:
     found: defaultdict[int, list[Finding]] = defaultdict(list)
     for finding in findings.open_in(session, [workspace.id for workspace in workspaces]):
         found[finding.workspace_id].append(finding)
@@ -31,7 +31,7 @@ def read_standings(
     for silence, _ in silences.in_force(session, now):
         in_force[silence.workspace_id].append(silence)
     return [
-        Standing(
+        OpenFindings(
             workspace,
             found[workspace.id],
             muted(

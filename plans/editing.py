@@ -9,12 +9,12 @@ from tree_sitter import Node
 from tfwatch.config.errors import UserError
 from tfwatch.plans import hcl
 from tfwatch.plans.blocks import encode, parse_file, syntax_tree
-from tfwatch.plans.source import Resource
+from tfwatch.plans.source import ResourceBlock
 
 INDENT = b"  "
 
 
-def file_to_edit(resource: Resource) -> str:
+def file_to_edit(resource: ResourceBlock) -> str:
     """An override's list replaces the one before it, so the list that is in force is the one to extend."""
     owner = resource.lifecycle("ignore_changes") or resource.block.nested("lifecycle") or resource.block
     return owner.line.file

@@ -23,7 +23,7 @@ class Name:
 
 
 @dataclass(frozen=True)
-class Access:
+class Traversal:
     """`base.key` and `base[key]`."""
 
     base: "Expression"
@@ -98,7 +98,7 @@ class Unparsed:
 Expression: TypeAlias = (
     Literal
     | Name
-    | Access
+    | Traversal
     | Splat
     | Call
     | Template
@@ -118,7 +118,7 @@ def bare(expression: Expression) -> Expression:
 def unwind(expression: Expression) -> tuple[Expression, list[Expression]]:
     """`a.b[c]` as `a` and the keys `"b"` and `c`."""
     keys = []
-    while isinstance(expression, Access):
+    while isinstance(expression, Traversal):
         keys.append(expression.key)
         expression = expression.base
     return expression, keys[::-1]
@@ -153,7 +153,7 @@ def references(expression: Expression) -> Iterator[ValuePath]:
     stack: list[object] = [expression]
     while stack:
         match node := stack.pop():
-            case Name() | Access():
+            case Name() | Traversal():
                 base, keys = unwind(node)
                 stack += keys
                 if isinstance(base, Name):

@@ -96,7 +96,9 @@ class Reader:
         while tokens and tokens[0].type in ("get_attr", "index", "splat"):
             step = tokens.popleft()
             operand = (
-                self._splat(operand, step) if step.type == "splat" else ast.Access(operand, self._key(step))
+                self._splat(operand, step)
+                if step.type == "splat"
+                else ast.Traversal(operand, self._key(step))
             )
         return operand
 
@@ -112,7 +114,7 @@ class Reader:
             return ast.Splat(base, path)
         value: Expression = ast.Name("*")
         for key in keys:
-            value = ast.Access(value, key)
+            value = ast.Traversal(value, key)
         return ast.Loop(("*",), ast.Splat(base, ()), value)
 
     def _inner(self, node: Node) -> list[Expression]:

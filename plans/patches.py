@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterable, Sequence
 from enum import IntEnum, auto
 from itertools import takewhile
 
-from tfwatch.plans.quoting import Piece, QuotableFile
+from tfwatch.plans.quoting import QuotableFile, Token
 
 CONTEXT = 3
-MOST_ADDED = 30
-LONGEST_CONTEXT_LINE = 200
+MAX_ADDED = 30
+MAX_CONTEXT_LINE_LENGTH = 200
 _NO_NEWLINE = b"\n\\ No newline at end of file\n"
 _UNUSUAL = re.compile(rb'[^ -~]|["\\]')
 
@@ -32,9 +32,9 @@ def unified_diff(path: str, old: bytes, new: bytes, heading: str, is_secret: Cal
     file = QuotableFile(path, old.decode(errors="replace"))
 
     def risk(index: int) -> _Risk:
-        if not 0 <= index < len(before) or len(before[index]) > LONGEST_CONTEXT_LINE:
+        if not 0 <= index < len(before) or len(before[index]) > MAX_CONTEXT_LINE_LENGTH:
             return _Risk.TOO_HIGH
-        if all(kind is Piece.CODE for kind, _ in file.pieces(index + 1)):
+        if all(kind is Token.CODE for kind, _ in file.pieces(index + 1)):
             return _Risk.NONE
         return _Risk.TOO_HIGH if is_secret(before[index].decode(errors="replace")) else _Risk.SOME
 
@@ -69,7 +69,7 @@ def _with_context(
     # Git takes a hunk that ends without context to be at the end of the file.
     last = min(end + (harmless(range(end, len(lines))) or 1), len(lines))
     text = b"".join([b"\n", *lines])
-    for _ in range(MOST_ADDED):
+    for _ in range(MAX_ADDED):
         quoted, above, below = b"".join([b"\n", *lines[first:last]]), risk(first - 1), risk(last)
         if text.find(quoted) == text.rfind(quoted) or min(above, below) is _Risk.TOO_HIGH:
             break

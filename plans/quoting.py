@@ -12,7 +12,7 @@ from tfwatch.plans.snapshot import is_module_file, plain
 _MAX_BYTES = 240
 
 
-class Piece(Enum):
+class Token(Enum):
     CODE = auto()
     TEXT = auto()
     NUMBER = auto()
@@ -22,17 +22,17 @@ class Piece(Enum):
 class _Span(NamedTuple):
     start: int
     end: int
-    piece: Piece
+    piece: Token
 
 
 _PIECES = {
-    "template_literal": Piece.TEXT,
-    "string_content": Piece.TEXT,
-    "escape_sequence": Piece.TEXT,
-    "ERROR": Piece.TEXT,
-    "numeric_lit": Piece.NUMBER,
-    "number": Piece.NUMBER,
-    "comment": Piece.COMMENT,
+    "template_literal": Token.TEXT,
+    "string_content": Token.TEXT,
+    "escape_sequence": Token.TEXT,
+    "ERROR": Token.TEXT,
+    "numeric_lit": Token.NUMBER,
+    "number": Token.NUMBER,
+    "comment": Token.COMMENT,
 }
 
 
@@ -61,7 +61,7 @@ class QuotableFile:
             else:
                 stack += reversed(node.children)
 
-    def pieces(self, number: int) -> Iterator[tuple[Piece, str]]:
+    def pieces(self, number: int) -> Iterator[tuple[Token, str]]:
         """A very long line is cut short. A literal is never cut, so that it can be judged whole."""
         if not 0 < number < len(self._starts):
             return
@@ -71,10 +71,10 @@ class QuotableFile:
             span = self._spans[index]
             if span.start >= end:
                 break
-            yield Piece.CODE, self._text(position, span.start)
+            yield Token.CODE, self._text(position, span.start)
             yield span.piece, self._text(max(position, span.start), min(span.end, line_end))
             position = span.end
-        yield Piece.CODE, self._text(position, end)
+        yield Token.CODE, self._text(position, end)
 
     def _text(self, start: int, end: int) -> str:
         return self._source[start:end].decode(errors="replace")

@@ -59,7 +59,7 @@ def _merged_lifecycle(base: Block, override: Block) -> Block:
 
 
 @dataclass(frozen=True)
-class Resource:
+class ResourceBlock:
     """A `resource` or `data` block."""
 
     block: Block
@@ -120,7 +120,7 @@ class Source:
         self.unparsed: list[str] = []  # Files met so far that have a syntax error.
         self._calls = Counter(self.snapshot.modules.values())
         self._modules: dict[str, Module] = {}
-        self._resources: dict[tuple[str, ...], Resource | None] = {}
+        self._resources: dict[tuple[str, ...], ResourceBlock | None] = {}
         self._templates: dict[str, Expression] = {}
 
     def module(self, key: str) -> Module | None:
@@ -129,14 +129,14 @@ class Source:
             self._modules[directory] = self._parse(directory)
         return None if directory is None else self._modules[directory]
 
-    def resource(self, change: Change) -> Resource | None:
+    def resource(self, change: Change) -> ResourceBlock | None:
         """The block that a resource instance comes from."""
         key = module_key(module_path(change.module_address))
         name = ("data" if change.mode == "data" else "resource", change.type, change.name)
         if (key, *name) not in self._resources:
             module = self.module(key)
             block = module.blocks.get(name) if module else None
-            found = Resource(block, module, self._calls[module.directory]) if module and block else None
+            found = ResourceBlock(block, module, self._calls[module.directory]) if module and block else None
             self._resources[key, *name] = found
         return self._resources[key, *name]
 

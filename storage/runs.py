@@ -13,7 +13,7 @@ from tfwatch.storage.inserts import insert_if_absent
 from tfwatch.storage.tables import INCONCLUSIVE, ContextRow, RunRow, WorkspaceRow
 
 LARGEST_ID = 2**63 - 1
-MOST_PARAMETERS = 10_000
+MAX_PARAMETERS = 10_000
 
 
 class Run(NamedTuple):
@@ -72,8 +72,8 @@ def by_seq(session: Session, workspace_id: int, seqs: Collection[int]) -> dict[i
     query = _RUNS.where(RunRow.workspace_id == workspace_id)
     return {
         found[0].seq: Run(*found)
-        for start in range(0, len(wanted), MOST_PARAMETERS)
-        for found in session.exec(query.where(col(RunRow.seq).in_(wanted[start : start + MOST_PARAMETERS])))
+        for start in range(0, len(wanted), MAX_PARAMETERS)
+        for found in session.exec(query.where(col(RunRow.seq).in_(wanted[start : start + MAX_PARAMETERS])))
     }
 
 

@@ -19,7 +19,7 @@ INCONCLUSIVE = "(result = 'failed' OR partial)"
 NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
 
 
-class Origin(StrEnum):
+class WorkspaceOrigin(StrEnum):
     """How tfwatch came to know a workspace."""
 
     NAMED = "named"

@@ -6,7 +6,7 @@ from tfwatch.config.errors import UserError
 from tfwatch.config.home import Home
 from tfwatch.config.secrets import read_secret
 
-SHORTEST_KEY = 32
+MIN_KEY_LENGTH = 32
 
 
 def load_key(home: Home, *, shared: bool) -> bytes:
@@ -17,9 +17,9 @@ def load_key(home: Home, *, shared: bool) -> bytes:
             "With workers, every process needs the same key: set TFWATCH_KEY or TFWATCH_KEY_FILE."
         )
     key = key or _own_key(home)
-    if len(key) < SHORTEST_KEY:
+    if len(key) < MIN_KEY_LENGTH:
         raise UserError(
-            f"The fingerprint key has fewer than {SHORTEST_KEY} characters. Restore it, or make a new one "
+            f"The fingerprint key has fewer than {MIN_KEY_LENGTH} characters. Restore it, or make a new one "
             "with `openssl rand -hex 32`."
         )
     return key

@@ -12,8 +12,8 @@ from tfwatch.storage.findings import Resource
 from tfwatch.storage.tables import WorkspaceRow
 from tfwatch.watch.errors import AmbiguousError, NotFoundError
 
-MOST_CANDIDATES = 20
-LONGEST_COMPARED = 200  # difflib is quadratic.
+MAX_CANDIDATES = 20
+MAX_COMPARED_LENGTH = 200  # difflib is quadratic.
 
 
 def find_workspace(session: Session, name: str) -> WorkspaceRow:
@@ -46,18 +46,18 @@ def find_resources(
 
 
 def ambiguous(typed: str, candidates: Sequence[Resource]) -> AmbiguousError:
-    lines = [f"{each.address} (-w {shlex.quote(each.workspace)})" for each in candidates[:MOST_CANDIDATES]]
-    if len(candidates) > MOST_CANDIDATES:
-        lines.append(f"and {len(candidates) - MOST_CANDIDATES} more")
+    lines = [f"{each.address} (-w {shlex.quote(each.workspace)})" for each in candidates[:MAX_CANDIDATES]]
+    if len(candidates) > MAX_CANDIDATES:
+        lines.append(f"and {len(candidates) - MAX_CANDIDATES} more")
     return AmbiguousError("\n  ".join([f"{typed} matches {len(candidates)} resources. Name one:", *lines]))
 
 
 def suggest(typed: str, names: Collection[str]) -> str:
     """The nearest names, compared on as many trailing parts as were typed."""
-    typed = typed.casefold()[-LONGEST_COMPARED:]
+    typed = typed.casefold()[-MAX_COMPARED_LENGTH:]
     by_tail: dict[str, list[str]] = {}
     for name in sorted(names):
         tail = ".".join(re.split("[./]", name.casefold())[-len(re.split("[./]", typed)) :])
-        by_tail.setdefault(tail[-LONGEST_COMPARED:], []).append(name)
+        by_tail.setdefault(tail[-MAX_COMPARED_LENGTH:], []).append(name)
     nearest = [name for tail in difflib.get_close_matches(typed, by_tail) for name in by_tail[tail]]
     return f"Did you mean {' or '.join(nearest[:3])}?" if nearest else ""

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from tfwatch.config.durations import LONGEST
+from tfwatch.config.durations import MAX_DURATION
 from tfwatch.plans.capture import Capture
 
 _UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
@@ -33,7 +33,7 @@ class SilenceRequest(Asked):
     resource: Annotated[str, Field(min_length=1), Storable]
     workspace: Text | None = None
     attribute: Text | None = None
-    seconds: int = Field(ge=1, le=int(LONGEST.total_seconds()), strict=True)
+    seconds: int = Field(ge=1, le=int(MAX_DURATION.total_seconds()), strict=True)
     reason: Annotated[str, Field(max_length=1000), Storable] = ""
     author: Annotated[str, Field(max_length=200), Storable] = ""
 

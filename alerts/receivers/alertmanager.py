@@ -10,13 +10,13 @@ from pydantic import SecretStr
 
 from tfwatch.alerts import messages, wording
 from tfwatch.alerts.routing import families, is_failing
-from tfwatch.alerts.sending import Patience, post
+from tfwatch.alerts.sending import Deadline, post
 from tfwatch.config.alerting import Alertmanager
 from tfwatch.config.settings import Settings
-from tfwatch.findings.current import Standing
+from tfwatch.findings.current import OpenFindings
 
 PATH = "/api/v2/alerts"
-MOST_IN_A_REQUEST = 500
+MAX_IN_A_REQUEST = 500
 # Alerts are resolved explicitly, so these matter only if tfwatch falls silent.
 DAEMON_LIFETIME = timedelta(hours=1)
 SCAN_LIFETIME = timedelta(days=8)  # Outlasts a weekly cron job.
@@ -40,7 +40,7 @@ class Alert(Struct, frozen=True, omit_defaults=True):
 
 def alerts_now(
     receiver: Alertmanager,
-    standings: Sequence[Standing],
+    standings: Sequence[OpenFindings],
     pushed: Sequence[Alert],
     settings: Settings,
     now: datetime,
@@ -58,24 +58,24 @@ def alerts_now(
 
 
 def push(
-    receiver: Alertmanager, alerts: Sequence[Alert], now: datetime, lifetime: timedelta, patience: Patience
+    receiver: Alertmanager, alerts: Sequence[Alert], now: datetime, lifetime: timedelta, deadline: Deadline
 ) -> None:
     """To every peer, because peers do not share alerts."""
     posted = [_posted(alert, now, lifetime) for alert in alerts]
-    starts = range(0, len(posted), MOST_IN_A_REQUEST)
-    bodies = [msgspec.json.encode(posted[start : start + MOST_IN_A_REQUEST]) for start in starts]
+    starts = range(0, len(posted), MAX_IN_A_REQUEST)
+    bodies = [msgspec.json.encode(posted[start : start + MAX_IN_A_REQUEST]) for start in starts]
     bases = (url.get_secret_value().rstrip("/").removesuffix(PATH) for url in receiver.urls)
-    post([SecretStr(base + PATH) for base in bases], bodies, patience)
+    post([SecretStr(base + PATH) for base in bases], bodies, deadline)
 
 
-def push_test(receiver: Alertmanager, now: datetime, patience: Patience) -> None:
+def push_test(receiver: Alertmanager, now: datetime, deadline: Deadline) -> None:
     summary = wording.TITLES[messages.Event.TEST]
     alert = Alert({"alertname": "TfwatchTest", "severity": "info"}, {"summary": summary}, now)
-    push(receiver, [alert], now, TEST_LIFETIME, patience)
+    push(receiver, [alert], now, TEST_LIFETIME, deadline)
 
 
 def _firing(
-    receiver: Alertmanager, standing: Standing, heard: set[int], settings: Settings
+    receiver: Alertmanager, standing: OpenFindings, heard: set[int], settings: Settings
 ) -> Iterator[Alert]:
     workspace, style = standing.workspace, wording.Style()
     # Alertmanager drops a label that is empty, so it is no part of the identity.

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from tfwatch.alerts import wording
 from tfwatch.alerts.messages import Event, Message
-from tfwatch.alerts.sending import Patience, UndeliveredError, explained
+from tfwatch.alerts.sending import Deadline, UndeliveredError, explained
 from tfwatch.config.alerting import Apprise
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ GOOD_NEWS = (Event.RESOLVED, Event.RECOVERED, Event.RETIRED, Event.TEST)
 MENTION = re.compile(r"<(?=[!@#])|(?<!\w)@(?=\w)|@(?=everyone|here)")
 
 
-def send(receiver: Apprise, message: Message, patience: Patience) -> None:
+def send(receiver: Apprise, message: Message, deadline: Deadline) -> None:
     client, style = load(receiver), wording.Style()
     title = _defused(wording.title(message, style))
     # Some services have no title, and get it at the top of the body.
@@ -30,7 +30,7 @@ def send(receiver: Apprise, message: Message, patience: Patience) -> None:
         if not client.notify(body, title, notify_type=kind, body_format="text"):
             raise UndeliveredError("Apprise could not send it; try its URL with `apprise -vv -b test URL`")
 
-    if error := patience.wait_for([notify])[0]:
+    if error := deadline.wait_for([notify])[0]:
         raise explained(error) from None
 
 

@@ -6,7 +6,7 @@ import msgspec
 
 from tfwatch.alerts import wording
 from tfwatch.alerts.messages import Message
-from tfwatch.alerts.sending import Patience, post
+from tfwatch.alerts.sending import Deadline, post
 from tfwatch.config.alerting import Slack
 
 LIMIT = 4000  # Slack splits a longer text into several messages, even inside a code block.
@@ -29,10 +29,10 @@ class Mrkdwn(wording.Style):
         return f"<{_escaped(url)}|{label}>"
 
 
-def send(receiver: Slack, message: Message, patience: Patience) -> None:
+def send(receiver: Slack, message: Message, deadline: Deadline) -> None:
     title = f"*{wording.title(message, Mrkdwn())}*\n"
     text = title + wording.body(message, Mrkdwn(), LIMIT - len(title))
-    post([receiver.url], [msgspec.json.encode({"text": text.strip(), "unfurl_links": False})], patience)
+    post([receiver.url], [msgspec.json.encode({"text": text.strip(), "unfurl_links": False})], deadline)
 
 
 def _escaped(text: str) -> str:

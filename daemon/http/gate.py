@@ -12,7 +12,7 @@ from tfwatch.daemon.http.refusals import refusal, too_large
 from tfwatch.daemon.live import Live
 from tfwatch.watch.remote.wire import API
 
-MOST_BODY_BYTES = 1 << 20
+MAX_BODY_BYTES = 1 << 20
 HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; style-src 'self'; img-src 'self'; "
@@ -52,8 +52,8 @@ class Gate:
             if scope["path"] == f"{API}/ingest":
                 limited = _limited(request, receive, settings.max_upload, too_large(settings.max_upload))
             else:
-                small = HTTPException(413, f"The request is larger than {MOST_BODY_BYTES >> 20} MB.")
-                limited = _limited(request, receive, MOST_BODY_BYTES, small)
+                small = HTTPException(413, f"The request is larger than {MAX_BODY_BYTES >> 20} MB.")
+                limited = _limited(request, receive, MAX_BODY_BYTES, small)
             await self.app(scope, limited, send_with_headers)
         except HTTPException as error:
             response = refusal(request, error.status_code, error.detail, error.headers)

@@ -14,7 +14,7 @@ from tfwatch.watch.errors import AmbiguousError, NotFoundError, NotReadyError, O
 from tfwatch.watch.remote.wire import API
 from tfwatch.watch.views import Refusal
 
-MOST_PROBLEMS = 5
+MAX_PROBLEMS = 5
 STATUS_CODES: dict[type[UserError], int] = {
     NotFoundError: 404,
     AmbiguousError: 409,
@@ -54,7 +54,7 @@ def explain_errors(app: FastAPI) -> None:
 
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> Response:
-        problems = dict.fromkeys(map(_problem, error.errors()[:MOST_PROBLEMS]))
+        problems = dict.fromkeys(map(_problem, error.errors()[:MAX_PROBLEMS]))
         return refusal(request, 422, f"The request is not valid: {'; '.join(problems)}.")
 
 

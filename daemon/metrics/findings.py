@@ -7,14 +7,14 @@ from prometheus_client import Metric
 from prometheus_client.core import GaugeMetricFamily as Gauge
 
 from tfwatch.diagnosis.model import Verdict
-from tfwatch.findings.current import Standing
+from tfwatch.findings.current import OpenFindings
 from tfwatch.storage.findings import Finding
 
-MOST_ADDRESSES = 100  # For each workspace.
+MAX_ADDRESSES = 100  # For each workspace.
 RESOURCE = ("workspace", "address")
 
 
-def finding_metrics(standings: Sequence[Standing]) -> list[Metric]:
+def finding_metrics(standings: Sequence[OpenFindings]) -> list[Metric]:
     streak = Gauge(
         "tfwatch_replacement_streak_runs", "Runs in a row that planned a replacement.", labels=RESOURCE
     )
@@ -41,8 +41,8 @@ def finding_metrics(standings: Sequence[Standing]) -> list[Metric]:
         still_open = {
             finding.address for finding in chosen
         }  # Once its root has settled, it speaks for itself.
-        omitted.add_metric((name,), len(chosen[MOST_ADDRESSES:]))
-        for finding in chosen[:MOST_ADDRESSES]:
+        omitted.add_metric((name,), len(chosen[MAX_ADDRESSES:]))
+        for finding in chosen[:MAX_ADDRESSES]:
             resource, diagnosis = (name, finding.address), finding.diagnosis
             silenced.add_metric(resource, finding.id in standing.silenced)
             cascade.add_metric(resource, diagnosis.root in still_open)

@@ -12,7 +12,7 @@ from tfwatch.daemon.metrics.outbox import outbox_metrics
 from tfwatch.daemon.metrics.process import process_metrics
 from tfwatch.daemon.metrics.runs import run_totals, workspace_metrics
 from tfwatch.daemon.queues import Queue
-from tfwatch.findings.current import read_standings
+from tfwatch.findings.current import read_open_findings
 from tfwatch.storage import workspaces
 
 
@@ -26,7 +26,7 @@ class Scrape(Collector):
         with watcher.database.reading() as session:
             known = workspaces.every(session)
             watched = [workspace for workspace in known if not workspace.retired]
-            standings = read_standings(session, watched, watcher.settings.ignore, watcher.now())
+            standings = read_open_findings(session, watched, watcher.settings.ignore, watcher.now())
             notifications = outbox_metrics(session, watcher.settings.notify, watcher.now())
         yield from finding_metrics(standings)
         yield from workspace_metrics(watched)

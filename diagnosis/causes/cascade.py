@@ -81,7 +81,7 @@ def _passes_on(case: Case, origin: Origin, upstream: Upstream, verdict: Verdict)
         # A known attribute can be a real edit that rides along with a phantom, and then it fires only once.
         return changes and (verdict in _REAL or bool(_verdicts_over(upstream, origin.path)))
     if case.value.unknown:
-        return unknown_at(case.run, origin)
+        return unknown_at(case.context, origin)
     # A known value will be reached by one apply, whatever goes on upstream, unless it is the time itself.
     traced = origin.must or bool(origin.path)
     return traced and changes and (verdict in _REAL or shows_the_time(case))

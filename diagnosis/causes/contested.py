@@ -9,7 +9,7 @@ def rivals_take_turns(case: Case) -> Reason | None:
     just_drifted = case.value.drifted and not (case.last and case.last.drifted)
     if just_drifted and not case.since.first and not case.since.edited:
         for rival in case.track.rivals:
-            if rival in case.run.settled:
+            if rival in case.context.settled:
                 evidence = f"drifted in the very plan in which {rival} settled: each apply undoes the other"
                 return Reason(Verdict.PHANTOM, Cause.CONTESTED, (evidence,), lasting=True)
     return None

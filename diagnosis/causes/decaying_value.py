@@ -20,10 +20,10 @@ def counts_down(case: Case) -> str | None:
 def expired(case: Case) -> str | None:
     """Gone with an expiry in the past, or replaced because the provider says that renewal is due."""
     value = case.value
-    stored = case.run.stored(case.change)
+    stored = case.context.stored(case.change)
     if value.whole is Whole.GONE and isinstance(stored, dict):
         ends = (moment(stored[name]) for name in stored if _EXPIRY.search(name))
-        return "has expired" if any(end and end <= case.run.now for end in ends) else None
+        return "has expired" if any(end and end <= case.context.now for end in ends) else None
     due = value.computed and value.path and _EXPIRY.search(str(value.path[0])) and case.change.replace_paths
     return "is the provider's way to say that renewal is due" if due else None
 

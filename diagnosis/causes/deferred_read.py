@@ -6,7 +6,7 @@ from tfwatch.diagnosis.case import Case
 def waits_for_nothing(case: Case) -> str | None:
     """A read that waits for a change has taken that change's verdict before any sign is tried."""
     for origin in case.value.origins if case.value.unknown else ():
-        if (upstream := case.run.changing(origin.name)) and upstream.mode == "data":
+        if (upstream := case.context.changing(origin.name)) and upstream.mode == "data":
             return (
                 f"comes from {origin.name}, which is read only during the apply though it waits for no change"
             )

@@ -34,7 +34,7 @@ def _reaches(case: Case, origin: Origin) -> bool:
 
 def shows_the_time(case: Case) -> bool:
     """Cut down to a day or a minute it merely rolls over, so the value has to show the very second."""
-    if (planned := case.run.plan.timestamp) is None:
+    if (planned := case.context.plan.timestamp) is None:
         return False
     second = f"{planned.astimezone(UTC):%Y%m%d%H%M%S}"
     return _shows(case.value.after, second) and not _shows(case.value.before, second)

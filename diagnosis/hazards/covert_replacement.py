@@ -3,7 +3,7 @@
 import re
 
 from tfwatch.diagnosis.blame import Blamed
-from tfwatch.diagnosis.context import Run
+from tfwatch.diagnosis.context import Context
 from tfwatch.diagnosis.tracks import since, state_changed
 from tfwatch.plans.model import Change
 from tfwatch.plans.values import child, leaves, marks
@@ -11,19 +11,19 @@ from tfwatch.plans.values import child, leaves, marks
 _SEPARATOR = re.compile(r"[\W_]")
 
 
-def check(run: Run, change: Change) -> str | None:
-    if (memory := run.memory(change)) is None:
+def check(context: Context, change: Change) -> str | None:
+    if (memory := context.memory(change)) is None:
         return None
-    happened = since(run, change, [])
+    happened = since(context, change, [])
     planned_in_place = memory.action == "update" and not memory.id_may_change
     reissued = (
         planned_in_place
         and not (happened.edited or happened.upgraded)
         and not change.imported
-        and state_changed(run, change, "id")
+        and state_changed(context, change, "id")
     )
     # With no serial to go by, another change settling shows that there has been an apply.
-    written = happened.written or (run.capture.serial is None and bool(run.settled))
+    written = happened.written or (context.capture.serial is None and bool(context.settled))
     if reissued or (memory.covert and not written):
         return "The last apply was planned as an update in place, but it left an object with a new id."
     return None

@@ -3,18 +3,20 @@
 from collections.abc import Iterator
 
 from tfwatch.diagnosis.blame import changes_at
-from tfwatch.diagnosis.context import Run
+from tfwatch.diagnosis.context import Context
 from tfwatch.plans.model import Change
 from tfwatch.plans.tracing.flows import Kind, Origin
 
 _IDENTITY = ("id", "name", "arn")
 
 
-def find(run: Run) -> Iterator[tuple[Change, str]]:
+def find(context: Context) -> Iterator[tuple[Change, str]]:
     """Only what the state lists as depending on a replaced block is decoded and traced."""
-    replaced = {f"{change.type}.{change.name}" for change in run.plan.changes if change.action == "replace"}
-    for change in run.plan.resources if replaced else ():
-        stored = run.plan.state.get(change.address)
+    replaced = {
+        f"{change.type}.{change.name}" for change in context.plan.changes if change.action == "replace"
+    }
+    for change in context.plan.resources if replaced else ():
+        stored = context.plan.state.get(change.address)
         if (
             stored
             and change.mode == "managed"
@@ -22,22 +24,24 @@ def find(run: Run) -> Iterator[tuple[Change, str]]:
             and not change.deposed
         ):
             depends = any(".".join(block.split(".")[-2:]) in replaced for block in stored.depends_on)
-            if depends and (evidence := _left_behind(run, change)):
+            if depends and (evidence := _left_behind(context, change)):
                 yield change, evidence
 
 
-def _left_behind(run: Run, change: Change) -> str | None:
-    resource = run.tracer.source.resource(change)
+def _left_behind(context: Context, change: Change) -> str | None:
+    resource = context.tracer.source.resource(change)
     for name in resource.arguments if resource else ():
-        for origin in run.tracer.trace(change, (name,)).inner:
-            if _is_lost(run, origin) and not changes_at(change, (name,)):
+        for origin in context.tracer.trace(change, (name,)).inner:
+            if _is_lost(context, origin) and not changes_at(change, (name,)):
                 return f"{name} comes from {origin.name}, which is being replaced, yet is left unchanged."
     return None
 
 
-def _is_lost(run: Run, origin: Origin) -> bool:
+def _is_lost(context: Context, origin: Origin) -> bool:
     upstream = (
-        run.changing(origin.name) if origin.kind is Kind.RESOURCE and origin.must and origin.path else None
+        context.changing(origin.name)
+        if origin.kind is Kind.RESOURCE and origin.must and origin.path
+        else None
     )
     if upstream is None or upstream.action != "replace":
         return False

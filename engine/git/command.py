@@ -11,7 +11,7 @@ from tfwatch.engine import process
 from tfwatch.engine.environment import inherited
 from tfwatch.plans.capture import Commit
 
-LONGEST_SUBJECT = 200
+MAX_SUBJECT_LENGTH = 200
 # Set when tfwatch itself is started from a git hook. They would aim every command at that repository.
 REDIRECTIONS = {
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
@@ -41,7 +41,7 @@ class GitCommand:
     env: Mapping[str, str] = field(default_factory=dict, repr=False)
     timeout: timedelta = timedelta(minutes=5)
 
-    def run(self, cwd: Path, *args: str | Path) -> process.Finished:
+    def run(self, cwd: Path, *args: str | Path) -> process.Exited:
         env = {name: value for name, value in inherited().items() if name not in REDIRECTIONS}
         return process.run(
             ["git", *(word for setting in SETTINGS for word in ("-c", setting)), *args],
@@ -58,4 +58,4 @@ class GitCommand:
         if done.code:
             return None
         commit_id, _, subject = done.stdout.decode(errors="replace").strip().partition(" ")
-        return Commit(commit_id, subject[:LONGEST_SUBJECT])
+        return Commit(commit_id, subject[:MAX_SUBJECT_LENGTH])

@@ -44,9 +44,11 @@ KNOWN = {
     ),
     r"resolve (host|proxy)|(Failed|unable) to connect|Connection (refused|reset|closed)|timed out|too slow"
     r"|unreachable|No route|early EOF|hung up|Empty reply|RPC failed|returned error: (429|5\d\d)": Failure(
-        SOURCE, "the server did not answer", "Check the network and the git server.", passing=True
+        SOURCE, "the server did not answer", "Check the network and the git server.", transient=True
     ),
-    r"No space left": Failure(SOURCE, "the disk is full", "Free some space in tfwatch's home.", passing=True),
+    r"No space left": Failure(
+        SOURCE, "the disk is full", "Free some space in tfwatch's home.", transient=True
+    ),
 }
 
 
@@ -58,4 +60,4 @@ def unrecognised(stderr: str, folder: Path) -> Failure:
     complaint = re.search(r"^(?:fatal|error): (.*)", stderr, re.MULTILINE)
     reason = "".join(filter(str.isprintable, complaint[1][:200])) if complaint else "git failed"
     advice = f"Try to clone it by hand. If that works, delete {folder} and tfwatch will start afresh."
-    return Failure(SOURCE, reason, advice, passing=True)
+    return Failure(SOURCE, reason, advice, transient=True)

@@ -4,9 +4,10 @@ import re
 import shutil
 import threading
 from contextlib import suppress
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+
+from msgspec import structs
 
 from tfwatch.config.home import Home, slug
 from tfwatch.config.workspaces import Git
@@ -142,7 +143,7 @@ class Repository:
             stderr = self.remote.scrub(done.stderr)
             failure = errors.recognise(done.stderr) or errors.unrecognised(stderr, self.folder)
             message = f"Cannot {task} {self.remote.url}: {failure.message}"
-            raise RunFailed(replace(failure, message=message), stderr)
+            raise RunFailed(structs.replace(failure, message=message), stderr)
 
 
 def _meanings(ref: str) -> list[str]:

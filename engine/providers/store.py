@@ -22,7 +22,7 @@ from tfwatch.engine.scratch import scratch
 
 SLOT = "*/*/*/*/*"  # Host, namespace, type, version and platform, in a cache as in a data directory.
 PROVIDER_FOLDERS = ("providers", "plugins")  # The second is Terraform 0.13's.
-LONGEST_WAIT_SECONDS = 300
+MAX_WAIT_SECONDS = 300
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ def _usable(home: Home, locks: dict[str, Locked]) -> Iterator[Package]:
 
 def _wait_for_turn(runner: Runner, turn: ExitStack) -> None:
     """Let another `init` finish, as it may be fetching the same. If that hangs, download beside it."""
-    deadline = time.monotonic() + min(LONGEST_WAIT_SECONDS, runner.seconds_left / 2)
+    deadline = time.monotonic() + min(MAX_WAIT_SECONDS, runner.seconds_left / 2)
     while time.monotonic() < deadline:
         with suppress(Stopped):
             return turn.enter_context(runner.home.lock("downloads", AT_ONCE))

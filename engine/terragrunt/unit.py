@@ -14,12 +14,12 @@ from pathlib import Path
 from tfwatch.engine.backend import RECORD, local_state
 from tfwatch.engine.capturing import capture, run_plan
 from tfwatch.engine.failures import Failure, FailureKind, RunFailed
-from tfwatch.engine.job import Job
+from tfwatch.engine.job import EngineJob
 from tfwatch.engine.programs import engine_under_terragrunt
 from tfwatch.engine.providers.lockfile import read_lock
 from tfwatch.engine.providers.store import copy_links, no_sweep, shared_providers
 from tfwatch.engine.shadow import shadow
-from tfwatch.engine.terragrunt.wrapper import GoBetween
+from tfwatch.engine.terragrunt.wrapper import Wrapper
 from tfwatch.plans.capture import Capture
 
 WORKING_COPY = "terragrunt"
@@ -42,7 +42,7 @@ _DEPENDENCY = re.compile(r'\bconfig_path\s*=\s*"(?:\$\{get_terragrunt_dir\(\)\}/
 _MOCKED = re.compile(r"Config (.+?) is a dependency of .* mock outputs provided")
 
 
-def plan(job: Job) -> Capture:
+def plan(job: EngineJob) -> Capture:
     copy = job.kept / WORKING_COPY
     shutil.rmtree(copy, ignore_errors=True)
     try:
@@ -54,13 +54,13 @@ def plan(job: Job) -> Capture:
         shutil.rmtree(copy, ignore_errors=True)
 
 
-def _plan(job: Job, downloads: Path) -> Capture:
+def _plan(job: EngineJob, downloads: Path) -> Capture:
     engine = replace(job.runner, program=engine_under_terragrunt(job.directory, job.runner.env))
     release = engine.release()
-    go_between = GoBetween(job.scratch / "go-between")
+    wrapper = Wrapper(job.scratch / "go-between")
     caches = (cache for unit in _units(job.directory) for cache in unit.glob(".terragrunt-cache/*"))
-    go_between.install(engine.program, downloads, caches, skip_lock=release.init_can_skip_lock)
-    prefix = ("run", f"--download-dir={downloads}", f"--tf-path={go_between.path}", "--")
+    wrapper.install(engine.program, downloads, caches, skip_lock=release.init_can_skip_lock)
+    prefix = ("run", f"--download-dir={downloads}", f"--tf-path={wrapper.path}", "--")
     terragrunt = replace(job.runner.with_env(**SETTINGS), prefix=prefix)
     var_files = [job.directory / file for file in job.inputs.var_files]
     own_lock = read_lock(job.directory)
@@ -70,15 +70,15 @@ def _plan(job: Job, downloads: Path) -> Capture:
 
     if not job.data_dir.exists():  # The first run takes its turn at downloading; a plan must not hold that.
         with shared_providers(terragrunt, own_lock, data_dirs) as (runner, lock):
-            go_between.swap_lock(own_lock, lock)
+            wrapper.swap_lock(own_lock, lock)
             runner.run(["init", "-input=false"])
         copy_links(data_dirs(), job.data_dir)
     with shared_providers(terragrunt, own_lock, data_dirs, take_turns=False) as (runner, lock):
-        go_between.swap_lock(own_lock, lock)
+        wrapper.swap_lock(own_lock, lock)
         finished = run_plan(runner, release, var_files, job.plan_file)
     copy_links(data_dirs(), job.data_dir)
     _refuse_mocks(finished.stderr)
-    working_dir = go_between.working_dir
+    working_dir = wrapper.working_dir
     local = local_state(working_dir / ".terraform" / RECORD, working_dir, job.terraform_workspace)
     # Only Terragrunt knows the inputs that decrypt a plan. Any other is read without it, at less cost.
     reader = replace(engine, cwd=working_dir) if zipfile.is_zipfile(job.plan_file) else terragrunt

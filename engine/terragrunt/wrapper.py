@@ -80,7 +80,7 @@ esac
 
 
 @dataclass(frozen=True)
-class GoBetween:
+class Wrapper:
     notes: Path
 
     @property

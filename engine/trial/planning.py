@@ -10,7 +10,7 @@ from tfwatch.config.errors import UserError
 from tfwatch.engine import terraform
 from tfwatch.engine.git.command import GitCommand
 from tfwatch.engine.git.local import local_commit, repository_root
-from tfwatch.engine.job import Job
+from tfwatch.engine.job import EngineJob
 from tfwatch.engine.programs import is_terragrunt
 from tfwatch.engine.providers.store import no_sweep
 from tfwatch.engine.setup import initialise
@@ -23,7 +23,7 @@ from tfwatch.plans.saved import is_saved_plan
 class Trial:
     """Its methods take the user's paths, and work on their copies."""
 
-    job: Job
+    job: EngineJob
     replica: Replica
     seconds: float  # For each plan.
 
@@ -60,7 +60,7 @@ class Trial:
 
 
 @contextmanager
-def trial(job: Job) -> Iterator[Trial]:
+def trial(job: EngineJob) -> Iterator[Trial]:
     """All that it makes, copied state included, is in the job's scratch folder and goes with it."""
     if is_terragrunt(job.runner.program):
         raise UserError(
@@ -80,7 +80,7 @@ def trial(job: Job) -> Iterator[Trial]:
         yield Trial(job, replica, seconds)
 
 
-def _lend_history(job: Job, replica: Replica) -> None:
+def _lend_history(job: EngineJob, replica: Replica) -> None:
     """For a data source that asks git for the commit. The clone borrows the objects and writes to none."""
     home = job.runner.home
     if (root := repository_root(job.directory)) and local_commit(root, home):
@@ -88,7 +88,7 @@ def _lend_history(job: Job, replica: Replica) -> None:
         git.run(job.scratch, "clone", "--quiet", "--shared", "--no-checkout", root, replica.of(root))
 
 
-def _copy_linked_modules(job: Job, replica: Replica) -> None:
+def _copy_linked_modules(job: EngineJob, replica: Replica) -> None:
     """The engine installs a module with an absolute `source` as a link to the original."""
     for link in filter(Path.is_symlink, list(job.data_dir.glob("modules/*"))):
         original = link.resolve()

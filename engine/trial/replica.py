@@ -14,7 +14,7 @@ from pathlib import Path
 
 from tfwatch.config.errors import UserError
 from tfwatch.engine.git.local import repository_root
-from tfwatch.engine.job import Job
+from tfwatch.engine.job import EngineJob
 from tfwatch.plans.snapshot import DOWNLOADS, read_directory
 
 MAX_FILES = 100_000
@@ -43,7 +43,7 @@ class Replica:
     def of(self, original: Path) -> Path:
         return self.folder / original.relative_to(original.anchor)
 
-    def fill(self, job: Job) -> None:
+    def fill(self, job: EngineJob) -> None:
         """A script may read anything in the repository. Of a huge one, only what is named gets copied."""
         named = list(_named(job))
         try:
@@ -87,7 +87,7 @@ class Replica:
         return sorted(found)
 
 
-def _named(job: Job) -> Iterator[Path]:
+def _named(job: EngineJob) -> Iterator[Path]:
     """The root module, its local modules, and the inputs, state and other files that they point to."""
     root, snapshot = job.directory, read_directory(job.directory)
     yield from (root / module for module in snapshot.modules.values() if not module.startswith(DOWNLOADS))

@@ -60,7 +60,7 @@ class Evaluator(ABC):
                 return Flow(value)
             case ast.Located(inner, line):
                 return self.evaluate(inner, scope).through((line,))
-            case ast.Name() | ast.Access():
+            case ast.Name() | ast.Traversal():
                 return self._access(expression, scope)
             case ast.Splat(base, path):
                 return self._splat(self.evaluate(base, scope), path)

@@ -5,8 +5,8 @@ from datetime import timedelta
 import msgspec
 
 from tfwatch.alerts.flushing import flush
-from tfwatch.alerts.notifiers import hire
-from tfwatch.alerts.sending import Patience
+from tfwatch.alerts.notifiers import build_notifiers
+from tfwatch.alerts.sending import Deadline
 from tfwatch.storage import outbox
 from tfwatch.watch.requests import SilenceRequest
 
@@ -35,13 +35,13 @@ def deliver(recorder, **options):
     return flush(recorder.config, recorder.database, recorder.watcher.now, **options)
 
 
-def courier(recorder):
+def notifier(recorder):
     """A new one for the first receiver, as in another process."""
-    return hire(recorder.config, recorder.database, recorder.watcher.now, LIFETIME)[0]
+    return build_notifiers(recorder.config, recorder.database, recorder.watcher.now, LIFETIME)[0]
 
 
-def turn(courier):
-    return courier.turn(Patience()).outcome.name
+def turn(notifier):
+    return notifier.turn(Deadline()).outcome.name
 
 
 def silence(recorder, address, hours):

@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from tests.alerts.helpers import courier, deliver, silence, turn
+from tests.alerts.helpers import deliver, notifier, silence, turn
 from tests.support.plans import FOLLOWER, STAMP, change
 from tests.support.prometheus import alertmanager
 from tfwatch.storage import workspaces
@@ -61,7 +61,7 @@ def test_a_real_alertmanager_holds_one_alert_through_a_changed_verdict_until_it_
 def test_it_is_pushed_again_on_its_own_clock_and_at_once_after_a_change(recorder, hook):
     push_to(recorder, hook)
     recorder.plan(STAMP)
-    sender = courier(recorder)
+    sender = notifier(recorder)
     assert (turn(sender), turn(sender)) == ("DONE", "DEFERRED")
     recorder.now += timedelta(minutes=1)
     assert not sender.is_resting

@@ -7,12 +7,11 @@ from tests.alerts.helpers import gist, silence, take
 from tests.support.plans import FOLLOWER, STAMP, change
 from tfwatch.alerts import transitions
 from tfwatch.engine.failures import Failure, FailureKind
-from tfwatch.storage import outbox
-from tfwatch.watch.runs import record
+from tfwatch.storage import outbox, workspaces
 
 HOOK = {"type": "webhook", "url": "http://127.0.0.1/never-called"}
 EVERYTHING = HOOK | {"verdicts": ["phantom", "suspected", "pending", "drift"]}
-THROTTLED = Failure(FailureKind.OTHER, "Rate exceeded", "Wait.", passing=True)
+THROTTLED = Failure(FailureKind.OTHER, "Rate exceeded", "Wait.", transient=True)
 RESIZE = change("thing.db")
 RETAG = change("thing.db", "update")
 # `thing.stamp` with a constant for its size: a real change.
@@ -130,7 +129,7 @@ def test_workspace_labels_choose_the_receiver(recorder):
     recorder.configure(notify=[HOOK | {"name": team, "match": {"team": [team, "all"]}} for team in "ab"])
     recorder.plan()
     with recorder.database.writing() as session:
-        record.workspaces.named(session, "prod").labels = {"team": "b"}
+        workspaces.named(session, "prod").labels = {"team": "b"}
     recorder.plan(STAMP)
     recorder.fail()
     assert news(recorder, "a") == []

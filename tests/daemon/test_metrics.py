@@ -5,7 +5,7 @@ from pathlib import Path
 import httpx
 
 from tests.support.plans import FOLLOWER, STAMP, change
-from tfwatch.daemon.metrics.findings import MOST_ADDRESSES
+from tfwatch.daemon.metrics.findings import MAX_ADDRESSES
 
 STORED = Path(__file__).with_name("scrape.txt")
 OF_THE_PROCESS = ("#", "process_", "tfwatch_build_info", "tfwatch_config_last_reload_success_timestamp")
@@ -25,7 +25,7 @@ def test_a_scrape_is_read_from_the_history(cli, recorder):
 
 
 def test_the_cap_keeps_roots_before_cascades_and_old_before_new(cli, recorder):
-    many = [change(f"thing.many[{number}]") for number in range(MOST_ADDRESSES)]
+    many = [change(f"thing.many[{number}]") for number in range(MAX_ADDRESSES)]
     recorder.plan(FOLLOWER, STAMP)
     recorder.plan(*many, FOLLOWER, STAMP)
     with cli.start("serve") as daemon:

@@ -90,7 +90,7 @@ def test_local_state_left_from_before_a_migration_is_not_touched(planner, stack,
 
 
 @pytest.mark.parametrize(("status", "kind", "passing"), [(401, "credentials", False), (503, "backend", True)])
-def test_a_backend_that_says_no_is_told_from_one_that_is_down(planner, either, status, kind, passing):
+def test_a_backend_that_says_no_is_told_from_one_that_is_down(planner, either, status, kind, transient):
     class Backend(BaseHTTPRequestHandler):
         def do_GET(self):
             self.send_error(status)
@@ -98,7 +98,7 @@ def test_a_backend_that_says_no_is_told_from_one_that_is_down(planner, either, s
     with serving(Backend) as port:
         settings = {"address": f"http://user:{CANARY}@127.0.0.1:{port}/state", "retry_max": "0"}
         found = failure(planner, either.write(HTTP + CLEAN), backend_config=settings)
-    assert (found.kind, found.passing) == (kind, passing)
+    assert (found.kind, found.transient) == (kind, transient)
     assert CANARY not in found.message
 
 

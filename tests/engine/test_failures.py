@@ -8,7 +8,7 @@ from tfwatch.engine.classify import classify
 from tfwatch.engine.environment import read_env_file
 from tfwatch.engine.failures import FailureKind, RunFailed
 from tfwatch.engine.output import Diagnostic, read_output
-from tfwatch.engine.process import Finished
+from tfwatch.engine.process import Exited
 
 PRECONDITION = """\
 variable "password" {}
@@ -53,7 +53,7 @@ def test_a_failure_has_a_kind_and_one_line_without_secrets(
     with pytest.raises(RunFailed) as raised:
         plan(planner, either.write(source), **options)
     found = raised.value.failure
-    assert (found.kind, found.passing) == (kind, False)
+    assert (found.kind, found.transient) == (kind, False)
     assert found.message.endswith(message)
     assert CANARY not in f"{raised.value} {raised.value.detail}"
     assert files_holding(CANARY, home.root) == leftovers(home) == []
@@ -115,15 +115,15 @@ def test_a_value_from_a_var_file_is_kept_out_of_a_providers_summary(planner, sta
         ("Plugin did not respond", "killed", True, "Plugin did not respond"),
     ],
 )
-def test_what_a_summary_quotes_is_dropped_even_if_tfwatch_never_saw_it(summary, kind, passing, message):
+def test_what_a_summary_quotes_is_dropped_even_if_tfwatch_never_saw_it(summary, kind, transient, message):
     found = classify(Diagnostic(summary), (), FailureKind.OTHER)
-    assert (found.kind, found.passing, found.message) == (kind, passing, message)
+    assert (found.kind, found.transient, found.message) == (kind, transient, message)
 
 
 @given(st.text(), st.text())
 def test_any_error_becomes_one_short_printable_line_without_the_secret(before, after):
     printed = f"Error: Bad {before}{CANARY}{after}"
-    (error, *_) = read_output(Finished(1, printed.encode(), "")).errors
+    (error, *_) = read_output(Exited(1, printed.encode(), "")).errors
     message = classify(error, [CANARY], FailureKind.OTHER).message
     assert message.isprintable()
     assert 0 < len(message) < 250

@@ -77,7 +77,7 @@ def test_half_written_state_is_a_passing_failure(planner, either, kept):
     state = either.write(CLEAN).apply().path / "terraform.tfstate"
     state.write_bytes(state.read_bytes()[:kept])
     found = failure(planner, either)
-    assert (found.kind, found.passing) == (FailureKind.MISSING_STATE, True)
+    assert (found.kind, found.transient) == (FailureKind.MISSING_STATE, True)
 
 
 def test_state_that_was_empty_only_while_the_engine_read_it_is_a_passing_failure(planner, stack, gate, pool):
@@ -90,7 +90,7 @@ def test_state_that_was_empty_only_while_the_engine_read_it_is_a_passing_failure
     gate.open()
     with pytest.raises(RunFailed) as raised:
         planning.result()
-    assert raised.value.failure.passing
+    assert raised.value.failure.transient
 
 
 def test_changed_backend_settings_are_adopted_and_no_state_is_copied(planner, either):

@@ -13,7 +13,7 @@ from tests.support.tools import eventually
 from tfwatch.storage import facts, schema, workspaces
 from tfwatch.storage.database import Database, DatabaseAwayError, StorageError
 from tfwatch.storage.migrations.versions.r0002_workers import QUEUE_SCHEMA
-from tfwatch.storage.tables import Origin
+from tfwatch.storage.tables import WorkspaceOrigin
 
 WAITING = """SELECT count(*) FROM pg_locks JOIN pg_database ON oid = database
              WHERE NOT granted AND datname = current_database()"""
@@ -62,10 +62,10 @@ def test_an_outage_is_told_from_other_errors(home):
 
         with database.writing() as holder:
             assert facts.key_id(holder) is None
-            workspaces.lock(holder, "prod", Origin.NAMED)
+            workspaces.lock(holder, "prod", WorkspaceOrigin.NAMED)
             with (
                 pytest.raises(StorageError, match="Another process") as refusal,
                 database.writing() as second,
             ):
-                workspaces.lock(second, "prod", Origin.NAMED)
+                workspaces.lock(second, "prod", WorkspaceOrigin.NAMED)
         assert refusal.type is StorageError

@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from tfwatch.config.home import Home
-from tfwatch.diagnosis.lookahead import foresee
+from tfwatch.diagnosis.lookahead import look_ahead
 from tfwatch.diagnosis.model import Diagnosis, Key, Verdict
 from tfwatch.engine.failures import RunFailed
 from tfwatch.engine.git.export import exported
@@ -52,11 +52,11 @@ def of_revision(
         source = read_directory(base)
         if plan and base.is_dir():
             try:
-                return Baseline(revision, foresee(plan(base), at))
+                return Baseline(revision, look_ahead(plan(base), at))
             except RunFailed as failed:
                 warnings = (
                     f"Compared only the source of {revision}. Its plan failed: {failed.failure.message}",
                 )
-    found = foresee(replace(capture, snapshot=source), at)
+    found = look_ahead(replace(capture, snapshot=source), at)
     proven = {key: each for key, each in found.items() if each.verdict is Verdict.PHANTOM}
     return Baseline(revision, proven, warnings)

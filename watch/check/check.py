@@ -15,7 +15,7 @@ from tfwatch.config.home import Home, slug
 from tfwatch.config.loader import Config
 from tfwatch.config.workspaces import Workspace
 from tfwatch.diagnosis.advice import advice
-from tfwatch.diagnosis.lookahead import foresee
+from tfwatch.diagnosis.lookahead import look_ahead
 from tfwatch.diagnosis.model import Diagnosis, Key
 from tfwatch.engine.git.local import repository_root
 from tfwatch.engine.planner import Planner
@@ -74,7 +74,7 @@ def check(request: CheckRequest, config: Config, home: Home, recall: Recall) -> 
             baseline = baselines.of_revision(request.base, directory, capture, plan, home, now)
         else:
             baseline = baselines.of_history(history) if history else Baseline()
-    findings = _judged(foresee(capture, now), baseline, {FailOn.PHANTOM, *request.fail_on})
+    findings = _judged(look_ahead(capture, now), baseline, {FailOn.PHANTOM, *request.fail_on})
     return Checked(
         passed=not any(finding.fails for finding in findings),
         directory=directory.resolve()

@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterator
 from tfwatch.diagnosis.blame import Blamed, changes_at
 from tfwatch.diagnosis.case import Reason
 from tfwatch.diagnosis.comparison import same
-from tfwatch.diagnosis.context import Run, key_of
+from tfwatch.diagnosis.context import Context, key_of
 from tfwatch.diagnosis.diagnose import Memory
 from tfwatch.diagnosis.judgement import Judgement, judge_all
 from tfwatch.diagnosis.memory import FindingMemory, WorkspaceMemory, load
 from tfwatch.diagnosis.model import Cause, Key, Verdict
-from tfwatch.diagnosis.redaction import Wording
+from tfwatch.diagnosis.redaction import Redactor
 from tfwatch.diagnosis.secrets import holds_a_credential, looks_random, secret_name
 from tfwatch.plans.capture import Capture
 from tfwatch.plans.model import Change
@@ -33,37 +33,37 @@ class Reading:
     """Nothing of it is recorded."""
 
     def __init__(self, watcher: Watcher, capture: Capture, memory: Memory) -> None:
-        self.run = Run(
+        self.context = Context(
             capture=capture,
             now=capture.plan.timestamp or watcher.now(),
             fingerprint=watcher.fingerprinter,
             recurrence=watcher.settings.recurrence,
-            told=False,
+            after_apply=False,
             partial=False,
             last=load(memory.workspace, WorkspaceMemory) if memory.workspace else None,
             open={key: load(text, FindingMemory) for key, text in memory.findings.items()},
         )
-        self.judgements: dict[Key, Judgement] = judge_all(self.run)
+        self.judgements: dict[Key, Judgement] = judge_all(self.context)
         self.changes = {key: judgement.case.change for key, judgement in self.judgements.items()}
-        self._wording = Wording(self.run, show_values=False)
+        self._redactor = Redactor(self.context, show_values=False)
 
     def name(self, key: Key, path: ValuePath) -> str:
-        return self._wording.name(self.changes[key], Blamed(path))
+        return self._redactor.name(self.changes[key], Blamed(path))
 
     def is_secret(self, line: str) -> bool:
         by_look = secret_name(line) or holds_a_credential(line) or looks_random(line)
-        return by_look or self.run.secrets.within(line)
+        return by_look or self.context.secrets.within(line)
 
     def phantom_paths(self, key: Key) -> list[ValuePath]:
         """What to ignore. A key that may be a secret is never written out, so its whole map stands for it."""
-        paths = (self._wording.path(self.changes[key], Blamed(path)) for path in self._phantom_parts(key))
+        paths = (self._redactor.path(self.changes[key], Blamed(path)) for path in self._phantom_parts(key))
         return list(dict.fromkeys(paths))
 
     def real_paths(self, key: Key, attributes: Collection[Step]) -> list[ValuePath]:
         """The differences within these attributes that a patch must leave in the plan."""
         change, phantom = self.changes[key], list(self._phantom_parts(key))
         blamed = [case.value.path for case, reason in self.judgements[key].answers if is_real(reason)]
-        resource = self.run.tracer.source.resource(change)
+        resource = self.context.tracer.source.resource(change)
         ignored = resource.ignore_changes if resource else ()
 
         def is_kept(path: ValuePath) -> bool:
@@ -87,12 +87,12 @@ class Reading:
                 yield from [part for part in parts if self._is_volatile(change, value, part)] or [value.path]
 
     def _is_volatile(self, change: Change, value: Blamed, part: ValuePath) -> bool:
-        origins = self.run.tracer.trace(change, part).origins
+        origins = self.context.tracer.trace(change, part).origins
         return bool(origins) and marks(change.unknown, part) == value.unknown
 
     def _follows_a_real_change(self, change: Change, path: ValuePath) -> bool:
-        for origin in self.run.tracer.trace(change, path).origins:
-            upstream = self.run.changing(origin.name) if origin.kind is Kind.RESOURCE else None
+        for origin in self.context.tracer.trace(change, path).origins:
+            upstream = self.context.changing(origin.name) if origin.kind is Kind.RESOURCE else None
             judgement = upstream and self.judgements.get(key_of(upstream))
             if upstream and judgement and changes_at(upstream, origin.path):
                 answers = judgement.answers

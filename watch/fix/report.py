@@ -8,7 +8,7 @@ from tfwatch.watch.fix.entries import may_cover_more
 from tfwatch.watch.fix.search import Patch
 from tfwatch.watch.phrases import count, resource
 
-MOST_NAMED = 20
+MAX_NAMED = 20
 
 
 def report(patch: Patch, key: Key, directory: Path) -> Iterator[str]:
@@ -54,8 +54,8 @@ def _remainder(patch: Patch, key: Key) -> str:
 
 
 def _reach(patch: Patch, key: Key, directory: Path) -> Iterator[str]:
-    run, block = patch.before.run, patch.resource.block
-    source = run.tracer.source
+    context, block = patch.before.context, patch.resource.block
+    source = context.tracer.source
     if patch.resource.calls > 1:
         module = patch.resource.module.directory
         calls = [name for name, place in source.snapshot.modules.items() if place == module]
@@ -63,7 +63,7 @@ def _reach(patch: Patch, key: Key, directory: Path) -> Iterator[str]:
         yield from _listed([f"module.{name.replace('.', '.module.')}" for name in sorted(calls)])
     others = [
         change.address
-        for change in run.plan.resources
+        for change in context.plan.resources
         if (change.type, change.name) == block.labels
         and change.address != key.address
         and (found := source.resource(change))
@@ -77,6 +77,6 @@ def _reach(patch: Patch, key: Key, directory: Path) -> Iterator[str]:
 
 
 def _listed(lines: Sequence[str]) -> Iterator[str]:
-    yield from (f"  {line}" for line in lines[:MOST_NAMED])
-    if len(lines) > MOST_NAMED:
-        yield f"  and {len(lines) - MOST_NAMED:,} more"
+    yield from (f"  {line}" for line in lines[:MAX_NAMED])
+    if len(lines) > MAX_NAMED:
+        yield f"  and {len(lines) - MAX_NAMED:,} more"

@@ -12,7 +12,7 @@ from tfwatch.engine.trial.planning import Trial
 from tfwatch.plans.capture import Capture
 from tfwatch.plans.editing import add_ignores, file_to_edit
 from tfwatch.plans.model import Change
-from tfwatch.plans.source import Resource
+from tfwatch.plans.source import ResourceBlock
 from tfwatch.plans.values import ValuePath, leaves, overlap
 from tfwatch.watch.fix.entries import candidates
 from tfwatch.watch.fix.reading import Reading, is_real
@@ -32,7 +32,7 @@ class Patch:
     old: bytes
     new: bytes
     entries: tuple[str, ...]
-    resource: Resource
+    resource: ResourceBlock
     before: Reading
     after: Reading
 
@@ -70,7 +70,7 @@ class Search:
 
     def _require_phantom(self) -> Change:
         before, key = self._before, self._key
-        if not before.run.plan.has_state:
+        if not before.context.plan.has_state:
             raise UserError(
                 "The scratch copy found no state. Check the workspace's backend settings, "
                 "and that --source, if given, is the folder that has the state."
@@ -93,8 +93,8 @@ class Search:
             if reason.cause is Cause.CASCADE:
                 raise self._refusal(f"is also replaced because of {reason.root}. Deal with that one first")
 
-    def _require_source(self) -> Resource:
-        resource = self._before.run.tracer.source.resource(self._change)
+    def _require_source(self) -> ResourceBlock:
+        resource = self._before.context.tracer.source.resource(self._change)
         if resource is None:
             raise self._refusal("is declared in a file that tfwatch could not parse")
         if resource.module.downloaded:
@@ -115,7 +115,7 @@ class Search:
             if refused.says(_BAD_ENTRY):
                 return None
             raise
-        if capture.serial != self._before.run.capture.serial:
+        if capture.serial != self._before.context.capture.serial:
             raise UserError("The state was written during the trial. Try again once that apply is over.")
         return Patch(self._file, self._old, new, entries, self._resource, self._before, self._read(capture))
 
@@ -141,7 +141,7 @@ class Search:
                 )
 
     def _shares_block(self, change: Change) -> bool:
-        resource = self._before.run.tracer.source.resource(change)
+        resource = self._before.context.tracer.source.resource(change)
         return resource is not None and resource.block is self._resource.block
 
     def _is_settled(self, after: Reading, paths: Collection[ValuePath]) -> bool:

@@ -12,7 +12,7 @@ from tfwatch.engine.git.checkouts import Checkouts
 from tfwatch.storage import findings
 from tfwatch.storage.findings import Finding
 from tfwatch.storage.ledger import Ledger
-from tfwatch.storage.tables import Origin, WorkspaceRow
+from tfwatch.storage.tables import WorkspaceOrigin, WorkspaceRow
 from tfwatch.watch.discovery.resolve import resolve
 from tfwatch.watch.lookup import ambiguous, find_resources, find_workspace
 from tfwatch.watch.watcher import Watcher
@@ -48,7 +48,7 @@ def locate(
     settings = watcher.settings
     problems: tuple[str, ...] = ()
     workspace = settings.workspace(row.name)
-    if workspace is None and row.origin == Origin.DISCOVERED:
+    if workspace is None and row.origin == WorkspaceOrigin.DISCOVERED:
         estate = resolve(settings, checkouts, fresh_since=since)
         workspace = next((each for each in estate.workspaces if each.name == row.name), None)
         problems = estate.problems
@@ -57,7 +57,7 @@ def locate(
         workspace = (workspace or given).model_copy(
             update={"name": row.name, "git": None, "path": given.path}
         )
-    elif workspace is None and row.origin == Origin.DIRECTORY and row.declared_in:
+    elif workspace is None and row.origin == WorkspaceOrigin.DIRECTORY and row.declared_in:
         workspace = select.unconfigured(str(_folder(Path(row.declared_in))), settings.defaults, [row])
     elif workspace is None:
         raise UserError("\n".join([_whereabouts(row), *problems]))
@@ -72,7 +72,7 @@ def _folder(path: Path) -> Path:
 
 
 def _whereabouts(row: WorkspaceRow) -> str:
-    if row.origin == Origin.PUSHED:
+    if row.origin == WorkspaceOrigin.PUSHED:
         return (
             f"tfwatch only receives plans of {row.name}, and does not know where its code is. "
             "Pass --source DIR, on a machine that can plan it."

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from tfwatch.diagnosis.advice import advice, headline
-from tfwatch.findings.current import read_standings
+from tfwatch.findings.current import read_open_findings
 from tfwatch.storage import findings, runs, workspaces
 from tfwatch.storage.database import Session
 from tfwatch.storage.findings import Finding
@@ -50,7 +50,7 @@ def _candidates(session: Session, resource: str, workspace: str | None) -> list[
 
 def _explain(watcher: Watcher, session: Session, finding: Finding) -> Explanation:
     workspace = workspaces.by_id(session, finding.workspace_id)
-    (standing,) = read_standings(session, [workspace], watcher.settings.ignore, watcher.now())
+    (standing,) = read_open_findings(session, [workspace], watcher.settings.ignore, watcher.now())
     onset = runs.by_seq(session, workspace.id, [finding.first_seq]).get(finding.first_seq)
     context = onset.context if onset else None
     diagnosis, recurrence = finding.diagnosis, watcher.settings.recurrence

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple, get_args
 
 from tfwatch.config.alerting import Ignore
-from tfwatch.findings.current import Standing, read_standings
+from tfwatch.findings.current import OpenFindings, read_open_findings
 from tfwatch.storage import silences
 from tfwatch.storage.database import Session
 from tfwatch.storage.findings import Finding
@@ -24,13 +24,13 @@ class Entry(NamedTuple):
     order: tuple[int, bool, bool, str, str]
     states: tuple[str, ...]  # That a filter finds it by.
     text: str  # Likewise.
-    standing: Standing
+    standing: OpenFindings
     finding: Finding | None = None
     cascade: Sequence["Entry"] = ()
 
 
 class Listing:
-    def __init__(self, standing: Standing) -> None:
+    def __init__(self, standing: OpenFindings) -> None:
         self.standing = standing
         workspace = standing.workspace
         self.state = workspace.last_result or "waiting"
@@ -105,7 +105,7 @@ class Listings:
         bases = {row.id: _Basis(row.last_seq, row.last_run_at, in_force[row.id], rules) for row in workspaces}
         known = self._known.copy()
         stale = [row for row in workspaces if row.id not in known or known[row.id][0] != bases[row.id]]
-        for standing in read_standings(session, stale, rules, now):
+        for standing in read_open_findings(session, stale, rules, now):
             known[standing.workspace.id] = bases[standing.workspace.id], Listing(standing)
         self._known = known
         return [known[workspace_id][1] for workspace_id in bases]

@@ -9,7 +9,7 @@ from itertools import chain
 from math import ceil
 from typing import Literal, NamedTuple
 
-from tfwatch.findings.current import Standing
+from tfwatch.findings.current import OpenFindings
 from tfwatch.storage import workspaces
 from tfwatch.watch import phrases
 from tfwatch.watch.lookup import find_workspace
@@ -21,7 +21,7 @@ from tfwatch.watch.watcher import Watcher
 Silenced = Literal["hidden", "shown", "only"]
 
 PAGE_ROWS = 50
-MOST_LABELS = 100
+MAX_LABELS = 100
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Filters:
         return not wanted or any(wanted <= {key.casefold(), text.casefold()} for key, text in labels.items())
 
 
-class Row(NamedTuple):
+class OverviewRow(NamedTuple):
     """A finding with its cascade, or else a workspace."""
 
     state: str
@@ -55,7 +55,7 @@ class Row(NamedTuple):
 
 
 class Overview(NamedTuple):
-    rows: list[Row]
+    rows: list[OverviewRow]
     page: int
     pages: int
     matching: int
@@ -100,7 +100,7 @@ def overview(
         workspaces=len(known),
         silenced=sum(len(listing.standing.silenced) for listing in listed),
         last_run=max(filter(None, (row.last_run_at for row in known)), default=None),
-        labels=sorted(label for label, _ in labels.most_common(MOST_LABELS)),
+        labels=sorted(label for label, _ in labels.most_common(MAX_LABELS)),
     )
 
 
@@ -119,19 +119,23 @@ def _findings(listing: Listing, filters: Filters) -> Iterator[Entry]:
             yield from filter(filters.admit_text, entry.cascade)
 
 
-def _row(entry: Entry, recurrence: int) -> Row:
+def _row(entry: Entry, recurrence: int) -> OverviewRow:
     standing, workspace = entry.standing, entry.standing.workspace
     if entry.finding is None:
         (state,) = entry.states
-        return Row(state, workspace.name, workspace.failing_since or workspace.last_run_at, _why(standing))
+        return OverviewRow(
+            state, workspace.name, workspace.failing_since or workspace.last_run_at, _why(standing)
+        )
     root, *cascade = (
         finding_view(e.finding, standing, recurrence) for e in (entry, *entry.cascade) if e.finding
     )
     family = Family(root, cascade)
-    return Row(phrases.standing(root), workspace.name, root.first_seen, phrases.why_folded(family), family)
+    return OverviewRow(
+        phrases.standing(root), workspace.name, root.first_seen, phrases.why_folded(family), family
+    )
 
 
-def _why(standing: Standing) -> str:
+def _why(standing: OpenFindings) -> str:
     if failure := standing.workspace.failure:
         return failure.message
     if standing.findings:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from tfwatch.findings.current import Standing, read_standings
+from tfwatch.findings.current import OpenFindings, read_open_findings
 from tfwatch.storage import workspaces
 from tfwatch.storage.findings import Finding
 from tfwatch.storage.tables import WorkspaceRow
@@ -19,13 +19,13 @@ def status(watcher: Watcher, names: Collection[str] = ()) -> Status:
         for unknown in sorted(set(names) - {row.name for row in rows}):
             find_workspace(session, unknown)
         rows = [row for row in rows if names or not row.retired]
-        standings = read_standings(session, rows, watcher.settings.ignore, watcher.now())
+        standings = read_open_findings(session, rows, watcher.settings.ignore, watcher.now())
     recurrence = watcher.settings.recurrence
     views = [finding_view(f, standing, recurrence) for standing in standings for f in standing.findings]
     return Status(workspaces=[_workspace_view(row) for row in rows], findings=sorted(views, key=severity))
 
 
-def finding_view(finding: Finding, standing: Standing, recurrence: int) -> FindingView:
+def finding_view(finding: Finding, standing: OpenFindings, recurrence: int) -> FindingView:
     diagnosis = finding.diagnosis
     return FindingView(
         id=finding.id,

@@ -14,8 +14,8 @@ from tfwatch.watch.ranking import families
 from tfwatch.watch.views import FindingView, RunView
 from tfwatch.watch.watcher import Watcher
 
-MOST_RUNS = 60
-MOST_STRIPES = 40
+MAX_RUNS = 60
+MAX_STRIPES = 40
 RESOLVED = "resolved"
 
 
@@ -58,8 +58,8 @@ def timeline(
     """Stripes for the findings in `about`, in their order, then for the other resources that changed."""
     with watcher.database.reading() as session:
         workspace_id = find_workspace(session, workspace).id
-        found = runs.page(session, workspace_id, before, MOST_RUNS + 1)
-        window = found[:MOST_RUNS][::-1]
+        found = runs.page(session, workspace_id, before, MAX_RUNS + 1)
+        window = found[:MAX_RUNS][::-1]
         if not window:
             return Timeline([], [], 0, None)
         first, last = window[0].row.seq, window[-1].row.seq
@@ -75,7 +75,7 @@ def timeline(
             heads.setdefault(key, (spans[key][-1].row.finding_id, False))
     heads = {key: head for key, head in heads.items() if key in spans}
     # One wide cascade must not crowd out the next root.
-    kept = set(sorted(heads, key=lambda key: (heads[key][0] not in states, heads[key][1]))[:MOST_STRIPES])
+    kept = set(sorted(heads, key=lambda key: (heads[key][0] not in states, heads[key][1]))[:MAX_STRIPES])
     stripes = [
         Stripe(
             phrases.resource(*key),
@@ -87,7 +87,7 @@ def timeline(
         for key, (finding, follows) in heads.items()
         if key in kept
     ]
-    older = window[0].row.id if len(found) > MOST_RUNS else None
+    older = window[0].row.id if len(found) > MAX_RUNS else None
     return Timeline([run_view(run) for run in window], stripes, len(heads) - len(stripes), older)
 
 

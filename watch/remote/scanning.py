@@ -18,8 +18,8 @@ from tfwatch.watch.views import Finished, Queued, RunView
 T = TypeVar("T")
 
 NAMES_IN_A_URL = 25
-MOST_NAMED = 5
-SHORTEST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 0.2, 3.0
+MAX_NAMED = 5
+MIN_PAUSE_SECONDS, MAX_PAUSE_SECONDS = 0.2, 3.0
 OUTAGE_SECONDS = 120
 GRACE_SECONDS = 60
 
@@ -83,13 +83,13 @@ def _persist(attempt: Callable[[], T], passing: type[UserError]) -> tuple[T, boo
 
 
 def _pause(since: float) -> None:
-    time.sleep(min(SHORTEST_PAUSE_SECONDS + (time.monotonic() - since) / 10, LONGEST_PAUSE_SECONDS))
+    time.sleep(min(MIN_PAUSE_SECONDS + (time.monotonic() - since) / 10, MAX_PAUSE_SECONDS))
 
 
 def _gave_up(waiting: Collection[str], patience: float) -> UserError:
-    rest = f" and {len(waiting) - MOST_NAMED:,} more" if len(waiting) > MOST_NAMED else ""
+    rest = f" and {len(waiting) - MAX_NAMED:,} more" if len(waiting) > MAX_NAMED else ""
     return UserError(
-        f"Gave up on {', '.join(sorted(waiting)[:MOST_NAMED])}{rest}: no run ended in "
+        f"Gave up on {', '.join(sorted(waiting)[:MAX_NAMED])}{rest}: no run ended in "
         f"{brief(timedelta(seconds=patience))}. The request may still be queued; `tfwatch runs` will show. "
         "Check the daemon's log, and that its workers are running."
     )

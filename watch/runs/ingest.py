@@ -3,7 +3,7 @@
 import hashlib
 from datetime import UTC
 
-from tfwatch.storage.tables import Origin, WorkspaceRow
+from tfwatch.storage.tables import WorkspaceOrigin, WorkspaceRow
 from tfwatch.watch.queries.status import status
 from tfwatch.watch.requests import Submission
 from tfwatch.watch.runs.record import Attempt, record
@@ -21,7 +21,7 @@ def ingest(watcher: Watcher, submission: Submission) -> Ingested:
         nonlocal repeated
         repeated = False
         if workspace.retired and not configured:  # No config has it any more, and plans still arrive.
-            workspace.origin = Origin.PUSHED
+            workspace.origin = WorkspaceOrigin.PUSHED
         workspace.retired = False
         workspace.labels = (
             workspace.labels | dict(submission.labels) | (configured.labels if configured else {})

@@ -55,7 +55,7 @@ def run_job(scanner: Scanner, workspace: Workspace, job: Job) -> Done | None:
         nonlocal retry_at
         now = watcher.now()
         row.next_run_at = workspace.schedule.next_after(now, workspace.name)
-        if row.failure and row.failure.passing and row.failure_streak <= len(RETRY_DELAYS):
+        if row.failure and row.failure.transient and row.failure_streak <= len(RETRY_DELAYS):
             retry = now + RETRY_DELAYS[row.failure_streak - 1]
             retry_at = retry if retry < row.next_run_at else None
 

@@ -18,7 +18,7 @@ RENEW_EVERY_SECONDS = 3
 WIND_DOWN_SECONDS = 14
 
 
-class TurnLostError(UserError):
+class LeaseLostError(UserError):
     def __init__(self, workspace: str) -> None:
         super().__init__(
             f"The database was out of reach for so long that another machine may be planning {workspace}. "
@@ -26,7 +26,7 @@ class TurnLostError(UserError):
         )
 
 
-class Turn(threading.Event):
+class Lease(threading.Event):
     """It stands in for a plan's `stop`, and reads as set too once the turn is about to lapse.
 
     That takes no thread's help, since one that is waiting for the database could give none.
@@ -59,7 +59,7 @@ class Turn(threading.Event):
         except Stopped:
             if self._stop.is_set():
                 raise
-            raise TurnLostError(self._workspace) from None
+            raise LeaseLostError(self._workspace) from None
         finally:
             over.set()
             keeper.join()
@@ -67,7 +67,7 @@ class Turn(threading.Event):
     def confirm(self, row: WorkspaceRow) -> None:
         """Call while recording: it refuses a run that another machine has taken over."""
         if not leases.renew_beside(row, self._name, self._holder):
-            raise TurnLostError(self._workspace)
+            raise LeaseLostError(self._workspace)
 
     def _keep(self, over: threading.Event) -> None:
         while not over.wait(RENEW_EVERY_SECONDS):

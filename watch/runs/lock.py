@@ -17,13 +17,13 @@ from tfwatch.plans.capture import Capture
 from tfwatch.storage import findings, workspaces
 from tfwatch.storage.database import DatabaseAwayError
 from tfwatch.storage.tables import WorkspaceRow
-from tfwatch.watch.runs.lease import Turn
+from tfwatch.watch.runs.lease import Lease
 from tfwatch.watch.runs.record import Attempt, record
 from tfwatch.watch.views import RunView
 from tfwatch.watch.watcher import Watcher
 
 # How long a finished plan waits for a database that is away.
-PATIENCE_SECONDS = 120
+DATABASE_WAIT_SECONDS = 120
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Held:
     row: WorkspaceRow  # As the last run left it.
     has_findings: bool
     stop: threading.Event
-    turn: Turn | None
+    turn: Lease | None
 
     def attempt(self, checkouts: Checkouts, fresh_since: datetime, after_apply: bool) -> Attempt:
         watcher, workspace = self.watcher, self.workspace
@@ -52,7 +52,7 @@ class Held:
             outcome, detail = error.failure, error.detail
         except (UserError, OSError) as error:
             advice = "Check the disk and the permissions of tfwatch's home, or run `tfwatch doctor`."
-            outcome = Failure(FailureKind.OTHER, str(error), advice, passing=True)
+            outcome = Failure(FailureKind.OTHER, str(error), advice, transient=True)
         return Attempt(
             workspace=workspace.name,
             at=at,
@@ -74,7 +74,7 @@ class Held:
 
         # A commit can succeed and its answer be lost. The digest makes the next try find that run.
         attempt = replace(attempt, digest=attempt.digest or uuid.uuid4().hex)
-        deadline = time.monotonic() + PATIENCE_SECONDS
+        deadline = time.monotonic() + DATABASE_WAIT_SECONDS
         while True:
             try:
                 return record(self.watcher, attempt, finish)
@@ -87,7 +87,7 @@ class Held:
 def hold(watcher: Watcher, workspace: Workspace, stop: threading.Event) -> Iterator[Held]:
     database = watcher.database
     # Whoever shares a SQLite file shares the machine too, and the file lock is enough.
-    turn = None if database.file else Turn(watcher, workspace.name, stop)
+    turn = None if database.file else Lease(watcher, workspace.name, stop)
     with watcher.home.lock(f"workspace:{workspace.name}", stop), turn.taken() if turn else nullcontext():
         if stop.is_set():
             raise Stopped

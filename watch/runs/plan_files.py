@@ -17,7 +17,7 @@ from tfwatch.plans.snapshot import is_module_file, read_directory
 from tfwatch.plans.source import Source
 
 STDIN = Path("-")
-MOST_BYTES = 2 << 30
+MAX_BYTES = 2 << 30
 
 
 def read_supplied(
@@ -60,16 +60,16 @@ def source_of(file: Path, given: Path | None) -> Path | None:
 
 
 def _read(file: Path, name: str) -> bytes:
-    too_large = UserError(f"{name} is larger than {MOST_BYTES >> 30} GB, which no plan is. Check the file.")
+    too_large = UserError(f"{name} is larger than {MAX_BYTES >> 30} GB, which no plan is. Check the file.")
     try:
         if file.is_file():
-            if file.stat().st_size > MOST_BYTES:
+            if file.stat().st_size > MAX_BYTES:
                 raise too_large
             return file.read_bytes()
         with sys.stdin.buffer if file == STDIN else file.open("rb") as stream:
-            data = stream.read(MOST_BYTES + 1)
+            data = stream.read(MAX_BYTES + 1)
     except OSError as error:
         raise UserError(f"Cannot read {name}: {error.strerror}. Give the path of a plan, or -.") from None
-    if len(data) > MOST_BYTES:
+    if len(data) > MAX_BYTES:
         raise too_large
     return data

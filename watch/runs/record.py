@@ -12,7 +12,7 @@ from tfwatch.storage import runs, workspaces
 from tfwatch.storage.database import Session
 from tfwatch.storage.ledger import Ledger
 from tfwatch.storage.runs import Run
-from tfwatch.storage.tables import ContextRow, Origin, RunRow, WorkspaceRow
+from tfwatch.storage.tables import ContextRow, RunRow, WorkspaceOrigin, WorkspaceRow
 from tfwatch.storage.totals import Total
 from tfwatch.watch.errors import OutOfOrderError
 from tfwatch.watch.queries.runs import run_view
@@ -28,7 +28,7 @@ STATE_VANISHED = Failure(
     FailureKind.MISSING_STATE,
     "The state is missing: the plan would create everything anew",
     "Check the backend, its key and the Terraform workspace. Do not apply this plan.",
-    passing=True,
+    transient=True,
 )
 
 
@@ -50,7 +50,7 @@ def record(
 ) -> RunView:
     """In one transaction, which `amend` joins. A plan that is on record already gives the run it made."""
     with watcher.database.writing() as session:
-        workspace = workspaces.lock(session, attempt.workspace, Origin.PUSHED)
+        workspace = workspaces.lock(session, attempt.workspace, WorkspaceOrigin.PUSHED)
         if attempt.digest and (attempt.digest, attempt.at) == (workspace.last_digest, workspace.last_run_at):
             return run_view(runs.page(session, workspace.id, None, 1)[0])
         _check_order(attempt, workspace, watcher.now())

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tfwatch.config.errors import UserError
-from tfwatch.config.fields import LONGEST_NAME, check_name
+from tfwatch.config.fields import MAX_NAME_LENGTH, check_name
 from tfwatch.config.home import slug
 from tfwatch.config.patterns import matches
 from tfwatch.config.workspaces import Options, Workspace
 from tfwatch.engine.programs import is_root_module
 from tfwatch.storage import workspaces
-from tfwatch.storage.tables import Origin, WorkspaceRow
+from tfwatch.storage.tables import WorkspaceOrigin, WorkspaceRow
 from tfwatch.watch.errors import NotFoundError
 from tfwatch.watch.lookup import suggest
 from tfwatch.watch.watcher import Watcher
@@ -53,13 +53,13 @@ def scanned_as(watcher: Watcher, directory: Path) -> str | None:
 
 
 def _scanned(known: Sequence[WorkspaceRow]) -> dict[str | None, str]:
-    return {row.declared_in: row.name for row in known if row.origin == Origin.DIRECTORY}
+    return {row.declared_in: row.name for row in known if row.origin == WorkspaceOrigin.DIRECTORY}
 
 
 def _new_name(directory: Path, taken: set[str]) -> str:
     here = Path.cwd()
     short = directory.relative_to(here).as_posix() if here in directory.parents else directory.name
     try:
-        return check_name(str(directory)[-LONGEST_NAME:] if short in taken else short)
+        return check_name(str(directory)[-MAX_NAME_LENGTH:] if short in taken else short)
     except ValueError:
         return slug(str(directory))

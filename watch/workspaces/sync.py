@@ -10,7 +10,7 @@ from tfwatch.config.errors import UserError
 from tfwatch.config.workspaces import Workspace
 from tfwatch.storage import workspaces
 from tfwatch.storage.database import Session
-from tfwatch.storage.tables import Origin, WorkspaceRow
+from tfwatch.storage.tables import WorkspaceOrigin, WorkspaceRow
 from tfwatch.watch.lookup import find_workspace
 from tfwatch.watch.watcher import Watcher
 
@@ -28,14 +28,16 @@ def enrol_estate(watcher: Watcher, session: Session, estate: "Estate", *, sole: 
     rows = {row.name: row for row in workspaces.every(session)}
     enrolled = []
     for workspace in estate.workspaces:
-        origin = Origin.NAMED if workspace.name in named else Origin.DISCOVERED
+        origin = WorkspaceOrigin.NAMED if workspace.name in named else WorkspaceOrigin.DISCOVERED
         row = rows.pop(workspace.name, None) or workspaces.lock(session, workspace.name, origin)
         if not sole:
             _refuse_namesake(watcher, row, workspace)
         _describe(row, workspace, origin, declared_in)
         enrolled.append(row)
     # A search that went wrong proves nothing gone.
-    retirable = {Origin.NAMED} if estate.problems else {Origin.NAMED, Origin.DISCOVERED}
+    retirable = (
+        {WorkspaceOrigin.NAMED} if estate.problems else {WorkspaceOrigin.NAMED, WorkspaceOrigin.DISCOVERED}
+    )
     for row in rows.values():
         if row.origin in retirable and (sole or row.declared_in == declared_in):
             _retire(watcher, session, row)
@@ -43,13 +45,13 @@ def enrol_estate(watcher: Watcher, session: Session, estate: "Estate", *, sole: 
 
 
 def enrol_directory(session: Session, workspace: Workspace) -> None:
-    row = workspaces.lock(session, workspace.name, Origin.DIRECTORY)
-    _describe(row, workspace, Origin.DIRECTORY, str(workspace.path))
+    row = workspaces.lock(session, workspace.name, WorkspaceOrigin.DIRECTORY)
+    _describe(row, workspace, WorkspaceOrigin.DIRECTORY, str(workspace.path))
 
 
 def is_sole(watcher: Watcher, watched: Sequence[WorkspaceRow]) -> bool:
     """Whether every configured workspace among these comes from this watcher's config."""
-    configured = (row for row in watched if row.origin in (Origin.NAMED, Origin.DISCOVERED))
+    configured = (row for row in watched if row.origin in (WorkspaceOrigin.NAMED, WorkspaceOrigin.DISCOVERED))
     return all(row.declared_in == str(watcher.config.file) for row in configured)
 
 
@@ -69,7 +71,7 @@ def _refuse_namesake(watcher: Watcher, row: WorkspaceRow, workspace: Workspace) 
     if row.retired or not row.last_seq or not row.declared_in or workspace.git or not watcher.database.file:
         return
     other, own = Path(row.declared_in), watcher.config.file
-    if row.origin == Origin.DIRECTORY:
+    if row.origin == WorkspaceOrigin.DIRECTORY:
         is_same = other == workspace.path
     else:
         is_same = own is not None and other.parent.resolve() == own.parent.resolve()
@@ -89,7 +91,7 @@ def _retire(watcher: Watcher, session: Session, row: WorkspaceRow) -> None:
         announce(session, row, watcher.settings, watcher.now())
 
 
-def _describe(row: WorkspaceRow, workspace: Workspace, origin: Origin, declared_in: str) -> None:
+def _describe(row: WorkspaceRow, workspace: Workspace, origin: WorkspaceOrigin, declared_in: str) -> None:
     row.origin, row.declared_in, row.retired = origin, declared_in, False
     row.labels = workspace.labels
     row.timeout_seconds = int(workspace.timeout.total_seconds())

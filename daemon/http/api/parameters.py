@@ -9,12 +9,12 @@ from pydantic import AfterValidator
 from tfwatch.config.durations import in_utc
 from tfwatch.watch.requests import Text
 
-MOST_NAMES = 1000
+MAX_NAMES = 1000
 
 
 Moment = Annotated[datetime, AfterValidator(in_utc)]
 Resource = Annotated[Text, Query(description="An address, a glob, or a part that only one address has.")]
 InWorkspace = Annotated[Text | None, Query(description="Only in this workspace.")]
 InWorkspaces = Annotated[
-    list[Text], Query(default_factory=list, max_length=MOST_NAMES, description="Only these. Repeat it.")
+    list[Text], Query(default_factory=list, max_length=MAX_NAMES, description="Only these. Repeat it.")
 ]

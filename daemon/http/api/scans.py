@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query
 
 from tfwatch.config.patterns import is_glob, matches
 from tfwatch.config.workspaces import Workspace
-from tfwatch.daemon.http.api.parameters import MOST_NAMES, Moment
+from tfwatch.daemon.http.api.parameters import MAX_NAMES, Moment
 from tfwatch.daemon.live import Live
 from tfwatch.daemon.queues import Queue
 from tfwatch.storage import runs, workspaces
@@ -52,7 +52,7 @@ def scans(live: Live, queue: Queue) -> APIRouter:
 
     @router.get("/scan")
     def poll_scan(
-        workspace: Annotated[list[Text], Query(max_length=MOST_NAMES)],
+        workspace: Annotated[list[Text], Query(max_length=MAX_NAMES)],
         since: Annotated[Moment, Query(description="As the request for the scan answered.")],
         after_apply: bool = False,
     ) -> Finished:

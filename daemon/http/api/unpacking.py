@@ -17,7 +17,7 @@ from tfwatch.watch.remote.wire import Preface
 from tfwatch.watch.requests import check_text
 
 GZIP = b"\x1f\x8b"
-LONGEST_PATH = 1024
+MAX_PATH_LENGTH = 1024
 
 
 def unpack(body: bytes, prefaced: bool, serial: int | None, max_upload: int) -> tuple[Capture, bytes]:
@@ -72,5 +72,5 @@ def _check_source(snapshot: Snapshot) -> None:
 
 def _is_reasonable(path: str) -> bool:
     """These names are never opened, but people are shown them as places in their own repository."""
-    is_plain = len(path) <= LONGEST_PATH and path.isprintable() and path == posixpath.normpath(path)
+    is_plain = len(path) <= MAX_PATH_LENGTH and path.isprintable() and path == posixpath.normpath(path)
     return is_plain and not PureWindowsPath(path).root  # It knows / as well as \ and C:\.

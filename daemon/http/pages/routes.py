@@ -21,11 +21,11 @@ from tfwatch.watch.queries.status import status
 from tfwatch.watch.queries.timeline import timeline
 from tfwatch.watch.silences import list_silences
 
-LONGEST_FILTER = 1000
+MAX_FILTER_LENGTH = 1000
 NO_SUCH_PAGE = "There is no such page. Check that the link was copied whole."
 
 Page = Annotated[int, Query(ge=1)]
-Typed = Annotated[str, Query(max_length=LONGEST_FILTER)]
+Typed = Annotated[str, Query(max_length=MAX_FILTER_LENGTH)]
 
 
 class _PageRoute(APIRoute):

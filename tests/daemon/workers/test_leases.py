@@ -12,7 +12,7 @@ from tfwatch.config.errors import Stopped
 from tfwatch.storage.database import DatabaseAwayError
 from tfwatch.watch.runs import lease, lock
 from tfwatch.watch.runs.jobs import Job, run_job
-from tfwatch.watch.runs.lease import TurnLostError
+from tfwatch.watch.runs.lease import LeaseLostError
 from tfwatch.watch.runs.record import Attempt, record
 
 
@@ -52,10 +52,10 @@ def test_a_machine_whose_turn_was_taken_over_records_nothing(fleet, machines, mo
     with held_by(frozen, prod) as lapsed:
         fleet.pass_seconds(60)
         with held_by(other, prod) as fresh:
-            with pytest.raises(TurnLostError):
+            with pytest.raises(LeaseLostError):
                 lapsed.record(failure(frozen))
             fresh.record(failure(other))
-        with pytest.raises(TurnLostError):
+        with pytest.raises(LeaseLostError):
             lapsed.record(failure(frozen))
     assert len(fleet.runs("prod")) == 1
 
@@ -70,7 +70,7 @@ def test_a_plan_is_interrupted_before_its_turn_can_lapse(own_server, fleet, monk
         own_server.stop()
         clock = lease.time.monotonic
         monkeypatch.setattr(lease, "time", Mock(monotonic=lambda: clock() + 30))
-        with pytest.raises(TurnLostError):
+        with pytest.raises(LeaseLostError):
             running.result()
     eventually(lambda: not plan.is_alive)
 

@@ -75,7 +75,7 @@ def test_force_pushes_moved_tags_and_deleted_branches_are_followed(upstream, vis
     assert visit(ref="fix/again").commit.subject == "Start"
     with pytest.raises(RunFailed, match="has no branch, tag or commit 'fix'") as error:
         visit(ref="fix")
-    assert (error.value.failure.kind, error.value.failure.passing) == (FailureKind.SOURCE, False)
+    assert (error.value.failure.kind, error.value.failure.transient) == (FailureKind.SOURCE, False)
 
 
 @pytest.mark.parametrize("path", ["gone", "app/main.tf", "outside", "loop"])

@@ -90,7 +90,7 @@ def test_an_outage_fails_every_run_with_one_attempt_and_never_plans_old_code(ser
 
     failures = {failure_of(visit, since=began, **options) for _ in range(3)}
 
-    assert [(failure.kind, failure.passing) for failure in failures] == [(FailureKind.SOURCE, True)]
+    assert [(failure.kind, failure.transient) for failure in failures] == [(FailureKind.SOURCE, True)]
     assert len(server.logins) == 1
     server.outage = False
     assert visit(**options).commit.subject == "Start"
@@ -100,12 +100,12 @@ def test_failed_fetches_say_what_to_mend(server, visit, monkeypatch):
     url = f"{server.url}/infra"
     for token in (None, "expired"):
         refused = failure_of(visit, url=url, token=token)
-        assert (refused.kind, refused.passing) == (FailureKind.CREDENTIALS, False)
+        assert (refused.kind, refused.transient) == (FailureKind.CREDENTIALS, False)
         assert "`token`" in refused.advice
 
     absent = failure_of(visit, url=f"{server.url}/absent", token=TOKEN)
     assert absent.message == f"Cannot fetch {server.url}/absent: there is no such repository"
-    assert failure_of(visit, url=f"https://me:{TOKEN}@127.0.0.1:{free_port()}/infra").passing
+    assert failure_of(visit, url=f"https://me:{TOKEN}@127.0.0.1:{free_port()}/infra").transient
 
     monkeypatch.delenv("GIT_SSL_CAINFO")
     assert "GIT_SSL_CAINFO" in failure_of(visit, url=url, token=TOKEN).advice

@@ -29,7 +29,7 @@ def options(sshd, upstream, monkeypatch):
 def advice_for(visit, options):
     with pytest.raises(RunFailed) as error:
         visit(**options)
-    assert (error.value.failure.kind, error.value.failure.passing) == (FailureKind.CREDENTIALS, False)
+    assert (error.value.failure.kind, error.value.failure.transient) == (FailureKind.CREDENTIALS, False)
     return error.value.failure.advice
 
 

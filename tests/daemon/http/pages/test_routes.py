@@ -8,7 +8,7 @@ import pytest
 from tests.daemon.http.pages.site import REAL, served
 from tests.support.plans import change
 from tfwatch.storage import workspaces
-from tfwatch.storage.tables import Origin
+from tfwatch.storage.tables import WorkspaceOrigin
 
 
 @pytest.fixture
@@ -28,7 +28,7 @@ def test_an_empty_overview_says_how_to_begin(client):
 
 def test_a_workspace_that_has_never_planned_does_not_read_as_clean(recorder, client):
     with recorder.database.writing() as session:
-        workspaces.lock(session, "new", Origin.PUSHED)
+        workspaces.lock(session, "new", WorkspaceOrigin.PUSHED)
     recorder.fail(workspace="broken")
 
     assert "not yet planned" in client.get("/").text

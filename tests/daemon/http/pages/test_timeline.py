@@ -2,7 +2,7 @@ import pytest
 
 from tests.daemon.http.pages.site import REAL, record_estate
 from tests.support.plans import FOLLOWER, STAMP, change
-from tfwatch.watch.queries.timeline import MOST_STRIPES, Bar, timeline
+from tfwatch.watch.queries.timeline import MAX_STRIPES, Bar, timeline
 
 
 def drawn(recorder, before=None):
@@ -47,7 +47,7 @@ def test_failed_and_partial_runs_show_as_such_and_carry_the_streak(recorder):
 
 
 def test_older_runs_are_a_page_away(recorder, monkeypatch):
-    monkeypatch.setattr("tfwatch.watch.queries.timeline.MOST_RUNS", 4)
+    monkeypatch.setattr("tfwatch.watch.queries.timeline.MAX_RUNS", 4)
     recorder.plan(REAL, times=2)
     recorder.plan(STAMP, times=4)
 
@@ -60,9 +60,9 @@ def test_older_runs_are_a_page_away(recorder, monkeypatch):
 
 
 def test_when_rows_run_out_cascades_go_before_roots(recorder):
-    recorder.plan(STAMP, FOLLOWER, *(change(f"thing.n{number}") for number in range(MOST_STRIPES - 1)))
+    recorder.plan(STAMP, FOLLOWER, *(change(f"thing.n{number}") for number in range(MAX_STRIPES - 1)))
 
     chart = drawn(recorder)
 
-    assert (len(chart.stripes), chart.omitted) == (MOST_STRIPES, 1)
+    assert (len(chart.stripes), chart.omitted) == (MAX_STRIPES, 1)
     assert "thing.follower" not in [row.resource for row in chart.stripes]
