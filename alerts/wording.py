@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from tfwatch.alerts.messages import Event, Item, Message
+from tfwatch.config.lists import in_a_line
 from tfwatch.diagnosis.model import Verdict
 
 MAX_NAMED = 3  # Of a finding's attributes, and of its cascade.
@@ -116,8 +117,7 @@ def _resource(item: Item, style: Style) -> str:
 
 
 def _some(names: Sequence[str], style: Style) -> str:
-    named = ", ".join(_quote(name, style) for name in names[:MAX_NAMED])
-    return f"{named} and {len(names) - MAX_NAMED:,} more" if len(names) > MAX_NAMED else named
+    return in_a_line([_quote(name, style) for name in names], MAX_NAMED)
 
 
 def _quote(text: str, style: Style) -> str:

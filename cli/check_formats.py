@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from tfwatch.cli import terminal
 from tfwatch.cli.terminal import printable
+from tfwatch.config.lists import and_more
 from tfwatch.plans.snapshot import DOWNLOADS
 from tfwatch.watch import phrases
 from tfwatch.watch.check.views import Checked, CheckedFinding
@@ -36,7 +37,8 @@ def markdown(answer: Checked) -> str:
         block = _fenced([_title(finding), *(f"  {line}" for line in _details(answer, finding))])
         room -= len(block.encode()) + 2
         if room < 0:
-            parts.append(f"And {len(notable) - shown:,} more. `tfwatch check --json` lists them all.")
+            rest = and_more(len(notable) - shown).capitalize()
+            parts.append(f"{rest}. `tfwatch check --json` lists them all.")
             break
         parts.append(block)
     return "\n\n".join(parts)

@@ -8,6 +8,7 @@ import typer
 from tfwatch.cli import terminal
 from tfwatch.cli.context import Context
 from tfwatch.cli.options import InWorkspace, Json, Resource
+from tfwatch.config.lists import abridged
 from tfwatch.watch import phrases
 
 if TYPE_CHECKING:
@@ -55,5 +56,4 @@ def _show_cascade(answer: "Explanation") -> None:
     for each in answer.cascade:
         by_action.setdefault(f"{each.action}s" if each.action else "affects", []).append(each.address)
     for verb, addresses in by_action.items():
-        rest = f", and {len(addresses) - MAX_NAMED:,} more" if len(addresses) > MAX_NAMED else ""
-        terminal.say(f"Also {verb}: {', '.join(sorted(addresses)[:MAX_NAMED])}{rest}")
+        terminal.say(f"Also {verb}: {', '.join(abridged(sorted(addresses), MAX_NAMED))}")

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from tfwatch.config.lists import in_a_line
 from tfwatch.diagnosis.context import Context, key_of
 from tfwatch.diagnosis.fingerprints import Fingerprinter
 from tfwatch.diagnosis.memory import FindingMemory, WorkspaceMemory, dump, load
@@ -80,5 +81,6 @@ def _source_warnings(context: Context) -> list[str]:
     unparsed = context.tracer.source.unparsed
     if not unparsed:
         return []
-    files = ", ".join(unparsed[:3]) + (f" and {len(unparsed) - 3} more" if len(unparsed) > 3 else "")
-    return [f"Could not parse all of {files}. Verdicts on what is declared there are weaker."]
+    return [
+        f"Could not parse all of {in_a_line(unparsed, 3)}. Verdicts on what is declared there are weaker."
+    ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from tfwatch.config.lists import in_a_line
 from tfwatch.diagnosis.context import Context
 from tfwatch.diagnosis.memory import WorkspaceMemory
 
@@ -58,5 +59,5 @@ def _steady_versions(last: WorkspaceMemory, now: WorkspaceMemory) -> str:
 
 def _listed(items: list[str]) -> str:
     if len(items) > _MAX_NAMES:
-        items = [*items[: _MAX_NAMES - 1], f"{len(items) - _MAX_NAMES + 1} more"]
+        return in_a_line(items, _MAX_NAMES - 1)
     return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))

@@ -5,6 +5,7 @@ import re
 import shlex
 from collections.abc import Collection, Sequence
 
+from tfwatch.config.lists import abridged
 from tfwatch.config.patterns import is_glob, matches
 from tfwatch.storage import findings, workspaces
 from tfwatch.storage.database import Session
@@ -46,10 +47,9 @@ def find_resources(
 
 
 def ambiguous(typed: str, candidates: Sequence[Resource]) -> AmbiguousError:
-    lines = [f"{each.address} (-w {shlex.quote(each.workspace)})" for each in candidates[:MAX_CANDIDATES]]
-    if len(candidates) > MAX_CANDIDATES:
-        lines.append(f"and {len(candidates) - MAX_CANDIDATES} more")
-    return AmbiguousError("\n  ".join([f"{typed} matches {len(candidates)} resources. Name one:", *lines]))
+    lines = [f"{each.address} (-w {shlex.quote(each.workspace)})" for each in candidates]
+    heading = f"{typed} matches {len(candidates)} resources. Name one:"
+    return AmbiguousError("\n  ".join([heading, *abridged(lines, MAX_CANDIDATES)]))
 
 
 def suggest(typed: str, names: Collection[str]) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from tfwatch.config.lists import abridged
 from tfwatch.diagnosis.model import Key, Verdict
 from tfwatch.watch.fix.entries import may_cover_more
 from tfwatch.watch.fix.search import Patch
@@ -77,6 +78,4 @@ def _reach(patch: Patch, key: Key, directory: Path) -> Iterator[str]:
 
 
 def _listed(lines: Sequence[str]) -> Iterator[str]:
-    yield from (f"  {line}" for line in lines[:MAX_NAMED])
-    if len(lines) > MAX_NAMED:
-        yield f"  and {len(lines) - MAX_NAMED:,} more"
+    yield from (f"  {line}" for line in abridged(lines, MAX_NAMED))

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from tfwatch.config.durations import brief
 from tfwatch.config.errors import UserError
+from tfwatch.config.lists import in_a_line
 from tfwatch.watch.errors import NotReadyError
 from tfwatch.watch.remote.connection import Connection, OutageError
 from tfwatch.watch.requests import ScanRequest
@@ -34,11 +35,11 @@ def scan(daemon: Connection, names: Sequence[str], after_apply: bool, progress: 
     queued = _request(daemon, names, after_apply)
     progress.began(len(queued.workspaces), queued.warnings, queued.problems)
     # A run that is under way has to end before the one that was asked for can begin.
-    patience = 2 * queued.timeout_seconds + GRACE_SECONDS
+    deadline_seconds = 2 * queued.timeout_seconds + GRACE_SECONDS
     waiting, last_news = set(queued.workspaces), time.monotonic()
     while waiting:
-        if time.monotonic() - last_news > patience:
-            raise _gave_up(waiting, patience)
+        if time.monotonic() - last_news > deadline_seconds:
+            raise _gave_up(waiting, deadline_seconds)
         _pause(last_news)
         runs, was_away = _persist(lambda: _finished(daemon, waiting, queued, after_apply), OutageError)
         for run in runs:
@@ -86,10 +87,9 @@ def _pause(since: float) -> None:
     time.sleep(min(MIN_PAUSE_SECONDS + (time.monotonic() - since) / 10, MAX_PAUSE_SECONDS))
 
 
-def _gave_up(waiting: Collection[str], patience: float) -> UserError:
-    rest = f" and {len(waiting) - MAX_NAMED:,} more" if len(waiting) > MAX_NAMED else ""
+def _gave_up(waiting: Collection[str], deadline_seconds: float) -> UserError:
     return UserError(
-        f"Gave up on {', '.join(sorted(waiting)[:MAX_NAMED])}{rest}: no run ended in "
-        f"{brief(timedelta(seconds=patience))}. The request may still be queued; `tfwatch runs` will show. "
+        f"Gave up on {in_a_line(sorted(waiting), MAX_NAMED)}: no run ended in "
+        f"{brief(timedelta(seconds=deadline_seconds))}. The request may still be queued; `tfwatch runs` will show. "
         "Check the daemon's log, and that its workers are running."
     )
