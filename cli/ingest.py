@@ -53,6 +53,7 @@ def ingest(
     as_json: Json = False,
 ) -> None:
     """Record a plan that was made elsewhere."""
+    from tfwatch.config.loader import load_config
     from tfwatch.config.roles import require_to_plan
     from tfwatch.plans.saved import is_saved_plan
     from tfwatch.watch.requests import Submission
@@ -60,10 +61,12 @@ def ingest(
 
     kinds, labels = parse_fail_on(fail_on), parse_labels(label)
     here = Context.of(context)
-    configured = None if here.server else here.config.settings.workspace(workspace)
+    # With --server the config matters only to a saved plan, whose engine must not see its credentials.
+    config = load_config(None) if here.server and not is_saved_plan(file) else here.config
+    configured = None if here.server else config.settings.workspace(workspace)
     if configured and is_saved_plan(file):
-        require_to_plan(here.config, [configured])
-    capture, plan_json = read_supplied(file, source, here.home, configured)
+        require_to_plan(config, [configured])
+    capture, plan_json = read_supplied(file, source, config, here.home, configured)
     submission = Submission(
         workspace=workspace,
         capture=capture if serial is None else replace(capture, serial=serial),

@@ -28,7 +28,7 @@ from tfwatch.plans.capture import Capture
 class Planner:
     """Safe to share between threads, and to use beside other processes with the same home."""
 
-    def __init__(self, home: Home, stop: threading.Event, hidden: Collection[str] = ()) -> None:
+    def __init__(self, home: Home, stop: threading.Event, hidden: Collection[str]) -> None:
         """`hidden` names environment variables that a plan sees only if its workspace passes them on."""
         self._home = home
         self._stop = stop

@@ -1,9 +1,11 @@
 """What every use case needs: the settings, the home, the database and the time."""
 
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from tfwatch.config.errors import UserError
 from tfwatch.config.home import Home
@@ -13,6 +15,16 @@ from tfwatch.diagnosis.fingerprints import Fingerprinter
 from tfwatch.storage import facts, locks
 from tfwatch.storage.database import Database, Session
 from tfwatch.watch.keys import load_key
+
+if TYPE_CHECKING:
+    from tfwatch.engine.planner import Planner
+
+
+def build_planner(config: Config, home: Home, stop: threading.Event | None = None) -> "Planner":
+    """No plan sees a credential that the config gives only to another workspace, or to a receiver."""
+    from tfwatch.engine.planner import Planner  # Queries start no engine.
+
+    return Planner(home, stop or threading.Event(), hidden=config.credentials)
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ def stop():
 
 @pytest.fixture
 def planner(home, stop):
-    return Planner(home, stop)
+    return Planner(home, stop, hidden=())
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 """Check a directory, a saved plan or a plan's JSON."""
 
 import tempfile
-import threading
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -18,16 +17,16 @@ from tfwatch.diagnosis.advice import advice
 from tfwatch.diagnosis.lookahead import look_ahead
 from tfwatch.diagnosis.model import Diagnosis, Key
 from tfwatch.engine.git.local import repository_root
-from tfwatch.engine.planner import Planner
 from tfwatch.engine.programs import is_root_module
 from tfwatch.plans.capture import Capture
 from tfwatch.watch.check import baselines
 from tfwatch.watch.check.baselines import Baseline
-from tfwatch.watch.check.subject import configured_workspace
 from tfwatch.watch.check.views import Checked, CheckedFinding
 from tfwatch.watch.ranking import WORST_FIRST, FailOn, traits
 from tfwatch.watch.runs.plan_files import describes, read_supplied, source_of
 from tfwatch.watch.views import Status
+from tfwatch.watch.watcher import build_planner
+from tfwatch.watch.workspaces.select import configured_workspace
 
 # From a workspace's name, or else its directory, to what the history says of it.
 Recall = Callable[[str | None, Path | None], Status | None]
@@ -57,7 +56,9 @@ def check(request: CheckRequest, config: Config, home: Home, recall: Recall) -> 
             )
         plan = partial(_plan, request, config, home, workspace) if is_directory else None
         capture = (
-            plan(request.target) if plan else read_supplied(request.target, directory, home, workspace)[0]
+            plan(request.target)
+            if plan
+            else read_supplied(request.target, directory, config, home, workspace)[0]
         )
         if capture.plan.errored:
             raise UserError("The plan stopped on an error, so it is incomplete. Mend that, and plan again.")
@@ -103,7 +104,7 @@ def _plan(
     # Under a name of its own, so that a watched workspace's private data never sees another revision.
     own = Workspace(name=f"check-{slug(str(directory.resolve()))}", path=directory).inherit(options)
     own = own.model_copy(update={"var_files": (*own.var_files, *request.var_files)})
-    return Planner(home, threading.Event(), config.credentials).plan(own, own.path, needs_state=False)
+    return build_planner(config, home).plan(own, own.path, needs_state=False)
 
 
 def _judged(found: Mapping[Key, Diagnosis], baseline: Baseline, fail_on: set[FailOn]) -> list[CheckedFinding]:

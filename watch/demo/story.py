@@ -64,7 +64,7 @@ def play(home: Home, engine: str | None, tell: Callable[[str], None]) -> Watcher
 
     tell("Ingesting recorded plans as files: drift takes a provider, and the demo downloads none.")
     for name in ("clean.json", "deleted.json", "deleted.json"):
-        capture, json = read_supplied(HERE / "recorded" / name, HERE / "recorded", home, None)
+        capture, json = read_supplied(HERE / "recorded" / name, HERE / "recorded", watcher.config, home, None)
         capture = replace(capture, commit=None)  # Of whatever repository tfwatch is installed under.
         service.ingest(Submission(workspace="files", capture=capture, json=json, at=watcher.now()))
     return watcher

@@ -10,7 +10,6 @@ from tfwatch.diagnosis.advice import advice, headline
 from tfwatch.diagnosis.model import Key, Verdict
 from tfwatch.engine.git.checkouts import Checkouts
 from tfwatch.engine.git.local import repository_root
-from tfwatch.engine.planner import Planner
 from tfwatch.engine.trial.planning import trial
 from tfwatch.plans.patches import unified_diff
 from tfwatch.watch import phrases
@@ -18,21 +17,22 @@ from tfwatch.watch.fix.obstacles import obstacle
 from tfwatch.watch.fix.reading import Reading
 from tfwatch.watch.fix.report import report
 from tfwatch.watch.fix.search import NoPatchError, Patch, Search
-from tfwatch.watch.fix.subject import Subject, find_subject, locate
-from tfwatch.watch.watcher import Watcher
+from tfwatch.watch.fix.target import Target, find_target
+from tfwatch.watch.watcher import Watcher, build_planner
+from tfwatch.watch.workspaces.select import locate
 
 Tell = Callable[[str], None]
 
 
 def fix(watcher: Watcher, resource: str, workspace: str | None, source: Path | None, tell: Tell) -> bytes:
     """The diff. The advice is told first, since it holds whether or not a patch comes of the plans."""
-    subject = find_subject(watcher, resource, workspace)
-    _advise(subject, tell)
+    target = find_target(watcher, resource, workspace)
+    _advise(target, tell)
     stop, began = threading.Event(), watcher.now()
     checkouts = Checkouts(watcher.home, stop)
-    planner = Planner(watcher.home, stop, hidden=watcher.config.credentials)
-    place = locate(watcher, subject.row, source, checkouts, began)
-    key = Key(subject.root.address)
+    planner = build_planner(watcher.config, watcher.home, stop)
+    place = locate(watcher, target.row, source, checkouts, began)
+    key = Key(target.root.address)
     planner.clear_leftovers()
     with (
         checkouts.open(place, fresh_since=began) as tree,
@@ -40,8 +40,8 @@ def fix(watcher: Watcher, resource: str, workspace: str | None, source: Path | N
         trial(job) as copy,
     ):
         tell("Planning a scratch copy as it is.")
-        patch = Search(copy, job.directory, key, partial(Reading, watcher, memory=subject.memory)).run(tell)
-    _require_asked(subject, patch)
+        patch = Search(copy, job.directory, key, partial(Reading, watcher, memory=target.memory)).run(tell)
+    _require_asked(target, patch)
     for line in report(patch, key, job.directory):
         tell(line)
     base = repository_root(job.directory) or job.directory
@@ -54,23 +54,23 @@ def fix(watcher: Watcher, resource: str, workspace: str | None, source: Path | N
     return unified_diff(path, patch.old, patch.new, heading, patch.before.is_secret)
 
 
-def _advise(subject: Subject, tell: Tell) -> None:
-    asked, root = subject.asked, subject.root
+def _advise(target: Target, tell: Tell) -> None:
+    asked, root = target.asked, target.root
     # A real change is refused for what it is, whatever it follows.
     finding = asked if asked.diagnosis.verdict in (Verdict.PENDING, Verdict.DRIFT) else root
     diagnosis = finding.diagnosis
     if finding is not asked:
         tell(f"{asked.address} follows from {root.address}, so that is the one to fix.")
-    tell(f"{phrases.resource(finding.address, finding.deposed)} in {subject.row.name}: {diagnosis.summary}")
+    tell(f"{phrases.resource(finding.address, finding.deposed)} in {target.row.name}: {diagnosis.summary}")
     for line in (headline(diagnosis), *advice(diagnosis)):
         tell(line)
     if reason := obstacle(diagnosis):
         raise NoPatchError(finding.address, reason)
 
 
-def _require_asked(subject: Subject, patch: Patch) -> None:
+def _require_asked(target: Target, patch: Patch) -> None:
     """A patch for the root is no answer if the cascade that was asked about goes on as before."""
-    key, root = Key(subject.asked.address), subject.root.address
+    key, root = Key(target.asked.address), target.root.address
     before, after = patch.before.changes.get(key), patch.after.changes.get(key)
     if key.address != root and before and after and before.action == after.action:
         raise NoPatchError(

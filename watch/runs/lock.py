@@ -12,7 +12,6 @@ from tfwatch.config.errors import Stopped, UserError
 from tfwatch.config.workspaces import Workspace
 from tfwatch.engine.failures import Failure, FailureKind, RunFailed
 from tfwatch.engine.git.checkouts import Checkouts
-from tfwatch.engine.planner import Planner
 from tfwatch.plans.capture import Capture
 from tfwatch.storage import findings, workspaces
 from tfwatch.storage.database import DatabaseAwayError
@@ -20,7 +19,7 @@ from tfwatch.storage.tables import WorkspaceRow
 from tfwatch.watch.runs.lease import Lease
 from tfwatch.watch.runs.record import Attempt, record
 from tfwatch.watch.views import RunView
-from tfwatch.watch.watcher import Watcher
+from tfwatch.watch.watcher import Watcher, build_planner
 
 # How long a finished plan waits for a database that is away.
 DATABASE_WAIT_SECONDS = 120
@@ -37,7 +36,7 @@ class Held:
 
     def attempt(self, checkouts: Checkouts, fresh_since: datetime, after_apply: bool) -> Attempt:
         watcher, workspace = self.watcher, self.workspace
-        planner = Planner(watcher.home, self.turn or self.stop, watcher.config.credentials)
+        planner = build_planner(watcher.config, watcher.home, self.turn or self.stop)
         at, started = watcher.now(), time.monotonic()
         outcome: Capture | Failure
         commit, detail = None, ""

@@ -1,12 +1,12 @@
 """Read a plan that the user hands over: JSON in a file or on standard input, or a saved plan."""
 
 import sys
-import threading
 from dataclasses import replace
 from pathlib import Path
 
 from tfwatch.config.errors import UserError
 from tfwatch.config.home import Home
+from tfwatch.config.loader import Config
 from tfwatch.config.workspaces import Workspace
 from tfwatch.engine.git.local import local_commit
 from tfwatch.engine.programs import is_root_module
@@ -21,7 +21,7 @@ MAX_BYTES = 2 << 30
 
 
 def read_supplied(
-    file: Path, source: Path | None, home: Home, workspace: Workspace | None
+    file: Path, source: Path | None, config: Config, home: Home, workspace: Workspace | None
 ) -> tuple[Capture, bytes]:
     """The capture, and the JSON of its plan. `workspace` may know the engine, or a key to decrypt with."""
     source = source_of(file, source)
@@ -32,9 +32,9 @@ def read_supplied(
             f"{file} is source, not a plan. Plan its folder, with `tfwatch scan` or `tfwatch check`."
         )
     if is_saved_plan(file):
-        from tfwatch.engine.planner import Planner
+        from tfwatch.watch.watcher import build_planner  # JSON needs neither an engine nor a database.
 
-        capture, json = Planner(home, threading.Event()).read_saved(file, source or Path(), workspace)
+        capture, json = build_planner(config, home).read_saved(file, source or Path(), workspace)
     else:
         name = "Standard input" if file == STDIN else str(file)
         json = _read(file, name)

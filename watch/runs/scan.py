@@ -9,13 +9,12 @@ from tfwatch.config import roles
 from tfwatch.config.errors import UserError
 from tfwatch.config.workspaces import Place, Workspace
 from tfwatch.engine.git.checkouts import Checkouts
-from tfwatch.engine.planner import Planner
 from tfwatch.storage import locks, workspaces
 from tfwatch.watch.discovery.resolve import Estate, resolve
 from tfwatch.watch.runs.lock import hold
 from tfwatch.watch.service import Progress
 from tfwatch.watch.views import RunView
-from tfwatch.watch.watcher import Watcher
+from tfwatch.watch.watcher import Watcher, build_planner
 from tfwatch.watch.workspaces import select, sync
 
 
@@ -24,7 +23,7 @@ class Scanner:
 
     def __init__(self, watcher: Watcher, stop: threading.Event) -> None:
         self.watcher, self.stop = watcher, stop
-        self.planner = Planner(watcher.home, stop, hidden=watcher.config.credentials)
+        self.planner = build_planner(watcher.config, watcher.home, stop)
         self.checkouts = Checkouts(watcher.home, stop)
 
     def estate(self, fresh_since: datetime) -> Estate:

@@ -1,17 +1,23 @@
-"""Which workspaces a `scan` means."""
+"""Which workspaces a command means: by name, by glob, by directory, or by their row in the history."""
 
+import threading
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 
+from tfwatch.config import roles
 from tfwatch.config.errors import UserError
 from tfwatch.config.fields import MAX_NAME_LENGTH, check_name
-from tfwatch.config.home import slug
+from tfwatch.config.home import Home, slug
 from tfwatch.config.patterns import matches
+from tfwatch.config.settings import Settings
 from tfwatch.config.workspaces import Options, Workspace
+from tfwatch.engine.git.checkouts import Checkouts
 from tfwatch.engine.programs import is_root_module
 from tfwatch.storage import workspaces
 from tfwatch.storage.tables import WorkspaceOrigin, WorkspaceRow
-from tfwatch.watch.errors import NotFoundError
+from tfwatch.watch.discovery.resolve import resolve
+from tfwatch.watch.errors import AmbiguousError, NotFoundError
 from tfwatch.watch.lookup import suggest
 from tfwatch.watch.watcher import Watcher
 
@@ -50,6 +56,63 @@ def unconfigured(target: str, defaults: Options, known: Sequence[WorkspaceRow]) 
 def scanned_as(watcher: Watcher, directory: Path) -> str | None:
     with watcher.database.reading() as session:
         return _scanned(workspaces.every(session)).get(str(directory.resolve()))
+
+
+def configured_workspace(
+    settings: Settings, home: Home, name: str | None, directory: Path | None
+) -> Workspace | None:
+    """By name, or else by its directory. No repository is fetched to find out."""
+    local = settings.model_copy(
+        update={"discover": tuple(each for each in settings.discover if not each.git)}
+    )
+    estate = resolve(local, Checkouts(home, threading.Event()), fresh_since=datetime.now(UTC)).workspaces
+    if name is not None:
+        return next((each for each in estate if each.name == name), None)
+    found = [each for each in estate if directory and not each.git and each.path == directory.resolve()]
+    if len(found) > 1:
+        raise AmbiguousError(
+            f"{directory} is planned as {', '.join(each.name for each in found)}. Choose one with -w."
+        )
+    return found[0] if found else None
+
+
+def locate(
+    watcher: Watcher, row: WorkspaceRow, source: Path | None, checkouts: Checkouts, since: datetime
+) -> Workspace:
+    """With `source`, a workspace keeps its settings and takes its code from there."""
+    settings = watcher.settings
+    problems: tuple[str, ...] = ()
+    workspace = settings.workspace(row.name)
+    if workspace is None and row.origin == WorkspaceOrigin.DISCOVERED:
+        estate = resolve(settings, checkouts, fresh_since=since)
+        workspace = next((each for each in estate.workspaces if each.name == row.name), None)
+        problems = estate.problems
+    if source:
+        given = unconfigured(str(_folder(source)), settings.defaults, ())
+        workspace = (workspace or given).model_copy(
+            update={"name": row.name, "git": None, "path": given.path}
+        )
+    elif workspace is None and row.origin == WorkspaceOrigin.DIRECTORY and row.declared_in:
+        workspace = unconfigured(str(_folder(Path(row.declared_in))), settings.defaults, [row])
+    elif workspace is None:
+        raise UserError("\n".join([_whereabouts(row), *problems]))
+    roles.require_to_plan(watcher.config, [workspace])
+    return workspace
+
+
+def _folder(path: Path) -> Path:
+    if not path.is_dir():
+        raise UserError(f"There is no folder at {path}. Give the root module's folder as --source.")
+    return path
+
+
+def _whereabouts(row: WorkspaceRow) -> str:
+    if row.origin == WorkspaceOrigin.PUSHED:
+        return (
+            f"tfwatch only receives plans of {row.name}, and does not know where its code is. "
+            "Pass --source DIR, on a machine that can plan it."
+        )
+    return f"This config has no workspace {row.name}. Pass --config {row.declared_in}, or --source DIR."
 
 
 def _scanned(known: Sequence[WorkspaceRow]) -> dict[str | None, str]:

@@ -28,7 +28,7 @@ def copied(tmp_path, home):
 
     def copy():
         made = Replica(home.folder("copy"), home.root)
-        with Planner(home, threading.Event()).job(workspace, workspace.path) as job:
+        with Planner(home, threading.Event(), hidden=()).job(workspace, workspace.path) as job:
             made.fill(job)
         return made.of(root)
 

@@ -1,0 +1,33 @@
+"""What there is to fix: the finding at the root of the cascade."""
+
+from dataclasses import dataclass
+
+from tfwatch.diagnosis.diagnose import Memory
+from tfwatch.storage import findings
+from tfwatch.storage.findings import Finding
+from tfwatch.storage.ledger import Ledger
+from tfwatch.storage.tables import WorkspaceRow
+from tfwatch.watch.lookup import ambiguous, find_resources, find_workspace
+from tfwatch.watch.watcher import Watcher
+
+
+@dataclass(frozen=True)
+class Target:
+    row: WorkspaceRow
+    asked: Finding
+    root: Finding  # The same, unless that is a cascade.
+    memory: Memory
+
+
+def find_target(watcher: Watcher, resource: str, workspace: str | None) -> Target:
+    with watcher.database.reading() as session:
+        found = find_resources(session, resource, workspace, only_open=True)
+        if len(found) > 1:
+            raise ambiguous(resource, found)
+        row = find_workspace(session, found[0].workspace)
+        # A deposed object shares its address, and comes first so that the living one takes its place.
+        still_open = sorted(findings.open_in(session, [row.id]), key=lambda each: not each.deposed)
+        by_address = {each.address: each for each in still_open}
+        asked = by_address[found[0].address]
+        root = by_address.get(asked.diagnosis.root or "", asked)
+        return Target(row, asked, root, Memory(row.memory, Ledger(session, row.id).memories))
