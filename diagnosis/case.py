@@ -50,8 +50,3 @@ class Reason:
 
 # Answers with a sentence without its subject if it holds. A sign lets a single apply count as proof.
 Sign: TypeAlias = Callable[[Case], str | None]
-
-
-def rank(verdict: Verdict) -> int:
-    """Lowest for the worst."""
-    return list(Verdict).index(verdict)

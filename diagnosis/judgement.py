@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from tfwatch.diagnosis import tracks
 from tfwatch.diagnosis.blame import Blamed, blame, waiting
-from tfwatch.diagnosis.case import Case, Reason, rank
+from tfwatch.diagnosis.case import Case, Reason
 from tfwatch.diagnosis.causes.cascade import Upstream, held_back
 from tfwatch.diagnosis.context import Context, key_of
 from tfwatch.diagnosis.memory import Proof, Track
-from tfwatch.diagnosis.model import Cause, Key, Verdict
+from tfwatch.diagnosis.model import Cause, Key, Verdict, rank
 from tfwatch.diagnosis.rivals import Rivals
 from tfwatch.diagnosis.rules import judge
 from tfwatch.plans.model import Change

@@ -7,12 +7,20 @@ from msgspec import Struct
 
 
 class Verdict(StrEnum):
-    """Worst first."""
-
     PHANTOM = "phantom"
     SUSPECTED = "suspected"
     PENDING = "pending"
     DRIFT = "drift"
+
+
+# None is a hazard on a resource with no planned change.
+WORST_FIRST = (Verdict.PHANTOM, None, Verdict.SUSPECTED, Verdict.DRIFT, Verdict.PENDING)
+REAL = (Verdict.DRIFT, Verdict.PENDING)
+
+
+def rank(verdict: Verdict | None) -> int:
+    """Lowest for the worst."""
+    return WORST_FIRST.index(verdict)
 
 
 class Cause(StrEnum):

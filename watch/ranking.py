@@ -4,13 +4,11 @@ from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
 
+from tfwatch.diagnosis.model import WORST_FIRST as WORST_FIRST
 from tfwatch.diagnosis.model import Diagnosis, Verdict
 
 if TYPE_CHECKING:
     from tfwatch.watch.views import FindingView
-
-# None is a hazard on a resource with no planned change.
-WORST_FIRST = (Verdict.PHANTOM, None, Verdict.SUSPECTED, Verdict.DRIFT, Verdict.PENDING)
 
 
 class FailOn(StrEnum):

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from tfwatch.diagnosis.blame import Whole, changes_at, unknown_at
-from tfwatch.diagnosis.case import Case, Reason, rank
+from tfwatch.diagnosis.case import Case, Reason
 from tfwatch.diagnosis.causes.volatile_value import shows_the_time
-from tfwatch.diagnosis.model import Cause, Verdict
+from tfwatch.diagnosis.model import Cause, Verdict, rank
 from tfwatch.plans.model import Change
 from tfwatch.plans.tracing.flows import Kind, Origin
 from tfwatch.plans.values import ValuePath, overlap

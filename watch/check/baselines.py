@@ -7,12 +7,11 @@ from pathlib import Path
 
 from tfwatch.config.home import Home
 from tfwatch.diagnosis.lookahead import look_ahead
-from tfwatch.diagnosis.model import Diagnosis, Key, Verdict
+from tfwatch.diagnosis.model import Diagnosis, Key, Verdict, rank
 from tfwatch.engine.failures import RunFailed
 from tfwatch.engine.git.export import exported
 from tfwatch.plans.capture import Capture
 from tfwatch.plans.snapshot import read_directory
-from tfwatch.watch.ranking import WORST_FIRST
 from tfwatch.watch.views import FindingView, Status
 
 
@@ -27,7 +26,7 @@ class Baseline:
         then = self.findings.get(key)
         return (
             then is not None
-            and WORST_FIRST.index(then.verdict) <= WORST_FIRST.index(now.verdict)
+            and rank(then.verdict) <= rank(now.verdict)
             and set(then.attributes) >= set(now.attributes)
             and set(then.hazards) >= set(now.hazards)
         )

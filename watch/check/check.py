@@ -18,11 +18,12 @@ from tfwatch.diagnosis.lookahead import look_ahead
 from tfwatch.diagnosis.model import Diagnosis, Key
 from tfwatch.engine.git.local import repository_root
 from tfwatch.engine.programs import is_root_module
+from tfwatch.findings.severity import severity
 from tfwatch.plans.capture import Capture
 from tfwatch.watch.check import baselines
 from tfwatch.watch.check.baselines import Baseline
 from tfwatch.watch.check.views import Checked, CheckedFinding
-from tfwatch.watch.ranking import WORST_FIRST, FailOn, traits
+from tfwatch.watch.ranking import FailOn, traits
 from tfwatch.watch.runs.plan_files import describes, read_supplied, source_of
 from tfwatch.watch.views import Status
 from tfwatch.watch.watcher import build_planner
@@ -124,6 +125,4 @@ def _judged(found: Mapping[Key, Diagnosis], baseline: Baseline, fail_on: set[Fai
                 fails=new and bool(traits(diagnosis) & fail_on),
             )
         )
-    return sorted(
-        findings, key=lambda f: (not f.fails, bool(f.root), WORST_FIRST.index(f.verdict), f.address)
-    )
+    return sorted(findings, key=lambda f: (not f.fails, bool(f.root), severity(f, f.address)))

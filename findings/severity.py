@@ -1,0 +1,24 @@
+"""Worst first: the one order of findings, in the terminal, the pages, `check` and messages."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from tfwatch.diagnosis.model import Hazard, Verdict, rank
+
+
+class Judged(Protocol):
+    """A diagnosis, or any view of one."""
+
+    @property
+    def action(self) -> str | None: ...
+
+    @property
+    def verdict(self) -> Verdict | None: ...
+
+    @property
+    def hazards(self) -> Sequence[Hazard]: ...
+
+
+def severity(finding: Judged, *names: str) -> tuple[int, bool, bool, tuple[str, ...]]:
+    """A sort key. Within a verdict, hazards come first, then replacements; `names` settle the rest."""
+    return rank(finding.verdict), not finding.hazards, finding.action != "replace", names
