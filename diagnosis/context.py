@@ -32,6 +32,7 @@ class Context:
     fingerprint: Fingerprinter
     recurrence: int
     after_apply: bool  # A complete apply of this same revision has just succeeded.
+    applied_commit: str | None = None  # The commit that it applied, if that is known.
     partial: bool
     last: WorkspaceMemory | None
     open: Mapping[Key, FindingMemory]

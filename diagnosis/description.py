@@ -52,6 +52,8 @@ def describe(
         evidence=tuple(dict.fromkeys([*_evidence(redactor, judgement), *hazards.values()])),
         trail=_trail(redactor, case, reason),
         onset=memory.onset,
+        function=reason.origin.name if reason.origin and reason.origin.kind is Kind.FUNCTION else None,
+        drifted=any(why.verdict is Verdict.DRIFT for _, why in judgement.answers),
     )
 
 

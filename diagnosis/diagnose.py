@@ -30,6 +30,7 @@ class Outcome:
     diagnosis: Diagnosis
     memory: str
     was: Key | None  # The open finding that this continues. After a move it differs from its own key.
+    supersedes: bool = False  # A new episode: `was` is resolved as it stood, and this takes over from it.
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ def diagnose(
     fingerprinter: Fingerprinter,
     recurrence: int = 3,
     after_apply: bool = False,
+    applied_commit: str | None = None,
     partial: bool = False,
     show_values: bool = False,
 ) -> Report:
@@ -58,6 +60,7 @@ def diagnose(
         fingerprint=fingerprinter,
         recurrence=recurrence,
         after_apply=after_apply,
+        applied_commit=applied_commit,
         partial=partial or not capture.plan.complete,
         last=last if last != WorkspaceMemory() else None,
         open={key: load(text, FindingMemory) for key, text in memory.findings.items()},

@@ -43,6 +43,14 @@ class Hazard(StrEnum):
     SENSITIVE_TRIGGER = "sensitive_trigger"
 
 
+class ProofKind(StrEnum):
+    VOLATILE_FUNCTION = "volatile_function"
+    SURVIVED_APPLY = "survived_apply"
+    NEVER_REPEATS = "never_repeats"
+    RIVALS_TAKE_TURNS = "rivals_take_turns"
+    FLIPS = "flips"
+
+
 class Key(NamedTuple):
     """A finding's identity within its workspace."""
 
@@ -64,6 +72,7 @@ class Blame(Struct, frozen=True, omit_defaults=True):
     difference: str  # "16 -> 24", "only in letter case", "a sensitive value that has moved"
     verdict: Verdict
     cause: Cause | None = None
+    drifted: bool = False  # It was changed outside Terraform, and is no proven phantom.
 
 
 class Diagnosis(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -80,3 +89,17 @@ class Diagnosis(Struct, frozen=True, kw_only=True, omit_defaults=True):
     evidence: tuple[str, ...] = ()
     trail: tuple[SourceLine, ...] = ()  # From the value's origin to the resource; the first is the location.
     onset: tuple[str, ...] = ()  # Sentences on what differed from the last run without this finding.
+    proof: ProofKind | None = None  # None for a cascade, whose root has the proof.
+    function: str | None = None  # The volatile function at the start of the trail.
+    resource_type: str = ""
+    provider: str = ""
+    module_source: str | None = None  # Of the downloaded module that declares it, less any credentials.
+    module_version: str | None = None
+    drifted: bool = False  # A blamed value was changed outside Terraform, and is no proven phantom.
+    outside_edits: int = 0  # How often that has been seen to happen. Each is news.
+    untraced: bool = False  # The tracing budget ran out, so a phantom may have been missed.
+
+    @property
+    def real_changes(self) -> tuple[Blame, ...]:
+        """The blamed values that one apply will settle, whatever the verdict of the whole."""
+        return tuple(blame for blame in self.blames if blame.verdict in REAL)

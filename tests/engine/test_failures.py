@@ -92,7 +92,7 @@ def test_a_value_from_a_var_file_is_kept_out_of_a_providers_summary(planner, sta
 
 
 @pytest.mark.parametrize(
-    ("summary", "kind", "passing", "message"),
+    ("summary", "kind", "transient", "message"),
     [
         (f'"{CANARY}" is not a valid CIDR block', "other", False, "The engine refused a value"),
         (f"expected tier to be one of [a b], got {CANARY}", "other", False, "expected tier to be one of ..."),

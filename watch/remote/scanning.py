@@ -35,11 +35,11 @@ def scan(daemon: Connection, names: Sequence[str], after_apply: bool, progress: 
     queued = _request(daemon, names, after_apply)
     progress.began(len(queued.workspaces), queued.warnings, queued.problems)
     # A run that is under way has to end before the one that was asked for can begin.
-    deadline_seconds = 2 * queued.timeout_seconds + GRACE_SECONDS
+    max_wait = 2 * queued.timeout_seconds + GRACE_SECONDS
     waiting, last_news = set(queued.workspaces), time.monotonic()
     while waiting:
-        if time.monotonic() - last_news > deadline_seconds:
-            raise _gave_up(waiting, deadline_seconds)
+        if time.monotonic() - last_news > max_wait:
+            raise _gave_up(waiting, max_wait)
         _pause(last_news)
         runs, was_away = _persist(lambda: _finished(daemon, waiting, queued, after_apply), OutageError)
         for run in runs:
@@ -87,9 +87,9 @@ def _pause(since: float) -> None:
     time.sleep(min(MIN_PAUSE_SECONDS + (time.monotonic() - since) / 10, MAX_PAUSE_SECONDS))
 
 
-def _gave_up(waiting: Collection[str], deadline_seconds: float) -> UserError:
+def _gave_up(waiting: Collection[str], max_wait: float) -> UserError:
     return UserError(
         f"Gave up on {in_a_line(sorted(waiting), MAX_NAMED)}: no run ended in "
-        f"{brief(timedelta(seconds=deadline_seconds))}. The request may still be queued; `tfwatch runs` will show. "
+        f"{brief(timedelta(seconds=max_wait))}. The request may still be queued; `tfwatch runs` will show. "
         "Check the daemon's log, and that its workers are running."
     )
