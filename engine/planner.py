@@ -1,7 +1,6 @@
 """Plan workspaces without disturbing them. The rest of tfwatch comes in here."""
 
 import shutil
-import threading
 import time
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from tfwatch.config.errors import Stopped
 from tfwatch.config.home import AT_ONCE, Home, slug
+from tfwatch.config.stop import Stop
 from tfwatch.config.workspaces import Options, Workspace
 from tfwatch.engine import environment, terraform
 from tfwatch.engine.failures import Failure, FailureKind, RunFailed
@@ -28,7 +28,7 @@ from tfwatch.plans.capture import Capture
 class Planner:
     """Safe to share between threads, and to use beside other processes with the same home."""
 
-    def __init__(self, home: Home, stop: threading.Event, hidden: Collection[str]) -> None:
+    def __init__(self, home: Home, stop: Stop, hidden: Collection[str]) -> None:
         """`hidden` names environment variables that a plan sees only if its workspace passes them on."""
         self._home = home
         self._stop = stop

@@ -5,7 +5,6 @@ import os
 import selectors
 import signal
 import subprocess
-import threading
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
@@ -14,6 +13,7 @@ from pathlib import Path
 
 from tfwatch.config.errors import Stopped
 from tfwatch.config.home import Home
+from tfwatch.config.stop import Stop
 from tfwatch.engine.failures import Failure, FailureKind, RunFailed
 from tfwatch.engine.scratch import MARKER, kill_marked, scratch
 
@@ -38,7 +38,7 @@ def run(
     cwd: Path,
     env: Mapping[str, str],
     timeout: float,
-    stop: threading.Event | None = None,
+    stop: Stop | None = None,
     limit: int = OUTPUT_LIMIT,
 ) -> Exited:
     """Any exit code is a result. Raises `Stopped`, or `RunFailed` if the program cannot start, takes more

@@ -1,7 +1,6 @@
 """An engine in one folder and one environment, with a deadline that all its commands share."""
 
 import re
-import threading
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from tfwatch.config.home import Home
+from tfwatch.config.stop import Stop
 from tfwatch.engine import process
 from tfwatch.engine.classify import VERBOSE, classify, scrub
 from tfwatch.engine.commands import VERSION, Release
@@ -36,7 +36,7 @@ class Runner:
     cwd: Path
     env: Mapping[str, str] = field(repr=False)
     deadline: float  # By `time.monotonic`.
-    stop: threading.Event
+    stop: Stop
     secrets: Callable[[], Collection[str]]  # Only a failure needs them.
     prefix: Sequence[str] = ()  # What a wrapper takes ahead of the engine's own arguments.
 

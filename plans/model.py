@@ -8,6 +8,7 @@ from functools import cached_property
 
 from msgspec import Raw, Struct
 
+from tfwatch.plans.configuration import Configuration
 from tfwatch.plans.values import NULL, Step, Value, ValuePath, decode
 
 NO_ACTION = ("no-op", "read")
@@ -118,6 +119,7 @@ class Plan:
     outputs_change: bool = False
     variables: Mapping[str, Value] | None = None  # None if they could not be read.
     defaults: Mapping[str, Value] = field(default_factory=dict)
+    configuration: Raw = field(default_factory=lambda: NULL)
     configuration_digest: str | None = None  # Stands in for missing source, though it is blind to locals.
     sensitive_inputs: tuple[Value, ...] = ()  # Of variables and outputs that are declared sensitive.
     resources: tuple[Change, ...] = ()  # Unchanged ones and data sources read at apply included.
@@ -144,3 +146,20 @@ class Plan:
         counts["move"] = sum(resource.moved for resource in self.resources)
         counts["import"] = sum(resource.imported for resource in self.resources)
         return dict(+counts)
+
+    def provider_config(self, change: Change) -> str | None:
+        """The provider configuration that a resource uses, as in "aws.west". None if its block is gone.
+
+        Before Terraform 1.2 a plan does not say what a module was passed, so each call has keys of its own.
+        """
+        return self._configuration.provider_key(
+            change.module_address, (change.mode, change.type, change.name)
+        )
+
+    def module_source(self, change: Change) -> tuple[str, str | None] | None:
+        """The source, less credentials, and version constraint of the nearest downloaded module around it."""
+        return self._configuration.module_source(change.module_address)
+
+    @cached_property
+    def _configuration(self) -> Configuration:
+        return Configuration.read(self.configuration)

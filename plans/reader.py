@@ -152,6 +152,7 @@ def _plan(document: _Document, root: _RootModule) -> Plan:
         outputs_change=_outputs_change(document),
         variables=variables,
         defaults={name: decode(holder.default) for name, holder in declared.items()},
+        configuration=document.configuration,
         configuration_digest=hashlib.sha256(document.configuration).hexdigest(),
         sensitive_inputs=tuple(sensitive),
         resources=tuple(map(_change, document.resource_changes or ())),
