@@ -74,7 +74,8 @@ class WorkspaceRow(Row, table=True):
     last_seq: int = 0
     last_run_at: datetime | None = _optional(Moment())
     last_result: str | None = None
-    last_digest: str | None = None
+    last_digest: str | None = None  # Of the last run's attempt, so that sending that again records nothing.
+    last_job: str | None = None  # The stamp of the last job that was served.
     last_success_at: datetime | None = _optional(Moment())
     warnings: tuple[str, ...] = _required(Json(tuple[str, ...]), default=())
     failure: Failure | None = _optional(Json(Failure))
@@ -84,6 +85,8 @@ class WorkspaceRow(Row, table=True):
 
     had_state: bool = False
     memory: str | None = _optional(Text())
+    # Open findings change only when this or `last_seq` grows.
+    resets: int = Field(0, sa_column_kwargs={"server_default": "0"})
 
 
 class ContextRow(Row, table=True):
@@ -149,6 +152,9 @@ class FindingRow(Row, table=True):
     resolved_at: datetime | None = _optional(Moment())
     diagnosis: Diagnosis = _required(Json(Diagnosis))
     memory: str | None = _optional(Text())
+    # Ids of findings, and no foreign keys: either may have been pruned, and its id is never used again.
+    supersedes: int | None = _optional(Id)
+    superseded_by: int | None = _optional(Id)
 
 
 class SpanRow(Row, table=True):

@@ -36,7 +36,7 @@ class Job:
     def is_served(self, row: WorkspaceRow, now: datetime) -> bool:
         """A request wants a run of its own. Any run since it fell due will do for a scheduled job."""
         if self.requested:
-            return row.last_digest == self.stamp
+            return row.last_job == self.stamp
         return row.last_run_at is not None and self.due <= row.last_run_at <= now + CLOCKS_DIFFER
 
 
@@ -53,7 +53,7 @@ def run_job(scanner: Scanner, workspace: Workspace, job: Job) -> Done | None:
 
     def reschedule(row: WorkspaceRow) -> None:
         nonlocal retry_at
-        now = watcher.now()
+        now, row.last_job = watcher.now(), job.stamp
         row.next_run_at = workspace.schedule.next_after(now, workspace.name)
         if row.failure and row.failure.transient and row.failure_streak <= len(RETRY_DELAYS):
             retry = now + RETRY_DELAYS[row.failure_streak - 1]
@@ -68,4 +68,4 @@ def run_job(scanner: Scanner, workspace: Workspace, job: Job) -> Done | None:
             return None
         leeway = min(FETCH_SERVES, abs(now - last) / 2) if last else FETCH_SERVES
         attempt = held.attempt(scanner.checkouts, job.due if job.requested else now - leeway, job.after_apply)
-        return Done(held.record(replace(attempt, digest=job.stamp), reschedule), retry_at)
+        return Done(held.record(attempt, reschedule), retry_at)
