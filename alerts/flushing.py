@@ -8,13 +8,12 @@ from datetime import datetime
 
 from tfwatch.alerts.notifiers import (
     LEASE,
-    AlertmanagerNotifier,
     Delivery,
     DeliveryStatus,
     Notifier,
     build_notifiers,
 )
-from tfwatch.alerts.receivers.alertmanager import SCAN_LIFETIME
+from tfwatch.alerts.receivers.kinds import SCAN_LIFETIME
 from tfwatch.alerts.sending import Deadline
 from tfwatch.config.alerting import separately
 from tfwatch.config.loader import Config
@@ -34,33 +33,33 @@ def flush(
     deadline, stop = time.monotonic() + seconds, threading.Event()
     with ThreadPoolExecutor(len(notifiers) or 1) as pool:
         try:
-            turns = list(pool.map(lambda notifier: _drain(notifier, deadline, stop), notifiers))
+            deliveries = list(pool.map(lambda notifier: _drain(notifier, deadline, stop), notifiers))
         finally:
             stop.set()
-    return list(_left(config, database, list(zip(notifiers, turns, strict=True))))
+    return list(_left(config, database, list(zip(notifiers, deliveries, strict=True))))
 
 
 def _drain(notifier: Notifier, deadline: float, stop: threading.Event) -> Delivery:
-    turn = Delivery(DeliveryStatus.DEFERRED)
+    delivery = Delivery(DeliveryStatus.DEFERRED)
     while (left := deadline - time.monotonic()) > 0 and not stop.is_set():
-        turn = notifier.turn(Deadline(stop=stop))
-        if turn.outcome is DeliveryStatus.DONE:
+        delivery = notifier.attempt(Deadline(stop=stop))
+        if delivery.outcome is DeliveryStatus.DONE:
             break
-        if turn.outcome in (DeliveryStatus.FAILED, DeliveryStatus.DEFERRED):
+        if delivery.outcome in (DeliveryStatus.FAILED, DeliveryStatus.DEFERRED):
             pause = notifier.pause_asked_for()
-            if pause > left or (turn.outcome is DeliveryStatus.FAILED and not pause):
+            if pause > left or (delivery.outcome is DeliveryStatus.FAILED and not pause):
                 break
             stop.wait(pause or POLL_SECONDS)
-    return turn
+    return delivery
 
 
-def _left(config: Config, database: Database, turns: list[tuple[Notifier, Delivery]]) -> Iterator[str]:
+def _left(config: Config, database: Database, deliveries: list[tuple[Notifier, Delivery]]) -> Iterator[str]:
     with database.reading() as session:
         waiting, refused = outbox.piles(session), outbox.piles(session, set_aside=True)
         errors = {name: f" ({row.error})" for name, row in outbox.receivers(session).items() if row.error}
     later = "The next scan or a daemon tries again."
-    for notifier, turn in turns:
-        if isinstance(notifier, AlertmanagerNotifier) and turn.outcome is not DeliveryStatus.DONE:
+    for notifier, delivery in deliveries:
+        if notifier.pushes_state and delivery.outcome is not DeliveryStatus.DONE:
             yield f"Alerts are waiting for {notifier.name}{errors.get(notifier.name, '')}. {later}"
     for name in (receiver.name for receiver in separately(*config.settings.notify)):
         if pile := waiting.get(name):

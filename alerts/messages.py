@@ -3,7 +3,6 @@
 It holds no value from a plan. A diagnosis's summary, evidence and source lines may, so it rewords them.
 """
 
-import re
 import shlex
 import uuid
 from datetime import datetime
@@ -12,8 +11,9 @@ from urllib.parse import quote
 
 from msgspec import Struct, field
 
-from tfwatch.alerts.routing import Family
 from tfwatch.diagnosis.model import Cause, Diagnosis, Hazard, Verdict
+from tfwatch.findings.cascades import Family
+from tfwatch.storage.findings import Finding
 from tfwatch.storage.tables import WorkspaceRow
 
 CAUSES = {
@@ -97,7 +97,7 @@ class Message(Struct, frozen=True, kw_only=True):
     failure: Outage | None = None
 
 
-def item(family: Family, workspace: str, external_url: str | None) -> Item:
+def item(family: Family[Finding], workspace: str, external_url: str | None) -> Item:
     finding, diagnosis = family.root, family.root.diagnosis
     return Item(
         id=finding.id,
@@ -139,6 +139,6 @@ def _link(external_url: str | None, kind: str, name: str) -> str | None:
 
 def _why(diagnosis: Diagnosis) -> str:
     cause = [CAUSES[diagnosis.cause]] if diagnosis.action else []
-    if diagnosis.cause is Cause.VOLATILE_VALUE and (call := re.match(r"(\w+\(\)) at ", diagnosis.summary)):
-        cause = [f"{call[1]} gives it a new value on every run"]
+    if diagnosis.cause is Cause.VOLATILE_VALUE and diagnosis.function:
+        cause = [f"{diagnosis.function}() gives it a new value on every run"]
     return "; ".join([*cause, *(HAZARDS[hazard] for hazard in diagnosis.hazards)])

@@ -7,15 +7,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import msgspec
 
 from tfwatch.alerts import receivers
 from tfwatch.alerts.messages import Message
-from tfwatch.alerts.receivers import alertmanager
+from tfwatch.alerts.receivers.kinds import NOTHING, NewsReceiver, StateReceiver
 from tfwatch.alerts.sending import MAX_RETRY_AFTER, TIMEOUT_SECONDS, Deadline, UndeliveredError
-from tfwatch.config.alerting import Alertmanager, Apprise, Receiver, Slack, Webhook, separately
+from tfwatch.config.alerting import Receiver, separately
 from tfwatch.config.loader import Config
 from tfwatch.config.settings import Settings
 from tfwatch.findings.current import read_open_findings
@@ -26,7 +26,7 @@ from tfwatch.storage.tables import ReceiverRow
 LEASE = timedelta(seconds=2 * TIMEOUT_SECONDS)  # It covers one attempt, so it needs no renewing.
 MAX_BACKOFF_SECONDS = 60
 MAX_REFUSALS = 5
-RESEND_EVERY = timedelta(minutes=1)  # Alertmanager forgets its alerts when it restarts.
+RESEND_EVERY = timedelta(minutes=1)  # A receiver may forget its state when it restarts.
 
 
 class DeliveryStatus(Enum):
@@ -46,6 +46,8 @@ class Delivery(NamedTuple):
 class Notifier(ABC):
     """Backoff is this object's own, so a reload or a `scan` tries at once. Retry-After binds everyone."""
 
+    pushes_state: ClassVar[bool] = False  # What it owes is then in no outbox.
+
     name: str
     database: Database
     now: Callable[[], datetime]
@@ -54,8 +56,12 @@ class Notifier(ABC):
     _rest: tuple[datetime, datetime] | None = None
 
     @abstractmethod
-    def turn(self, deadline: Deadline) -> Delivery:
+    def attempt(self, deadline: Deadline) -> Delivery:
         """Make one attempt, whether or not it is resting."""
+
+    @abstractmethod
+    def is_due(self, *, has_messages: bool, findings_changed: bool) -> bool:
+        """Whether a daemon should make an attempt now."""
 
     @property
     def is_resting(self) -> bool:
@@ -94,9 +100,12 @@ class Notifier(ABC):
 
 @dataclass(kw_only=True)
 class OutboxNotifier(Notifier):
-    receiver: Slack | Webhook | Apprise
+    receiver: NewsReceiver
 
-    def turn(self, deadline: Deadline) -> Delivery:
+    def is_due(self, *, has_messages: bool, findings_changed: bool) -> bool:
+        return has_messages and not self.is_resting
+
+    def attempt(self, deadline: Deadline) -> Delivery:
         with self.database.writing() as session:
             leased = self._lease(session)
             waiting = outbox.first_waiting(session, self.name)
@@ -105,7 +114,7 @@ class OutboxNotifier(Notifier):
         if not waiting or not leased:
             return Delivery(DeliveryStatus.DEFERRED if waiting else DeliveryStatus.DONE)
         try:
-            receivers.send(self.receiver, msgspec.json.decode(waiting.message, type=Message), deadline)
+            self.receiver.send(msgspec.json.decode(waiting.message, type=Message), deadline)
         except UndeliveredError as error:
             set_aside = error.refused and waiting.refusals + 1 >= MAX_REFUSALS
             with self._settling(error) as (session, _):
@@ -120,52 +129,54 @@ class OutboxNotifier(Notifier):
 
 
 @dataclass(kw_only=True)
-class AlertmanagerNotifier(Notifier):
-    receiver: Alertmanager
+class StateNotifier(Notifier):
+    pushes_state = True
+
+    receiver: StateReceiver
     settings: Settings
     lifetime: timedelta
     _tried: str | None = None
 
-    def turn(self, deadline: Deadline) -> Delivery:
-        """While it is resting, it pushes only if the alerts have changed."""
+    def is_due(self, *, has_messages: bool, findings_changed: bool) -> bool:
+        return findings_changed or not self.is_resting
+
+    def attempt(self, deadline: Deadline) -> Delivery:
+        """While it is resting, it pushes only if the state has changed."""
         with self.database.writing() as session:
             if not (leased := self._lease(session)):
                 self._rest = None
                 return Delivery(DeliveryStatus.DEFERRED)
-        alerts = self._alerts(leased.pushed)
-        text = msgspec.json.encode(alerts).decode()
+        state = self._state(leased.pushed or NOTHING)
         with self.database.writing() as session:
             if not (row := self._lease(session)) or row.pushed != leased.pushed:
                 self._rest = None
                 return Delivery(DeliveryStatus.DEFERRED)
-            row.pushed = text  # Before the push, so that a crash leaves no alert that nobody will resolve.
-            if not alerts:
+            row.pushed = state  # Before the push, so that a crash leaves no alert that nobody will resolve.
+            if state == NOTHING:
                 outbox.release(row, self._holder)
                 self._rest_for(RESEND_EVERY)
                 return Delivery(DeliveryStatus.DONE)
-            if self.is_resting and text == self._tried:
+            if self.is_resting and state == self._tried:
                 outbox.release(row, self._holder)
                 return Delivery(DeliveryStatus.DEFERRED)
-        self._tried = text
+        self._tried = state
         try:
-            alertmanager.push(self.receiver, alerts, self.now(), self.lifetime, deadline)
+            self._tried = self.receiver.push(state, self.now(), self.lifetime, deadline)
         except UndeliveredError as error:
             with self._settling(error):
                 return Delivery(DeliveryStatus.FAILED, str(error))
-        self._tried = msgspec.json.encode([alert for alert in alerts if not alert.ended]).decode()
         with self._settling(None) as (_, row):
-            if row.pushed == text:
+            if row.pushed == state:
                 row.pushed = self._tried
         self._rest_for(RESEND_EVERY)
         return Delivery(DeliveryStatus.DONE)
 
-    def _alerts(self, pushed: str | None) -> list[alertmanager.Alert]:
+    def _state(self, held: str) -> str:
         now = self.now()
         with self.database.reading() as session:
             watched = [workspace for workspace in workspaces.every(session) if not workspace.retired]
-            standings = read_open_findings(session, watched, self.settings.ignore, now)
-        before = msgspec.json.decode(pushed or "[]", type=list[alertmanager.Alert])
-        return alertmanager.alerts_now(self.receiver, standings, before, self.settings, now)
+            current = read_open_findings(session, watched, self.settings.ignore, now)
+        return self.receiver.state(current, held, self.settings, now)
 
 
 def reachable(config: Config) -> list[Receiver]:
@@ -178,20 +189,21 @@ def reachable(config: Config) -> list[Receiver]:
 def build_notifiers(
     config: Config, database: Database, now: Callable[[], datetime], lifetime: timedelta
 ) -> list[Notifier]:
-    """`lifetime` is that of an alert pushed to Alertmanager."""
-    return [
-        AlertmanagerNotifier(
-            name=each.name,
+    """`lifetime` is that of a pushed state."""
+
+    def build(name: str, receiver: NewsReceiver | StateReceiver) -> Notifier:
+        if isinstance(receiver, NewsReceiver):
+            return OutboxNotifier(name=name, database=database, now=now, receiver=receiver)
+        return StateNotifier(
+            name=name,
             database=database,
             now=now,
-            receiver=each,
+            receiver=receiver,
             settings=config.settings,
             lifetime=lifetime,
         )
-        if isinstance(each, Alertmanager)
-        else OutboxNotifier(name=each.name, database=database, now=now, receiver=each)
-        for each in reachable(config)
-    ]
+
+    return [build(each.name, receivers.build(each)) for each in reachable(config)]
 
 
 def _pause(row: ReceiverRow, now: datetime) -> float:

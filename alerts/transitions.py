@@ -1,4 +1,4 @@
-"""Queue a message wherever a workspace's standing differs from what a receiver has been told."""
+"""Queue a message wherever a workspace's open findings differ from what a receiver was notified of."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from tfwatch.alerts import messages
 from tfwatch.alerts.messages import Event, Item, Message, Outage
-from tfwatch.alerts.routing import families, is_failing
-from tfwatch.config.alerting import Alertmanager, Receiver, Webhook, separately
+from tfwatch.alerts.routing import is_failing, routed
+from tfwatch.config.alerting import Receiver, Webhook, separately
 from tfwatch.config.settings import Settings
 from tfwatch.diagnosis.model import Hazard, Verdict
 from tfwatch.findings.current import OpenFindings, read_open_findings
@@ -23,7 +23,7 @@ from tfwatch.storage.tables import AnnouncedRow, OutboxRow, WorkspaceRow
 MAX_IN_A_WEBHOOK = 200
 
 
-class Heard(Struct, frozen=True, omit_defaults=True):
+class NotifiedFinding(Struct, frozen=True, omit_defaults=True):
     """A finding that was announced. `phantom` and `hazards` only ever grow, so each is news once."""
 
     item: Item
@@ -32,24 +32,24 @@ class Heard(Struct, frozen=True, omit_defaults=True):
     silenced: bool = False
 
 
-class Told(Struct, frozen=True, omit_defaults=True):
-    findings: dict[int, Heard] = {}
+class Notified(Struct, frozen=True, omit_defaults=True):
+    findings: dict[int, NotifiedFinding] = {}
     failure: Outage | None = None
 
 
 def announce(session: Session, workspace: WorkspaceRow, settings: Settings, now: datetime) -> None:
     """Call it in the transaction that changed the workspace. It needs no receiver's URL."""
-    receivers = [each for each in separately(*settings.notify) if not isinstance(each, Alertmanager)]
+    receivers = [each for each in separately(*settings.notify) if not each.holds_state]
     if not receivers:
         return
-    (standing,) = read_open_findings(session, [workspace], settings.ignore, now)
+    (current,) = read_open_findings(session, [workspace], settings.ignore, now)
     rows = outbox.announced(session, workspace.id)
     for receiver in receivers:
         row = rows.get(receiver.name) or AnnouncedRow(
             workspace_id=workspace.id, receiver=receiver.name, told="{}"
         )
-        before = msgspec.json.decode(row.told, type=Told)
-        after = _to_tell(before, standing, receiver, settings)
+        before = msgspec.json.decode(row.told, type=Notified)
+        after = _to_notify(before, current, receiver, settings)
         if after == before:
             continue
         row.told = msgspec.json.encode(after).decode()
@@ -70,34 +70,36 @@ def announce(session: Session, workspace: WorkspaceRow, settings: Settings, now:
                 outbox.add(session, OutboxRow(receiver=receiver.name, created_at=now, message=text))
 
 
-def _to_tell(before: Told, standing: OpenFindings, receiver: Receiver, settings: Settings) -> Told:
-    workspace = standing.workspace
+def _to_notify(before: Notified, current: OpenFindings, receiver: Receiver, settings: Settings) -> Notified:
+    workspace = current.workspace
     if workspace.retired:
-        return Told()
-    # Whoever has heard of a finding hears of its end, even if it is silenced or routed elsewhere by then.
+        return Notified()
+    # Whoever was notified of a finding gets its end, even if it is silenced or routed elsewhere by then.
     findings = {
-        finding.id: replace(heard, silenced=finding.id in standing.silenced)
-        for finding in standing.findings
-        if (heard := before.findings.get(finding.id))
+        finding.id: replace(known, silenced=finding.id in current.silenced)
+        for finding in current.findings
+        if (known := before.findings.get(finding.id))
     }
-    for family in families(standing, receiver, settings.recurrence, before.findings):
+    for family in routed(current, receiver, settings.recurrence, before.findings):
         item = messages.item(family, workspace.name, settings.external_url)
-        heard = findings.get(item.id, Heard(item))
-        hazards = tuple(sorted({*heard.hazards, *item.hazards}))
-        findings[item.id] = Heard(item, heard.phantom or item.verdict is Verdict.PHANTOM, hazards)
+        known = findings.get(item.id, NotifiedFinding(item))
+        hazards = tuple(sorted({*known.hazards, *item.hazards}))
+        findings[item.id] = NotifiedFinding(item, known.phantom or item.verdict is Verdict.PHANTOM, hazards)
     failing = before.failure or is_failing(workspace, receiver)
-    return Told(findings, messages.outage(workspace) if failing else None)
+    return Notified(findings, messages.outage(workspace) if failing else None)
 
 
-def _news(before: Told, after: Told, *, retired: bool) -> Iterator[tuple[Event, list[Item], Outage | None]]:
-    ended = [heard.item for key, heard in before.findings.items() if key not in after.findings]
+def _news(
+    before: Notified, after: Notified, *, retired: bool
+) -> Iterator[tuple[Event, list[Item], Outage | None]]:
+    ended = [known.item for key, known in before.findings.items() if key not in after.findings]
     if retired:
         yield Event.RETIRED, ended, before.failure
         return
     items = defaultdict(list, {Event.RESOLVED: ended})
-    for key, heard in after.findings.items():
-        if event := _change(before.findings.get(key), heard):
-            items[event].append(heard.item)
+    for key, known in after.findings.items():
+        if event := _change(before.findings.get(key), known):
+            items[event].append(known.item)
     if before.failure and not after.failure:
         yield Event.RECOVERED, [], before.failure
     yield from ((event, items[event], None) for event in Event if items[event])
@@ -105,7 +107,7 @@ def _news(before: Told, after: Told, *, retired: bool) -> Iterator[tuple[Event, 
         yield Event.FAILING, [], after.failure
 
 
-def _change(before: Heard | None, after: Heard) -> Event | None:
+def _change(before: NotifiedFinding | None, after: NotifiedFinding) -> Event | None:
     if before is None:
         return Event.NEW
     if after.phantom and not before.phantom:

@@ -7,6 +7,7 @@ from datetime import datetime
 from tfwatch.alerts.messages import Event, Item, Message
 from tfwatch.config.lists import in_a_line
 from tfwatch.diagnosis.model import Verdict
+from tfwatch.findings.severity import severity
 
 MAX_NAMED = 3  # Of a finding's attributes, and of its cascade.
 MAX_QUOTE_LENGTH = 300
@@ -63,7 +64,7 @@ def body(message: Message, style: Style, limit: int) -> str:
     paragraphs = _about_failure(message, style)
     link = [style.link(message.url, "Open the workspace")] if message.url else []
     room = limit - len("\n\n".join([*paragraphs, _left_out(len(message.findings)), *link]))
-    worst_first = sorted(message.findings, key=lambda item: list(VERDICTS).index(item.verdict))
+    worst_first = sorted(message.findings, key=lambda item: severity(item, item.address))
     for shown, item in enumerate(worst_first):
         paragraph = _ended(item, style) if ended else _open(item, style)
         room -= len(paragraph) + 2

@@ -33,7 +33,7 @@ def show(answer: "Explanation") -> None:
     terminal.say(f"{phrases.resource(finding.address, finding.deposed)} in {finding.workspace}")
     if finding.resolved_at:
         terminal.say(f"Resolved on {phrases.minute(finding.resolved_at, now)}. Until then:", kind="clean")
-    terminal.say(f"{answer.headline} {phrases.record(answer, now)}", kind=phrases.standing(finding))
+    terminal.say(f"{answer.headline} {phrases.record(answer, now)}", kind=phrases.state(finding))
     if answer.trail:
         terminal.table(
             (), [(f"{each.file}:{each.line}", each.code, each.note) for each in answer.trail], indent=2

@@ -10,11 +10,12 @@ from tfwatch.cli.context import Context
 from tfwatch.cli.options import FINDINGS_MATCHED, FailOnOption, InWorkspace, Json, parse_fail_on
 from tfwatch.cli.terminal import Cell, Tinted
 from tfwatch.config.durations import brief
+from tfwatch.findings.cascades import Family, families
+from tfwatch.findings.traits import Trait, fails
 from tfwatch.watch import phrases
-from tfwatch.watch.ranking import FailOn, Family, failing, families
 
 if TYPE_CHECKING:
-    from tfwatch.watch.views import Status, WorkspaceView
+    from tfwatch.watch.views import FindingView, Status, WorkspaceView
 
 HEADER = ("STATUS", "WORKSPACE", "RESOURCE", "AGE", "WHY")
 
@@ -42,7 +43,7 @@ def report(answer: "Status", *, as_json: bool = False, everything: bool = False)
     now = datetime.now(UTC)
     terminal.say(_headline(answer, now, everything))
     shown = [finding for finding in answer.findings if everything or not finding.silenced]
-    folded = [Family(finding, []) for finding in shown] if everything else families(shown)
+    folded = [Family(each, []) for each in shown] if everything else families(shown, lambda f: f.workspace)
     with_findings = {finding.workspace for finding in answer.findings}
     quiet = [w for w in answer.workspaces if w.result != "failed" and w.name not in with_findings]
     rows = [
@@ -58,11 +59,11 @@ def report(answer: "Status", *, as_json: bool = False, everything: bool = False)
     return None
 
 
-def conclude(answer: "Status", fail_on: set[FailOn]) -> None:
+def conclude(answer: "Status", fail_on: set[Trait]) -> None:
     """A failed plan beats a finding: a gate must not pass, or explain itself, on half the facts."""
     if any(workspace.result == "failed" for workspace in answer.workspaces):
         raise typer.Exit(1)
-    if failing(answer.findings, fail_on):
+    if any(fails(each, fail_on, recurring=each.recurring) for each in answer.findings if not each.silenced):
         raise typer.Exit(FINDINGS_MATCHED)
 
 
@@ -92,9 +93,9 @@ def _workspace_row(workspace: "WorkspaceView", now: datetime) -> list[Cell]:
     return [Tinted(state, state), workspace.name, "-", brief(now - since) if since else "-", why]
 
 
-def _finding_row(family: Family, now: datetime) -> list[Cell]:
+def _finding_row(family: "Family[FindingView]", now: datetime) -> list[Cell]:
     finding, cascade = family
-    state = "silenced" if finding.silenced else phrases.standing(finding)
+    state = "silenced" if finding.silenced else phrases.state(finding)
     resource = phrases.resource(finding.address, finding.deposed) + (f" (+{len(cascade)})" if cascade else "")
     why = phrases.why_folded(family)
     return [Tinted(state, state), finding.workspace, resource, brief(now - finding.first_seen), why]

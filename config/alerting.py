@@ -1,7 +1,7 @@
-"""Who is told, and what nobody wants to hear."""
+"""Who is notified, and what is ignored."""
 
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BeforeValidator, Field, SecretStr
 
@@ -13,6 +13,8 @@ ALL_BUT_PENDING: tuple[VerdictName, ...] = ("phantom", "suspected", "drift", "ha
 
 
 class Route(Model):
+    holds_state: ClassVar[bool] = False  # It is kept in step with what is open, and gets no messages.
+
     name: Name = ""  # Queued messages belong to the name. `Settings` gives one where there is none.
     match: dict[str, Texts] = Field({})
     verdicts: Annotated[tuple[VerdictName, ...], OneOrMany] = ALL_BUT_PENDING
@@ -23,6 +25,8 @@ class Route(Model):
 
 
 class Alertmanager(Route):
+    holds_state = True
+
     type: Literal["alertmanager"]
     urls: Annotated[tuple[SecretUrl, ...], OneOrMany] = Field(min_length=1)
 
@@ -65,7 +69,7 @@ def separately(*entries: Receiver) -> Iterator[Receiver]:
 
 
 class Ignore(Model):
-    """A standing rule that mutes findings. Every field but `reason` is a glob."""
+    """Mutes findings for as long as it is in the config. Every field but `reason` is a glob."""
 
     address: str
     attribute: str | None = None

@@ -9,8 +9,8 @@ from datetime import timedelta
 
 import structlog
 
-from tfwatch.alerts.notifiers import AlertmanagerNotifier, Delivery, DeliveryStatus, Notifier, build_notifiers
-from tfwatch.alerts.receivers.alertmanager import DAEMON_LIFETIME
+from tfwatch.alerts.notifiers import Delivery, DeliveryStatus, Notifier, build_notifiers
+from tfwatch.alerts.receivers.kinds import DAEMON_LIFETIME
 from tfwatch.alerts.sending import Deadline
 from tfwatch.config.alerting import separately
 from tfwatch.config.errors import UserError
@@ -22,7 +22,7 @@ from tfwatch.watch.watcher import Watcher
 TICK_SECONDS = 1
 TIDY_EVERY_SECONDS = 3600
 KEEP_UNDELIVERABLE = timedelta(days=7)
-# A push reads every workspace's standing. In a busy estate, it takes no more than this share of a core.
+# A push reads every workspace's open findings. In a busy estate, it takes no more than this share of a core.
 PUSH_DUTY = 0.05
 
 log = structlog.get_logger()
@@ -38,7 +38,7 @@ def delivering(live: Live, stop: threading.Event) -> Iterator[None]:
 
 
 @dataclass
-class Lane:
+class DeliveryWorker:
     """One receiver's deliveries, which wait for no other's."""
 
     notifier: Notifier
@@ -48,54 +48,51 @@ class Lane:
     error: str | None = None
 
     def is_due(self, waiting: bool, revision: object) -> bool:
-        if isinstance(self.notifier, AlertmanagerNotifier):
-            return not self.notifier.is_resting or (
-                revision != self.revision and time.monotonic() > self.free_at
-            )
-        return waiting and not self.notifier.is_resting
+        changed = revision != self.revision and time.monotonic() > self.free_at
+        return self.notifier.is_due(has_messages=waiting, findings_changed=changed)
 
     def deliver(self, stop: threading.Event) -> None:
         began = time.thread_time()
         while not stop.is_set() and not self.dismissed:
-            turn = self._turn(stop)
-            self._log(turn)
-            if turn.outcome not in (DeliveryStatus.SENT, DeliveryStatus.SET_ASIDE):
+            delivery = self._attempt(stop)
+            self._log(delivery)
+            if delivery.outcome not in (DeliveryStatus.SENT, DeliveryStatus.SET_ASIDE):
                 break
         self.free_at = time.monotonic() + (time.thread_time() - began) / PUSH_DUTY
 
-    def _turn(self, stop: threading.Event) -> Delivery:
+    def _attempt(self, stop: threading.Event) -> Delivery:
         try:
-            return self.notifier.turn(Deadline(stop=stop))
+            return self.notifier.attempt(Deadline(stop=stop))
         except Exception as error:  # Most often the database is away. The next tick tries again.
             self.revision = None
             return Delivery(
                 DeliveryStatus.FAILED, str(error) if isinstance(error, UserError) else type(error).__name__
             )
 
-    def _log(self, turn: Delivery) -> None:
+    def _log(self, delivery: Delivery) -> None:
         name = self.notifier.name
-        if turn.outcome is DeliveryStatus.SET_ASIDE:
-            log.error("notification set aside; see `tfwatch doctor`", receiver=name, error=turn.error)
-        elif turn.outcome is DeliveryStatus.FAILED and turn.error != self.error:
-            log.warning("notification failed; it will be retried", receiver=name, error=turn.error)
-        elif turn.outcome is DeliveryStatus.SENT:
+        if delivery.outcome is DeliveryStatus.SET_ASIDE:
+            log.error("notification set aside; see `tfwatch doctor`", receiver=name, error=delivery.error)
+        elif delivery.outcome is DeliveryStatus.FAILED and delivery.error != self.error:
+            log.warning("notification failed; it will be retried", receiver=name, error=delivery.error)
+        elif delivery.outcome is DeliveryStatus.SENT:
             log.info("notification sent", receiver=name)
-        if turn.outcome is not DeliveryStatus.DEFERRED:
-            self.error = turn.error
+        if delivery.outcome is not DeliveryStatus.DEFERRED:
+            self.error = delivery.error
 
 
 class Dispatcher:
     def __init__(self, stop: threading.Event) -> None:
         self._stop = stop
         self._watcher: Watcher | None = None
-        self._lanes: list[Lane] = []
+        self._workers: list[DeliveryWorker] = []
         self._threads: dict[str, threading.Thread] = {}
         self._tidy_at = 0.0
 
     def tick(self, watcher: Watcher) -> None:
         if watcher is not self._watcher:
             self._follow(watcher)
-        if self._lanes:
+        if self._workers:
             self._dispatch(watcher)
         if time.monotonic() >= self._tidy_at:
             self._tidy(watcher)
@@ -105,25 +102,25 @@ class Dispatcher:
             thread.join()
 
     def _follow(self, watcher: Watcher) -> None:
-        for lane in self._lanes:
-            lane.dismissed = True
+        for worker in self._workers:
+            worker.dismissed = True
         notifiers = build_notifiers(watcher.config, watcher.database, watcher.now, DAEMON_LIFETIME)
-        self._watcher, self._lanes = watcher, [Lane(notifier) for notifier in notifiers]
+        self._watcher, self._workers = watcher, [DeliveryWorker(notifier) for notifier in notifiers]
         for problem in watcher.config.unset:
             if problem.path[0] == "notify":
                 log.error("this process cannot deliver to a receiver", error=str(problem))
 
     def _dispatch(self, watcher: Watcher) -> None:
-        pushes = any(isinstance(lane.notifier, AlertmanagerNotifier) for lane in self._lanes)
+        pushes = any(worker.notifier.pushes_state for worker in self._workers)
         with watcher.database.reading() as session:
             waiting = outbox.piles(session)
             revision = outbox.revision(session, watcher.now()) if pushes else None
-        for lane in self._lanes:
-            name = lane.notifier.name
+        for worker in self._workers:
+            name = worker.notifier.name
             busy = name in self._threads and self._threads[name].is_alive()
-            if not busy and lane.is_due(name in waiting, revision):
-                lane.revision = revision
-                self._threads[name] = threading.Thread(target=lane.deliver, args=[self._stop], name=name)
+            if not busy and worker.is_due(name in waiting, revision):
+                worker.revision = revision
+                self._threads[name] = threading.Thread(target=worker.deliver, args=[self._stop], name=name)
                 self._threads[name].start()
 
     def _tidy(self, watcher: Watcher) -> None:

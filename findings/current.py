@@ -1,4 +1,4 @@
-"""How each workspace stands now. `status`, metrics and alerts all start here, so they cannot disagree."""
+"""Each workspace's open findings. `status`, metrics and alerts all start here, so they cannot disagree."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -19,6 +19,10 @@ class OpenFindings:
     workspace: WorkspaceRow
     findings: Sequence[Finding]  # The open ones, oldest first.
     silenced: set[int]  # Their ids.
+
+    @property
+    def unsilenced(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.id not in self.silenced]
 
 
 def read_open_findings(

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from tfwatch.config.alerting import Ignore
 from tfwatch.config.patterns import matches
 from tfwatch.diagnosis.model import Cause, Diagnosis
+from tfwatch.findings.cascades import families
 from tfwatch.storage.findings import Finding
 from tfwatch.storage.tables import SilenceRow
 
@@ -16,10 +17,11 @@ def muted(findings: Sequence[Finding], silences: Sequence[SilenceRow], rules: Se
     by_address: dict[str, list[SilenceRow]] = {}
     for silence in silences:
         by_address.setdefault(silence.address, []).append(silence)
-    hidden = [f for f in findings if _is_muted(f, by_address.get(f.address, ()), rules)]
-    roots = {finding.address for finding in hidden if not finding.deposed}
-    cascades = [f for f in findings if f.diagnosis.root in roots and _only_follows(f.diagnosis)]
-    return {finding.id for finding in hidden + cascades}
+    hidden = {f.id for f in findings if _is_muted(f, by_address.get(f.address, ()), rules)}
+    for root, cascade in families(findings):
+        if root.id in hidden:
+            hidden.update(follower.id for follower in cascade if _only_follows(follower.diagnosis))
+    return hidden
 
 
 def covers(pattern: str, path: Sequence[str | int]) -> bool:

@@ -5,6 +5,8 @@ from typing import Protocol
 
 from tfwatch.diagnosis.model import Hazard, Verdict, rank
 
+Severity = tuple[int, bool, bool, tuple[str, ...]]
+
 
 class Judged(Protocol):
     """A diagnosis, or any view of one."""
@@ -19,6 +21,6 @@ class Judged(Protocol):
     def hazards(self) -> Sequence[Hazard]: ...
 
 
-def severity(finding: Judged, *names: str) -> tuple[int, bool, bool, tuple[str, ...]]:
+def severity(finding: Judged, *names: str) -> Severity:
     """A sort key. Within a verdict, hazards come first, then replacements; `names` settle the rest."""
     return rank(finding.verdict), not finding.hazards, finding.action != "replace", names

@@ -28,6 +28,10 @@ class Finding(NamedTuple):
     diagnosis: Diagnosis
 
     @property
+    def root(self) -> str | None:
+        return self.diagnosis.root
+
+    @property
     def confirmed(self) -> bool:
         """One plan may have overlapped someone's apply, so alerts wait for a second, or for proof."""
         return self.runs > 1 or self.diagnosis.verdict == Verdict.PHANTOM

@@ -1,4 +1,4 @@
-"""Statements about receivers: what each has been told, what waits for it, and who may send to it."""
+"""Statements about receivers: what each was notified of, what waits for it, and who may send to it."""
 
 from collections.abc import Collection
 from datetime import datetime, timedelta
@@ -56,7 +56,7 @@ def put_back(session: Session) -> int:
 def drop_undeliverable(session: Session, receivers: Collection[str], before: datetime) -> int:
     """Delete old messages that were set aside, or whose receiver is not among these."""
     gone = [name for name, pile in piles(session).items() if name not in receivers and pile.oldest < before]
-    # If such a receiver returns, it hears afresh of all that is open.
+    # If such a receiver returns, it is notified afresh of all that is open.
     session.exec(delete(AnnouncedRow).where(col(AnnouncedRow.receiver).in_(gone)))
     refused = col(OutboxRow.set_aside) & (col(OutboxRow.created_at) < before)
     return session.exec(delete(OutboxRow).where(col(OutboxRow.receiver).in_(gone) | refused)).rowcount

@@ -12,7 +12,7 @@ from typing import Literal
 from tfwatch.alerts import receivers
 from tfwatch.alerts.notifiers import reachable
 from tfwatch.alerts.receivers import apprise
-from tfwatch.alerts.sending import UndeliveredError
+from tfwatch.alerts.sending import Deadline, UndeliveredError
 from tfwatch.config.alerting import Apprise, Receiver, separately
 from tfwatch.config.durations import brief
 from tfwatch.config.errors import UserError
@@ -170,7 +170,7 @@ def _receivers(config: Config, notify: bool) -> Iterator[Check]:
 
 def _try(receiver: Receiver, notify: bool) -> str:
     if notify:
-        receivers.send_test(receiver, datetime.now(UTC))
+        receivers.build(receiver).send_test(datetime.now(UTC), Deadline())
         return "it took a test message"
     if isinstance(receiver, Apprise):
         apprise.load(receiver)

@@ -5,8 +5,8 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from tfwatch.watch.ranking import Family
-    from tfwatch.watch.views import Diagnosed, Explanation
+    from tfwatch.findings.cascades import Family
+    from tfwatch.watch.views import Diagnosed, Explanation, FindingView
 
 PLANNED = {"none": "nothing"}
 PAST = {
@@ -38,8 +38,11 @@ def resource(address: str, deposed: str | None) -> str:
     return f"{address} (deposed {deposed})" if deposed else address
 
 
-def standing(finding: "Diagnosed") -> str:
+def state(finding: "Diagnosed") -> str:
     return finding.verdict or "hazard"
+
+
+standing = state  # Until cli/check_formats.py has moved to the new name.
 
 
 def why(finding: "Diagnosed") -> str:
@@ -62,7 +65,7 @@ def record(explanation: "Explanation", now: datetime) -> str:
     return f"{sentence}; survived {count(survived, 'apply', 'applies')}." if survived else f"{sentence}."
 
 
-def why_folded(family: "Family") -> str:
+def why_folded(family: "Family[FindingView]") -> str:
     """A fold must not hide a hazard."""
     hazards = sorted({hazard for each in family.cascade for hazard in each.hazards})
     return why(family.root) + (f" [cascade: {', '.join(hazards)}]" if hazards else "")

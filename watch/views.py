@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from tfwatch.diagnosis.model import Cause, Hazard, Verdict
+from tfwatch.findings.severity import Severity, severity
 
 Result = Literal["clean", "changes", "failed"]
 Time = Annotated[datetime, AfterValidator(lambda time: time.astimezone(UTC).replace(microsecond=0))]
@@ -73,6 +74,10 @@ class FindingView(Diagnosed):
     resolved_at: Time | None
     silenced: bool
     onset: list[str]
+
+    @property
+    def order(self) -> Severity:
+        return severity(self, self.workspace, self.address)
 
 
 class Status(Answer):

@@ -1,25 +1,19 @@
 """A module for each type of receiver. Each sends once, and raises `UndeliveredError` if that failed."""
 
-from datetime import datetime
+from functools import partial
 
-from tfwatch.alerts.messages import Event, Message
 from tfwatch.alerts.receivers import alertmanager, apprise, slack, webhook
-from tfwatch.alerts.sending import Deadline
+from tfwatch.alerts.receivers.kinds import NewsReceiver, StateReceiver
 from tfwatch.config.alerting import Alertmanager, Apprise, Receiver, Slack, Webhook
 
 
-def send(receiver: Slack | Webhook | Apprise, message: Message, deadline: Deadline) -> None:
+def build(receiver: Receiver) -> NewsReceiver | StateReceiver:
     match receiver:
+        case Alertmanager():
+            return alertmanager.Peers(receiver)
         case Slack():
-            slack.send(receiver, message, deadline)
+            return NewsReceiver(partial(slack.send, receiver))
         case Webhook():
-            webhook.send(receiver, message, deadline)
+            return NewsReceiver(partial(webhook.send, receiver))
         case Apprise():
-            apprise.send(receiver, message, deadline)
-
-
-def send_test(receiver: Receiver, now: datetime) -> None:
-    if isinstance(receiver, Alertmanager):
-        alertmanager.push_test(receiver, now, Deadline())
-    else:
-        send(receiver, Message(event=Event.TEST, at=now.replace(microsecond=0)), Deadline())
+            return NewsReceiver(partial(apprise.send, receiver))

@@ -1,6 +1,7 @@
-"""Alertmanager, which takes the alerts that stand now rather than news of what has changed."""
+"""Alertmanager, which takes the alerts that are firing rather than news of what has changed."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 import msgspec
@@ -9,7 +10,8 @@ from msgspec.structs import replace
 from pydantic import SecretStr
 
 from tfwatch.alerts import messages, wording
-from tfwatch.alerts.routing import families, is_failing
+from tfwatch.alerts.receivers.kinds import SCAN_LIFETIME, StateReceiver
+from tfwatch.alerts.routing import is_failing, routed
 from tfwatch.alerts.sending import Deadline, post
 from tfwatch.config.alerting import Alertmanager
 from tfwatch.config.settings import Settings
@@ -17,9 +19,6 @@ from tfwatch.findings.current import OpenFindings
 
 PATH = "/api/v2/alerts"
 MAX_IN_A_REQUEST = 500
-# Alerts are resolved explicitly, so these matter only if tfwatch falls silent.
-DAEMON_LIFETIME = timedelta(hours=1)
-SCAN_LIFETIME = timedelta(days=8)  # Outlasts a weekly cron job.
 TEST_LIFETIME = timedelta(minutes=5)
 
 
@@ -38,50 +37,48 @@ class Alert(Struct, frozen=True, omit_defaults=True):
         return frozenset(self.labels.items())
 
 
-def alerts_now(
-    receiver: Alertmanager,
-    standings: Sequence[OpenFindings],
-    pushed: Sequence[Alert],
-    settings: Settings,
-    now: datetime,
-) -> list[Alert]:
-    """Those that fire, and those of `pushed` whose end the peers have yet to hear."""
-    heard = {alert.finding for alert in pushed if alert.finding and not alert.ended}
-    alerts: dict[frozenset[tuple[str, str]], Alert] = {}
-    for standing in standings:
-        for alert in _firing(receiver, standing, heard, settings):
-            alerts.setdefault(alert.identity, alert)
-    for alert in pushed:
-        if (ended := alert.ended or now) > now - SCAN_LIFETIME:
-            alerts.setdefault(alert.identity, replace(alert, ended=ended))
-    return list(alerts.values())
+@dataclass(frozen=True)
+class Peers(StateReceiver):
+    receiver: Alertmanager
 
+    def state(self, workspaces: Sequence[OpenFindings], held: str, settings: Settings, now: datetime) -> str:
+        pushed = msgspec.json.decode(held, type=list[Alert])
+        notified = {alert.finding for alert in pushed if alert.finding and not alert.ended}
+        alerts: dict[frozenset[tuple[str, str]], Alert] = {}
+        for current in workspaces:
+            for alert in _firing(self.receiver, current, notified, settings):
+                alerts.setdefault(alert.identity, alert)
+        for alert in pushed:
+            if (ended := alert.ended or now) > now - SCAN_LIFETIME:
+                alerts.setdefault(alert.identity, replace(alert, ended=ended))
+        return msgspec.json.encode(list(alerts.values())).decode()
 
-def push(
-    receiver: Alertmanager, alerts: Sequence[Alert], now: datetime, lifetime: timedelta, deadline: Deadline
-) -> None:
-    """To every peer, because peers do not share alerts."""
-    posted = [_posted(alert, now, lifetime) for alert in alerts]
-    starts = range(0, len(posted), MAX_IN_A_REQUEST)
-    bodies = [msgspec.json.encode(posted[start : start + MAX_IN_A_REQUEST]) for start in starts]
-    bases = (url.get_secret_value().rstrip("/").removesuffix(PATH) for url in receiver.urls)
-    post([SecretStr(base + PATH) for base in bases], bodies, deadline)
+    def push(self, state: str, now: datetime, lifetime: timedelta, deadline: Deadline) -> str:
+        alerts = msgspec.json.decode(state, type=list[Alert])
+        self._post([_posted(alert, now, lifetime) for alert in alerts], deadline)
+        return msgspec.json.encode([alert for alert in alerts if not alert.ended]).decode()
 
+    def send_test(self, now: datetime, deadline: Deadline) -> None:
+        summary = wording.TITLES[messages.Event.TEST]
+        alert = Alert({"alertname": "TfwatchTest", "severity": "info"}, {"summary": summary}, now)
+        self._post([_posted(alert, now, TEST_LIFETIME)], deadline)
 
-def push_test(receiver: Alertmanager, now: datetime, deadline: Deadline) -> None:
-    summary = wording.TITLES[messages.Event.TEST]
-    alert = Alert({"alertname": "TfwatchTest", "severity": "info"}, {"summary": summary}, now)
-    push(receiver, [alert], now, TEST_LIFETIME, deadline)
+    def _post(self, alerts: Sequence[dict[str, object]], deadline: Deadline) -> None:
+        """To every peer, because peers do not share alerts."""
+        starts = range(0, len(alerts), MAX_IN_A_REQUEST)
+        bodies = [msgspec.json.encode(alerts[start : start + MAX_IN_A_REQUEST]) for start in starts]
+        bases = (url.get_secret_value().rstrip("/").removesuffix(PATH) for url in self.receiver.urls)
+        post([SecretStr(base + PATH) for base in bases], bodies, deadline)
 
 
 def _firing(
-    receiver: Alertmanager, standing: OpenFindings, heard: set[int], settings: Settings
+    receiver: Alertmanager, current: OpenFindings, notified: set[int], settings: Settings
 ) -> Iterator[Alert]:
-    workspace, style = standing.workspace, wording.Style()
+    workspace, style = current.workspace, wording.Style()
     # Alertmanager drops a label that is empty, so it is no part of the identity.
     own = {name: value for name, value in workspace.labels.items() if value}
     labels = {"severity": "warning", **own, "workspace": workspace.name}
-    found = families(standing, receiver, settings.recurrence, heard)
+    found = routed(current, receiver, settings.recurrence, notified)
     # A deposed object shares its address, and so its alert, with the live one.
     for family in sorted(found, key=lambda family: family.root.deposed is not None):
         item = messages.item(family, workspace.name, settings.external_url)

@@ -7,6 +7,7 @@ from prometheus_client import Metric
 from prometheus_client.core import GaugeMetricFamily as Gauge
 
 from tfwatch.diagnosis.model import Verdict
+from tfwatch.findings.cascades import families
 from tfwatch.findings.current import OpenFindings
 from tfwatch.storage.findings import Finding
 
@@ -14,7 +15,7 @@ MAX_ADDRESSES = 100  # For each workspace.
 RESOURCE = ("workspace", "address")
 
 
-def finding_metrics(standings: Sequence[OpenFindings]) -> list[Metric]:
+def finding_metrics(workspaces: Sequence[OpenFindings]) -> list[Metric]:
     streak = Gauge(
         "tfwatch_replacement_streak_runs", "Runs in a row that planned a replacement.", labels=RESOURCE
     )
@@ -30,22 +31,18 @@ def finding_metrics(standings: Sequence[OpenFindings]) -> list[Metric]:
     omitted = Gauge(
         "tfwatch_findings_omitted", "Findings with no series of their own.", labels=("workspace",)
     )
-    for standing in standings:
-        name = standing.workspace.name
-        heard = Counter(
-            f.diagnosis.verdict for f in standing.findings if f.confirmed and f.id not in standing.silenced
-        )
+    for current in workspaces:
+        name = current.workspace.name
+        counted = Counter(f.diagnosis.verdict for f in current.unsilenced if f.confirmed)
         for verdict in Verdict:
-            totals.add_metric((name, verdict), heard[verdict])
-        chosen = _one_per_address(standing.findings)
-        still_open = {
-            finding.address for finding in chosen
-        }  # Once its root has settled, it speaks for itself.
+            totals.add_metric((name, verdict), counted[verdict])
+        chosen = _one_per_address(current.findings)
+        followers = {each.id for family in families(current.findings) for each in family.cascade}
         omitted.add_metric((name,), len(chosen[MAX_ADDRESSES:]))
         for finding in chosen[:MAX_ADDRESSES]:
             resource, diagnosis = (name, finding.address), finding.diagnosis
-            silenced.add_metric(resource, finding.id in standing.silenced)
-            cascade.add_metric(resource, diagnosis.root in still_open)
+            silenced.add_metric(resource, finding.id in current.silenced)
+            cascade.add_metric(resource, finding.id in followers)
             if diagnosis.action == "replace":
                 streak.add_metric(resource, diagnosis.streak)
             if finding.confirmed and diagnosis.action:
@@ -62,4 +59,4 @@ def _one_per_address(findings: Sequence[Finding]) -> list[Finding]:
     chosen: dict[str, Finding] = {}
     for finding in sorted(findings, key=lambda finding: finding.deposed is not None):
         chosen.setdefault(finding.address, finding)
-    return sorted(chosen.values(), key=lambda finding: (finding.diagnosis.root is not None, finding.id))
+    return sorted(chosen.values(), key=lambda finding: (finding.root is not None, finding.id))

@@ -26,9 +26,9 @@ class Scrape(Collector):
         with watcher.database.reading() as session:
             known = workspaces.every(session)
             watched = [workspace for workspace in known if not workspace.retired]
-            standings = read_open_findings(session, watched, watcher.settings.ignore, watcher.now())
+            open_findings = read_open_findings(session, watched, watcher.settings.ignore, watcher.now())
             notifications = outbox_metrics(session, watcher.settings.notify, watcher.now())
-        yield from finding_metrics(standings)
+        yield from finding_metrics(open_findings)
         yield from workspace_metrics(watched)
         yield from run_totals(known)  # Retired ones too, or a counter would fall.
         yield from notifications

@@ -40,8 +40,8 @@ def notifier(recorder):
     return build_notifiers(recorder.config, recorder.database, recorder.watcher.now, LIFETIME)[0]
 
 
-def turn(notifier):
-    return notifier.turn(Deadline()).outcome.name
+def attempt(notifier):
+    return notifier.attempt(Deadline()).outcome.name
 
 
 def silence(recorder, address, hours):

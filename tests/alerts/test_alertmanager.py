@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from tests.alerts.helpers import deliver, notifier, silence, turn
+from tests.alerts.helpers import attempt, deliver, notifier, silence
 from tests.support.plans import FOLLOWER, STAMP, change
 from tests.support.prometheus import alertmanager
 from tfwatch.storage import workspaces
@@ -62,13 +62,13 @@ def test_it_is_pushed_again_on_its_own_clock_and_at_once_after_a_change(recorder
     push_to(recorder, hook)
     recorder.plan(STAMP)
     sender = notifier(recorder)
-    assert (turn(sender), turn(sender)) == ("DONE", "DEFERRED")
+    assert (attempt(sender), attempt(sender)) == ("DONE", "DEFERRED")
     recorder.now += timedelta(minutes=1)
     assert not sender.is_resting
-    turn(sender)
+    attempt(sender)
     assert [request.path[-14:] for request in hook.requests] == ["/api/v2/alerts"] * 2
     silence(recorder, "thing.stamp", hours=1)
-    turn(sender)
+    attempt(sender)
     assert last_push(recorder, hook) == {"thing.stamp": False}
 
 

@@ -6,7 +6,7 @@ from email.utils import format_datetime
 
 import pytest
 
-from tests.alerts.helpers import deliver, gist, notifier, turn, webhook
+from tests.alerts.helpers import attempt, deliver, gist, notifier, webhook
 from tests.support.plans import STAMP, Recorder
 from tests.support.receivers import SECRET_PATH
 from tests.support.tools import eventually
@@ -50,11 +50,11 @@ def test_a_retry_is_the_same_message_and_backoff_stops_at_a_minute(recorder, hoo
     tell_story(recorder, webhook(hook))
     hook.status, sender, rests = 503, notifier(recorder), []
     for _ in range(8):
-        assert turn(sender) == "FAILED"
+        assert attempt(sender) == "FAILED"
         rests.append(seconds_of_rest(recorder, sender))
     assert rests == [1, 2, 4, 8, 16, 32, 60, 60]
     hook.status = 204
-    assert turn(sender) == "SENT"
+    assert attempt(sender) == "SENT"
     assert not sender.is_resting
     assert len({request.body for request in hook.requests}) == 1
 
@@ -66,9 +66,9 @@ def test_retry_after_binds_every_process(recorder, hook):
     assert "429 Too Many Requests" in deliver(recorder)[0]
     hook.status = 200
     recorder.now += 299 * SECOND
-    assert turn(notifier(recorder)) == "DEFERRED"
+    assert attempt(notifier(recorder)) == "DEFERRED"
     recorder.now += SECOND
-    assert turn(notifier(recorder)) == "SENT"
+    assert attempt(notifier(recorder)) == "SENT"
 
 
 @pytest.mark.parametrize(
@@ -80,7 +80,7 @@ def test_retry_after_may_be_a_date_or_nonsense(recorder, hook, header, least, mo
     date = format_datetime(datetime.now(UTC) + timedelta(minutes=30), usegmt=True)
     hook.status, hook.headers = 503, {"Retry-After": header.replace("a date", date)}
     sender = notifier(recorder)
-    assert turn(sender) == "FAILED"
+    assert attempt(sender) == "FAILED"
     assert least <= sender.pause_asked_for() <= most
 
 
@@ -88,7 +88,7 @@ def test_retry_after_may_be_a_date_or_nonsense(recorder, hook, header, least, mo
 def test_a_fault_of_the_receiver_holds_every_message(recorder, hook, status):
     tell_story(recorder, webhook(hook))
     hook.status, sender = status, notifier(recorder)
-    assert {turn(sender) for _ in range(MAX_REFUSALS + 1)} == {"FAILED"}
+    assert {attempt(sender) for _ in range(MAX_REFUSALS + 1)} == {"FAILED"}
     hook.status = 200
     deliver(recorder)
     assert gist(hook.messages) == STORY
@@ -98,7 +98,7 @@ def test_a_fault_of_the_receiver_holds_every_message(recorder, hook, status):
 def test_a_message_that_is_always_refused_is_set_aside_and_not_lost(recorder, hook):
     tell_story(recorder, webhook(hook))
     hook.status, sender = lambda body: 400 if b'"new"' in body else 200, notifier(recorder)
-    assert [turn(sender) for _ in range(MAX_REFUSALS)] == ["FAILED"] * 4 + ["SET_ASIDE"]
+    assert [attempt(sender) for _ in range(MAX_REFUSALS)] == ["FAILED"] * 4 + ["SET_ASIDE"]
     assert deliver(recorder) == ["webhook has refused 1 of its messages. See `tfwatch doctor`."]
     assert gist(hook.messages) == STORY[1:]
     hook.status = 200
@@ -112,7 +112,7 @@ def test_a_message_that_is_always_refused_is_set_aside_and_not_lost(recorder, ho
 def test_a_slow_receiver_is_given_up_on_and_holds_up_no_other(recorder, hook, other_hook, trickle):
     tell_story(recorder, webhook(hook), webhook(other_hook))
     hook.slow(trickle=trickle)
-    assert notifier(recorder).turn(Deadline(0.3)).error == "it did not answer in time"
+    assert notifier(recorder).attempt(Deadline(0.3)).error == "it did not answer in time"
     with ThreadPoolExecutor() as pool:
         flushed = pool.submit(deliver, recorder)
         assert gist(other_hook.wait_for(4)) == STORY
@@ -124,7 +124,7 @@ def test_a_trickling_answer_is_hung_up_on(recorder, hook):
     tell_story(recorder, webhook(hook))
     hook.slow(trickle=True)
     before = set(threading.enumerate())
-    notifier(recorder).turn(Deadline(0.3))
+    notifier(recorder).attempt(Deadline(0.3))
     eventually(lambda: set(threading.enumerate()) <= before)
 
 
@@ -156,9 +156,9 @@ def test_the_lease_of_a_killed_process_is_soon_lost(recorder, hook, wait):
     tell_story(recorder, webhook(hook))
     with recorder.database.writing() as session:
         assert outbox.lease(outbox.lock_receiver(session, "webhook"), "killed", recorder.now, LEASE)
-    assert turn(notifier(recorder)) == "DEFERRED"
+    assert attempt(notifier(recorder)) == "DEFERRED"
     recorder.now += wait
-    assert turn(notifier(recorder)) == "SENT"
+    assert attempt(notifier(recorder)) == "SENT"
 
 
 @pytest.mark.parametrize(
@@ -168,7 +168,7 @@ def test_the_lease_of_a_killed_process_is_soon_lost(recorder, hook, wait):
 )
 def test_a_url_that_cannot_work_is_reported_without_being_shown(recorder, hook, url):
     tell_story(recorder, {"type": "webhook", "url": url.format(port=hook.port, path=SECRET_PATH)})
-    outcome, error = notifier(recorder).turn(Deadline(1))
+    outcome, error = notifier(recorder).attempt(Deadline(1))
     assert outcome.name == "FAILED"
     assert "s3cr3t" not in error
     assert not any(b"s3cr3t" in file.read_bytes() for file in recorder.home.root.glob("tfwatch.db*"))
@@ -182,6 +182,6 @@ def test_messages_for_a_receiver_that_has_gone_are_dropped_in_time(recorder, hoo
         assert outbox.drop_undeliverable(session, ["kept"], recorder.now) == 0
         assert outbox.drop_undeliverable(session, ["kept"], recorder.now + SECOND) == 1
         assert list(outbox.piles(session)) == ["kept"]
-    recorder.plan(STAMP)  # It is back, and never heard of this.
+    recorder.plan(STAMP)  # It is back, and was never notified of this.
     deliver(recorder)
     assert gist(hook.messages) == [("new", "thing.stamp")] * 2

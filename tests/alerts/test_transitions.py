@@ -82,7 +82,7 @@ def test_a_change_seen_in_one_plan_says_nothing_coming_or_going(recorder):
     assert news(recorder) == [("new", "thing.db")]
 
 
-def test_by_default_a_pending_change_is_heard_only_as_a_recurring_replacement(recorder):
+def test_by_default_a_pending_change_is_sent_only_as_a_recurring_replacement(recorder):
     recorder.plan()  # With no plan from before it began, a change that repeats would be suspected.
     recorder.plan(RETAG, times=5)
     recorder.plan()
@@ -105,7 +105,7 @@ def test_becoming_a_phantom_is_news_once_and_a_wobble_never(recorder):
     assert news(recorder, "pager") == [("new", "thing.stamp")]
 
 
-def test_a_hazard_is_heard_whatever_the_verdict_and_again_only_when_it_is_new(recorder):
+def test_a_hazard_is_sent_whatever_the_verdict_and_again_only_when_it_is_new(recorder):
     recorder.configure(notify=[EVERYTHING, HOOK | {"name": "hazards", "verdicts": "hazard"}])
     hidden = change("thing.db")
     hidden["change"] |= {"before_sensitive": {"size": True}, "after_sensitive": {"size": True}}
@@ -117,7 +117,7 @@ def test_a_hazard_is_heard_whatever_the_verdict_and_again_only_when_it_is_new(re
     assert message["findings"][0]["hazards"] == ["sensitive_trigger"]
 
 
-def test_only_receivers_that_heard_of_a_finding_hear_of_its_end(recorder):
+def test_only_receivers_that_were_notified_of_a_finding_get_its_end(recorder):
     recorder.plan(STAMP)
     recorder.configure(notify=[HOOK | {"match": {"team": "elsewhere"}}, HOOK | {"name": "late"}])
     recorder.plan()
@@ -169,7 +169,7 @@ def test_failed_and_partial_plans_resolve_nothing(recorder):
     assert news(recorder) == [("new", "thing.stamp"), ("failing",), ("recovered",)]
 
 
-def test_a_passing_failure_is_announced_only_if_the_retry_fails_too(recorder):
+def test_a_transient_failure_is_announced_only_if_the_retry_fails_too(recorder):
     recorder.fail(THROTTLED)
     recorder.plan()
     recorder.fail(THROTTLED)

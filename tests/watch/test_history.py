@@ -53,8 +53,8 @@ def test_the_spans_say_what_each_run_planned(recorder, seed):
     run_ids = [steps[step]().id for step in story]
     actions = [step.split()[0] for step in story]
 
-    told = [span.action for span in reversed(spans(recorder)) for _ in range(span.runs)]
-    assert told == actions
+    recorded = [span.action for span in reversed(spans(recorder)) for _ in range(span.runs)]
+    assert recorded == actions
     assert len(spans(recorder)) == len(list(groupby(step.removesuffix(" partly") for step in story)))
     planned = [[each.action for each in recorder.service.run(run_id).changes] for run_id in run_ids]
     assert planned == [[] if action in ("none", "unknown") else [action] for action in actions]

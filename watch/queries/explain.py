@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from tfwatch.diagnosis.advice import advice, headline
+from tfwatch.findings.cascades import families
 from tfwatch.findings.current import read_open_findings
 from tfwatch.storage import findings, runs, workspaces
 from tfwatch.storage.database import Session
@@ -50,14 +51,13 @@ def _candidates(session: Session, resource: str, workspace: str | None) -> list[
 
 def _explain(watcher: Watcher, session: Session, finding: Finding) -> Explanation:
     workspace = workspaces.by_id(session, finding.workspace_id)
-    (standing,) = read_open_findings(session, [workspace], watcher.settings.ignore, watcher.now())
+    (current,) = read_open_findings(session, [workspace], watcher.settings.ignore, watcher.now())
     onset = runs.by_seq(session, workspace.id, [finding.first_seq]).get(finding.first_seq)
     context = onset.context if onset else None
     diagnosis, recurrence = finding.diagnosis, watcher.settings.recurrence
-    is_root = not finding.resolved_at and not finding.deposed
-    cascade = [each for each in standing.findings if is_root and each.diagnosis.root == finding.address]
+    cascade = next((each.cascade for each in families(current.findings) if each.root == finding), [])
     return Explanation(
-        finding=finding_view(finding, standing, recurrence),
+        finding=finding_view(finding, current, recurrence),
         headline=headline(diagnosis),
         plans=finding.runs,
         applies_survived=diagnosis.applies_survived,
@@ -65,6 +65,6 @@ def _explain(watcher: Watcher, session: Session, finding: Finding) -> Explanatio
         trail=diagnosis.trail,
         commit=context and context.commit,
         subject=context and context.subject,
-        cascade=[finding_view(each, standing, recurrence) for each in cascade],
+        cascade=[finding_view(each, current, recurrence) for each in cascade],
         advice=advice(diagnosis),
     )

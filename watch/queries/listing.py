@@ -7,71 +7,65 @@ from functools import cached_property
 from typing import Literal, NamedTuple, get_args
 
 from tfwatch.config.alerting import Ignore
+from tfwatch.findings.cascades import families
 from tfwatch.findings.current import OpenFindings, read_open_findings
+from tfwatch.findings.severity import Severity, severity
+from tfwatch.findings.traits import traits
 from tfwatch.storage import silences
 from tfwatch.storage.database import Session
 from tfwatch.storage.findings import Finding
 from tfwatch.storage.tables import WorkspaceRow
-from tfwatch.watch.ranking import WORST_FIRST
 
 State = Literal["failed", "phantom", "hazard", "suspected", "drift", "pending", "changes", "waiting", "clean"]
 STATES: tuple[str, ...] = get_args(State)
+FINDINGS_PLACE = 1  # Among the states: after the failed workspaces, and before the rest.
 
 
 class Entry(NamedTuple):
     """A finding with its cascade, or else a workspace."""
 
-    order: tuple[int, bool, bool, str, str]
+    order: tuple[int, Severity | str]
     states: tuple[str, ...]  # That a filter finds it by.
     text: str  # Likewise.
-    standing: OpenFindings
+    current: OpenFindings
     finding: Finding | None = None
     cascade: Sequence["Entry"] = ()
 
 
 class Listing:
-    def __init__(self, standing: OpenFindings) -> None:
-        self.standing = standing
-        workspace = standing.workspace
+    def __init__(self, current: OpenFindings) -> None:
+        self.current = current
+        workspace = current.workspace
         self.state = workspace.last_result or "waiting"
-        order = STATES.index(self.state), False, False, workspace.name, ""
+        order = STATES.index(self.state), workspace.name
         text = _searchable(workspace.name, workspace.failure.message if workspace.failure else None)
-        self.workspace = Entry(order, (self.state,), text, standing)
+        self.workspace = Entry(order, (self.state,), text, current)
 
     @cached_property
     def everything(self) -> list[Entry]:
-        return self._folded(self.standing.findings)
+        return self._folded(self.current.findings)
 
     @cached_property
-    def heard(self) -> list[Entry]:
-        return self._folded([f for f in self.standing.findings if f.id not in self.standing.silenced])
+    def unsilenced(self) -> list[Entry]:
+        return self._folded(self.current.unsilenced)
 
     @cached_property
     def silenced(self) -> list[Entry]:
-        return self._folded([f for f in self.standing.findings if f.id in self.standing.silenced])
+        return self._folded([f for f in self.current.findings if f.id in self.current.silenced])
 
     def _folded(self, findings: Sequence[Finding]) -> list[Entry]:
-        """As `ranking.families` folds views, which cost too much to make for a whole estate."""
-        roots = {f.address: [f] for f in findings if not f.diagnosis.root and not f.deposed}
-        families = list(roots.values())
-        for finding in findings:
-            if (root := finding.diagnosis.root) and root in roots:
-                roots[root].append(finding)
-            elif root or finding.deposed:
-                families.append([finding])
-        return [self._entry(*family) for family in families]
+        return [self._entry(root, *cascade) for root, cascade in families(findings)]
 
     def _entry(self, finding: Finding, *followers: Finding) -> Entry:
-        """In the order of `ranking.severity`, after the failed workspaces and before the rest."""
-        said, name = finding.diagnosis, self.standing.workspace.name
+        """Made of no views, which cost too much for a whole estate."""
+        said, name = finding.diagnosis, self.current.workspace.name
         cascade = tuple(map(self._entry, followers))
-        states = {said.verdict or "hazard", *(state for each in cascade for state in each.states)}
-        rank = 1 + WORST_FIRST.index(said.verdict)
+        states = {*traits(said), *(state for each in cascade for state in each.states)}
         return Entry(
-            order=(rank, not said.hazards, said.action != "replace", name, finding.address),
-            states=tuple(states | {"hazard"} if said.hazards else states),
+            order=(FINDINGS_PLACE, severity(said, name, finding.address)),
+            states=tuple(states),
             text=_searchable(name, finding.address, said.action, said.summary, said.cause, *said.hazards),
-            standing=self.standing,
+            current=self.current,
             finding=finding,
             cascade=cascade,
         )
@@ -105,7 +99,7 @@ class Listings:
         bases = {row.id: _Basis(row.last_seq, row.last_run_at, in_force[row.id], rules) for row in workspaces}
         known = self._known.copy()
         stale = [row for row in workspaces if row.id not in known or known[row.id][0] != bases[row.id]]
-        for standing in read_open_findings(session, stale, rules, now):
-            known[standing.workspace.id] = bases[standing.workspace.id], Listing(standing)
+        for current in read_open_findings(session, stale, rules, now):
+            known[current.workspace.id] = bases[current.workspace.id], Listing(current)
         self._known = known
         return [known[workspace_id][1] for workspace_id in bases]

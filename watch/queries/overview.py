@@ -9,13 +9,14 @@ from itertools import chain
 from math import ceil
 from typing import Literal, NamedTuple
 
+from tfwatch.findings.cascades import Family
 from tfwatch.findings.current import OpenFindings
 from tfwatch.storage import workspaces
 from tfwatch.watch import phrases
 from tfwatch.watch.lookup import find_workspace
 from tfwatch.watch.queries.listing import Entry, Listing, Listings
 from tfwatch.watch.queries.status import finding_view
-from tfwatch.watch.ranking import Family
+from tfwatch.watch.views import FindingView
 from tfwatch.watch.watcher import Watcher
 
 Silenced = Literal["hidden", "shown", "only"]
@@ -51,7 +52,7 @@ class OverviewRow(NamedTuple):
     workspace: str
     since: datetime | None
     why: str
-    family: Family | None = None
+    family: Family[FindingView] | None = None
 
 
 class Overview(NamedTuple):
@@ -98,7 +99,7 @@ def overview(
         matching=len(entries),
         counts=Counter(chain.from_iterable(entry.states for entry in countable)),
         workspaces=len(known),
-        silenced=sum(len(listing.standing.silenced) for listing in listed),
+        silenced=sum(len(listing.current.silenced) for listing in listed),
         last_run=max(filter(None, (row.last_run_at for row in known)), default=None),
         labels=sorted(label for label, _ in labels.most_common(MAX_LABELS)),
     )
@@ -107,7 +108,7 @@ def overview(
 def _shown(listing: Listing, filters: Filters) -> list[Entry]:
     if filters.silenced == "only":
         return listing.silenced
-    return listing.heard if filters.silenced == "hidden" else listing.everything
+    return listing.unsilenced if filters.silenced == "hidden" else listing.everything
 
 
 def _findings(listing: Listing, filters: Filters) -> Iterator[Entry]:
@@ -120,26 +121,26 @@ def _findings(listing: Listing, filters: Filters) -> Iterator[Entry]:
 
 
 def _row(entry: Entry, recurrence: int) -> OverviewRow:
-    standing, workspace = entry.standing, entry.standing.workspace
+    current, workspace = entry.current, entry.current.workspace
     if entry.finding is None:
         (state,) = entry.states
         return OverviewRow(
-            state, workspace.name, workspace.failing_since or workspace.last_run_at, _why(standing)
+            state, workspace.name, workspace.failing_since or workspace.last_run_at, _why(current)
         )
     root, *cascade = (
-        finding_view(e.finding, standing, recurrence) for e in (entry, *entry.cascade) if e.finding
+        finding_view(e.finding, current, recurrence) for e in (entry, *entry.cascade) if e.finding
     )
     family = Family(root, cascade)
     return OverviewRow(
-        phrases.standing(root), workspace.name, root.first_seen, phrases.why_folded(family), family
+        phrases.state(root), workspace.name, root.first_seen, phrases.why_folded(family), family
     )
 
 
-def _why(standing: OpenFindings) -> str:
-    if failure := standing.workspace.failure:
+def _why(current: OpenFindings) -> str:
+    if failure := current.workspace.failure:
         return failure.message
-    if standing.findings:
-        silenced = f", {len(standing.silenced):,} silenced" if standing.silenced else ""
-        return phrases.count(len(standing.findings), "finding") + silenced
+    if current.findings:
+        silenced = f", {len(current.silenced):,} silenced" if current.silenced else ""
+        return phrases.count(len(current.findings), "finding") + silenced
     reasons = {"changes": "only outputs, moves or imports", None: "not yet planned"}
-    return reasons.get(standing.workspace.last_result, "")
+    return reasons.get(current.workspace.last_result, "")

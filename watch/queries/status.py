@@ -7,7 +7,6 @@ from tfwatch.storage import workspaces
 from tfwatch.storage.findings import Finding
 from tfwatch.storage.tables import WorkspaceRow
 from tfwatch.watch.lookup import find_workspace
-from tfwatch.watch.ranking import severity
 from tfwatch.watch.views import FindingView, Status, WorkspaceView
 from tfwatch.watch.watcher import Watcher
 
@@ -19,17 +18,18 @@ def status(watcher: Watcher, names: Collection[str] = ()) -> Status:
         for unknown in sorted(set(names) - {row.name for row in rows}):
             find_workspace(session, unknown)
         rows = [row for row in rows if names or not row.retired]
-        standings = read_open_findings(session, rows, watcher.settings.ignore, watcher.now())
+        current = read_open_findings(session, rows, watcher.settings.ignore, watcher.now())
     recurrence = watcher.settings.recurrence
-    views = [finding_view(f, standing, recurrence) for standing in standings for f in standing.findings]
-    return Status(workspaces=[_workspace_view(row) for row in rows], findings=sorted(views, key=severity))
+    views = [finding_view(f, each, recurrence) for each in current for f in each.findings]
+    views.sort(key=lambda finding: finding.order)
+    return Status(workspaces=[_workspace_view(row) for row in rows], findings=views)
 
 
-def finding_view(finding: Finding, standing: OpenFindings, recurrence: int) -> FindingView:
+def finding_view(finding: Finding, current: OpenFindings, recurrence: int) -> FindingView:
     diagnosis = finding.diagnosis
     return FindingView(
         id=finding.id,
-        workspace=standing.workspace.name,
+        workspace=current.workspace.name,
         address=finding.address,
         deposed=finding.deposed,
         action=diagnosis.action,
@@ -44,7 +44,7 @@ def finding_view(finding: Finding, standing: OpenFindings, recurrence: int) -> F
         first_seen=finding.first_seen,
         last_seen=finding.last_seen,
         resolved_at=finding.resolved_at,
-        silenced=finding.id in standing.silenced,
+        silenced=finding.id in current.silenced,
         location=diagnosis.trail[0] if diagnosis.trail else None,
         evidence=diagnosis.evidence,
         onset=diagnosis.onset,

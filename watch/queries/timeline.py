@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from tfwatch.diagnosis.model import Key
+from tfwatch.findings.cascades import families
 from tfwatch.storage import findings, runs
 from tfwatch.storage.findings import Span
 from tfwatch.watch import phrases
 from tfwatch.watch.lookup import find_workspace
 from tfwatch.watch.queries.runs import run_view
 from tfwatch.watch.queries.spans import UNKNOWN, Piece, pieces
-from tfwatch.watch.ranking import families
 from tfwatch.watch.views import FindingView, RunView
 from tfwatch.watch.watcher import Watcher
 
@@ -25,9 +25,7 @@ class Bar(NamedTuple):
     start: int
     runs: int
     action: str
-    state: (
-        str | None
-    )  # Its finding's standing, or resolved; failed or partial; None where nothing is planned.
+    state: str | None  # Its finding's, or resolved; failed or partial; None where nothing is planned.
     applied: int | None  # The run that showed it had survived an apply.
     carries: str | None  # The state from before a failed or partial run, which ends no streak.
 
@@ -68,7 +66,7 @@ def timeline(
         for span in findings.spans(session, workspace_id, first, last):
             spans.setdefault(Key(span.address, span.deposed), []).append(span)
 
-    states = {finding.id: phrases.standing(finding) for finding in about if not finding.resolved_at}
+    states = {finding.id: phrases.state(finding) for finding in about if not finding.resolved_at}
     heads = _heads(about)
     if others:
         for key in sorted(spans, key=lambda key: -spans[key][-1].row.first_seq):

@@ -9,6 +9,7 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from tfwatch.config.durations import brief
+from tfwatch.config.lists import and_more
 from tfwatch.watch import phrases
 from tfwatch.watch.queries.listing import STATES
 
@@ -51,7 +52,7 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.globals.update(phrases=phrases, brief=brief, STATES=STATES)
+_templates.globals.update(phrases=phrases, brief=brief, and_more=and_more, STATES=STATES)
 
 
 def render(request: Request, template: str, now: datetime, **facts: object) -> HTMLResponse:

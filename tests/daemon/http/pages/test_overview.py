@@ -4,9 +4,9 @@ import pytest
 
 from tests.daemon.http.pages.site import REAL, label, record_estate, silence
 from tests.support.plans import FOLLOWER, STAMP, change
+from tfwatch.findings.cascades import families
 from tfwatch.watch.queries.listing import Listings
 from tfwatch.watch.queries.overview import PAGE_ROWS, Filters, overview
-from tfwatch.watch.ranking import families
 
 
 @pytest.fixture
@@ -27,7 +27,9 @@ def test_findings_are_ordered_and_folded_as_status_has_them(recorder, look):
 
     rows = look(silenced="shown").rows
 
-    assert [row.family for row in rows if row.family] == families(recorder.service.status().findings)
+    assert [row.family for row in rows if row.family] == families(
+        recorder.service.status().findings, lambda f: f.workspace
+    )
     assert (rows[0].state, rows[1].state, rows[-1].state) == ("failed", "phantom", "clean")
 
 
