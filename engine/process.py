@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import IO
 
 from tfwatch.config.errors import Stopped
 from tfwatch.config.home import Home
@@ -40,6 +41,7 @@ def run(
     timeout: float,
     stop: Stop | None = None,
     limit: int = OUTPUT_LIMIT,
+    stdin: IO[bytes] | None = None,
 ) -> Exited:
     """Any exit code is a result. Raises `Stopped`, or `RunFailed` if the program cannot start, takes more
     than `timeout` seconds or prints more than `limit` bytes. Its output never touches the disk.
@@ -48,7 +50,7 @@ def run(
     deadline = time.monotonic() + timeout
     if stop and stop.is_set():
         raise Stopped
-    with scratch(home) as claim, closing(_Child(args, cwd, env, str(claim))) as child:
+    with scratch(home) as claim, closing(_Child(args, cwd, env, str(claim), stdin)) as child:
         while child.pump():
             if stop and stop.is_set():
                 raise Stopped
@@ -62,13 +64,20 @@ def run(
 class _Child:
     """A program at the head of its own process group, and what it has printed."""
 
-    def __init__(self, args: Sequence[str | Path], cwd: Path, env: Mapping[str, str], marker: str) -> None:
+    def __init__(
+        self,
+        args: Sequence[str | Path],
+        cwd: Path,
+        env: Mapping[str, str],
+        marker: str,
+        stdin: IO[bytes] | None,
+    ) -> None:
         try:
             self.process = subprocess.Popen(
                 args,
                 cwd=cwd,
                 env={**env, MARKER: marker},
-                stdin=subprocess.DEVNULL,
+                stdin=stdin or subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 start_new_session=True,
