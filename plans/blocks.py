@@ -15,7 +15,17 @@ from tfwatch.plans.expressions import Expression, Line
 _JSON = Language(tree_sitter_json.language())
 
 # JSON does not show what is a block. These are the ones that tfwatch reads, with their number of labels.
-_JSON_TOP = {"resource": 2, "data": 2, "module": 1, "variable": 1, "output": 1, "provider": 1, "locals": 0}
+_JSON_TOP = {
+    "resource": 2,
+    "data": 2,
+    "module": 1,
+    "variable": 1,
+    "output": 1,
+    "provider": 1,
+    "locals": 0,
+    "moved": 0,
+    "import": 0,
+}
 _JSON_NESTED = {"lifecycle": 0, "dynamic": 1, "content": 0}
 _JSON_REFERENCES = ("depends_on", "replace_triggered_by", "type")  # Expressions written without `${}`.
 

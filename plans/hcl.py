@@ -212,6 +212,8 @@ class Reader:
                 branches.append([])
             elif child.type in _EMBEDDED:
                 branches[-1].append(self._embedded(child))
+            elif child.type == "template_literal":
+                branches[-1].append(ast.Literal(text(child)))
         then, otherwise, *_ = (ast.Template(tuple(parts), exact=False) for parts in (*branches, []))
         if directive.type == "template_if":
             return ast.Conditional(self._inner(intro)[0], then, otherwise)

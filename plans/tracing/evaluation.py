@@ -9,12 +9,12 @@ from tfwatch.plans import expressions as ast
 from tfwatch.plans.addresses import ModulePath
 from tfwatch.plans.expressions import Expression
 from tfwatch.plans.tracing import flows, functions
+from tfwatch.plans.tracing.budget import QuickBudget, ValueBudget
 from tfwatch.plans.tracing.flows import UNREAD, Flow, Kind, Origin, blend, collection, maybe, members, select
 from tfwatch.plans.values import Step, ValuePath
 
 _MAX_DEPTH = 120
 _MAX_TEXT = 4096
-_BUDGET = 500_000  # Members visited for one plan. Past it a loop is followed once, for all its members.
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,9 @@ class Scope:
 class Evaluator(ABC):
     """Knows the language. What names refer to is left to a subclass."""
 
-    def __init__(self) -> None:
+    def __init__(self, budget: QuickBudget | ValueBudget) -> None:
         self.depth = 0
-        self._budget = _BUDGET
+        self._budget = budget
         self._splats: dict[tuple[int, ValuePath], tuple[Flow, Flow]] = {}
 
     @abstractmethod
@@ -44,6 +44,7 @@ class Evaluator(ABC):
     def evaluate(self, expression: Expression, scope: Scope) -> Flow:
         if self.depth > _MAX_DEPTH:
             return UNREAD
+        self._budget.affords(1)
         self.depth += 1
         try:
             return self._evaluate(expression, scope)
@@ -51,8 +52,7 @@ class Evaluator(ABC):
             self.depth -= 1
 
     def affords(self, flow: Flow) -> bool:
-        self._budget -= flows.size(flow) or 0
-        return self._budget > 0 or (flows.size(flow) or 0) <= 1
+        return self._budget.affords(flows.size(flow) or 0)
 
     def _evaluate(self, expression: Expression, scope: Scope) -> Flow:
         match expression:
@@ -121,7 +121,7 @@ class Evaluator(ABC):
             unknown = call.name in functions.UNKNOWN_UNTIL_APPLY
             return Flow(inner=(Origin(Kind.FUNCTION, call.name, trail=(call.line,), unknown=unknown),))
         arguments = [self.evaluate(argument, scope) for argument in call.arguments]
-        if call.name not in functions.CHEAP and not all(map(self.affords, arguments)):
+        if (call.expands or functions.visits_members(call.name)) and not all(map(self.affords, arguments)):
             return maybe(arguments)
         if call.expands and arguments:
             if (expanded := members(arguments[-1])) is None:

@@ -14,7 +14,7 @@ PLAN_TIME = "plantimestamp"  # Known, and new in every plan.
 VOLATILE = (*UNKNOWN_UNTIL_APPLY, PLAN_TIME)
 
 # These take no longer for a large collection than for a small one.
-CHEAP = ("lookup", "element", "length", "try", "coalesce", "==", "!=")
+_CHEAP = ("lookup", "element", "length", "try", "coalesce", "==", "!=")
 
 # These fall back on a later argument.
 CHOOSING = ("try", "coalesce", "coalescelist", "lookup")
@@ -37,6 +37,10 @@ _LOSSLESS = frozenset(
     sha512 timeadd tostring trimspace upper urlencode uuidv5 yamlencode
     """.split()  # noqa: SIM905
 )
+
+
+def visits_members(name: str) -> bool:
+    return name in _RULES and name not in _CHEAP
 
 
 def call(name: str, arguments: list[Flow]) -> Flow:

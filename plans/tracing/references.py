@@ -9,6 +9,7 @@ from tfwatch.plans.expressions import Expression
 from tfwatch.plans.model import Plan
 from tfwatch.plans.source import Source
 from tfwatch.plans.tracing import flows
+from tfwatch.plans.tracing.budget import ExhaustedError, QuickBudget, ValueBudget
 from tfwatch.plans.tracing.conversion import convert
 from tfwatch.plans.tracing.evaluation import Evaluator, Scope
 from tfwatch.plans.tracing.flows import UNREAD, Flow, collection
@@ -23,8 +24,8 @@ class _TooDeep(Exception):  # noqa: N818 - control flow, not a fault
 
 
 class Resolver(Evaluator):
-    def __init__(self, source: Source, plan: Plan) -> None:
-        super().__init__()
+    def __init__(self, source: Source, plan: Plan, budget: QuickBudget | ValueBudget | None = None) -> None:
+        super().__init__(budget or QuickBudget())
         self.source = source
         self.instances = Instances(plan)
         self._variables = plan.variables or {}
@@ -42,6 +43,9 @@ class Resolver(Evaluator):
                 return work()
             except _TooDeep:
                 continue
+            except ExhaustedError:
+                self._waiting.clear()
+                raise
 
     def _once(self, key: Hashable, work: Callable[[], Flow]) -> Flow:
         if key not in self._known:

@@ -1,7 +1,6 @@
 """Ask where the values of a planned resource come from."""
 
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Callable, Iterator
 
 from tfwatch.plans import expressions as ast
 from tfwatch.plans.addresses import ModulePath, module_path
@@ -11,10 +10,11 @@ from tfwatch.plans.model import Change, Plan
 from tfwatch.plans.snapshot import Snapshot
 from tfwatch.plans.source import Source, arguments
 from tfwatch.plans.tracing import flows
+from tfwatch.plans.tracing.budget import ExhaustedError, QuickBudget, ValueBudget
 from tfwatch.plans.tracing.evaluation import Scope
 from tfwatch.plans.tracing.flows import ABSENT, MAX_ORIGINS, UNREAD, Flow, Kind, Origin
 from tfwatch.plans.tracing.references import Resolver
-from tfwatch.plans.values import MERGED, ValuePath
+from tfwatch.plans.values import MERGED, ValuePath, marks
 
 
 class Tracer:
@@ -22,7 +22,10 @@ class Tracer:
 
     def __init__(self, snapshot: Snapshot | None, plan: Plan) -> None:
         self.source = Source(snapshot, tofu_files=plan.tofu_files)
-        self._resolver = Resolver(self.source, plan)
+        self._quick_budget, self._value_budget = QuickBudget(), ValueBudget()
+        self._resolver = Resolver(self.source, plan, self._quick_budget)
+        self._thorough = Resolver(self.source, plan, self._value_budget)
+        self._exhausted: set[str] = set()
         self._arguments: dict[tuple[str, str], Flow] = {}
 
     def trace(self, change: Change, path: ValuePath) -> Flow:
@@ -31,6 +34,10 @@ class Tracer:
         if key not in self._arguments:
             self._arguments[key] = self._argument(change, key[1])
         return flows.narrow(self._arguments[key], path[1:])
+
+    def exhausted(self, change: Change) -> bool:
+        """Whether the budget ran out for any of its values that were traced so far."""
+        return change.address in self._exhausted
 
     def triggers(self, change: Change) -> Flow:
         """What `replace_triggered_by` names."""
@@ -50,7 +57,7 @@ class Tracer:
         found = [Flow(inner=tuple(each for each in given.inner if each.unknown or each.kind is Kind.UNREAD))]
         if resource.block.nested("lifecycle"):  # With a condition to check, indirect dependencies count too.
             found.append(_behind(given))
-        found += self._depends_on(path, resource.block)
+        found += self._depends_on(change, path, resource.block)
         # Newer engines count any resource that the block names, though not one behind a local or a variable.
         for expression in arguments(resource.block).values() if change.has_masks else ():
             named = {
@@ -60,16 +67,16 @@ class Tracer:
                 found += (flow.through((resource.block.line,)) for flow in self._changing(path, steps))
         for depth, (name, _) in enumerate(path):
             if call := self._resolver.block(path[:depth], "module", name):
-                found += self._depends_on(path[:depth], call)
+                found += self._depends_on(change, path[:depth], call)
         return flows.blend(found)
 
-    def _depends_on(self, path: ModulePath, block: Block) -> Iterator[Flow]:
+    def _depends_on(self, change: Change, path: ModulePath, block: Block) -> Iterator[Flow]:
         if not (attribute := block.attributes.get("depends_on")):
             return
         for steps in map(ast.static_path, ast.elements(attribute.expression)):
             found = list(self._changing(path, steps))
             if steps[:1] == ("module",) and (call := self._resolver.block(path, *map(str, steps[:2]))):
-                found += self._feeding(path, call)
+                found += self._feeding(change, path, call)
                 if steps[2:]:  # For one output or instance, engines differ in how much of the module counts.
                     found = [flows.maybe(found)]
             yield from (flow.through((attribute.line,)) for flow in found)
@@ -82,25 +89,54 @@ class Tracer:
         for change in self._resolver.instances.changing_in(path, names)[: MAX_ORIGINS + 1]:
             yield Flow(inner=(Origin(Kind.RESOURCE, change.address),))
 
-    def _feeding(self, path: ModulePath, call: Block) -> Iterator[Flow]:
+    def _feeding(self, change: Change, path: ModulePath, call: Block) -> Iterator[Flow]:
         """To depend on a module is also to depend on the resources behind its inputs."""
         for attribute in call.attributes.values():
-            work = partial(self._resolver.evaluate, attribute.expression, Scope(path))
-            yield _behind(self._resolver.settle(work))
+            yield _behind(self._follow(change, attribute.expression, lambda _: Scope(path)))
 
     def _argument(self, change: Change, name: str) -> Flow:
         resource = self.source.resource(change)
         if resource is None:
             return UNREAD
         if name in resource.arguments:
-            return self._evaluate(change, resource.block, resource.arguments[name])
+            unknown = marks(change.unknown, (name,))
+            return self._evaluate(change, resource.block, resource.arguments[name], unknown=unknown)
         return self._provider_setting(change, resource.block, MERGED[name][1]) if name in MERGED else ABSENT
 
-    def _evaluate(self, change: Change, block: Block, expression: Expression) -> Flow:
-        resolver, path = self._resolver, module_path(change.module_address)
-        return resolver.settle(
-            lambda: resolver.evaluate(expression, resolver.instance_scope(path, block, change.index))
+    def _evaluate(
+        self, change: Change, block: Block, expression: Expression, *, unknown: bool = False
+    ) -> Flow:
+        path = module_path(change.module_address)
+        return self._follow(
+            change,
+            expression,
+            lambda resolver: resolver.instance_scope(path, block, change.index),
+            unknown=unknown,
         )
+
+    def _follow(
+        self,
+        change: Change,
+        expression: Expression,
+        scope: Callable[[Resolver], Scope],
+        *,
+        unknown: bool = False,
+    ) -> Flow:
+        """A quick look finds all that may reach a value. Only what changes is worth a closer one."""
+
+        def look(resolver: Resolver) -> Flow:
+            return resolver.settle(lambda: resolver.evaluate(expression, scope(resolver)))
+
+        quick = look(self._resolver)
+        changing = any(origin.changing and origin.kind is not Kind.NULL for origin in quick.inner)
+        if not (self._quick_budget.refused and (changing or unknown)):
+            return quick
+        self._value_budget.renew()
+        try:
+            return look(self._thorough)
+        except ExhaustedError:
+            self._exhausted.add(change.address)
+            return quick
 
     def _provider_setting(self, change: Change, block: Block, setting: tuple[str, ...]) -> Flow:
         chosen = block.attributes.get("provider")
@@ -113,9 +149,7 @@ class Tracer:
             path = path[:-1]
         if (expression := arguments(provider).get(setting[0])) is None:
             return ABSENT
-        return flows.narrow(
-            self._resolver.settle(lambda: self._resolver.evaluate(expression, Scope(path))), setting[1:]
-        )
+        return flows.narrow(self._follow(change, expression, lambda _: Scope(path)), setting[1:])
 
 
 def _behind(flow: Flow) -> Flow:
