@@ -5,17 +5,24 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import httpx
 import yaml
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.support.tools import eventually, free_port, tool
+from tests.support.in_process import run_in_process
+from tests.support.tools import TOOLS, eventually, free_port, tool
 
 TFWATCH = Path(sys.executable).with_name("tfwatch")
+# These never plan, so they need neither Terraform nor a process of their own.
+QUERIES = {"status", "history", "explain", "runs", "silence", "retire", "ingest", "db"}
+
+run_in_subprocess = partial(subprocess.run, capture_output=True, text=True)
 
 
 @dataclass
@@ -63,7 +70,14 @@ class Cli:
 
     @property
     def environment(self):
-        path = os.pathsep.join([str(tool("terraform").parent), os.environ["PATH"]])
+        environment = self._environment_without_engine()
+        if "PATH" not in self.env:
+            environment["PATH"] = os.pathsep.join([str(tool("terraform").parent), os.environ["PATH"]])
+        return environment
+
+    def _environment_without_engine(self):
+        """Terraform is there all the same for `ingest`, if the test has installed it to save a plan."""
+        path = os.pathsep.join([str(TOOLS / "terraform" / "bin"), os.environ["PATH"]])
         inherited = {name: value for name, value in os.environ.items() if name != "COLUMNS"}
         return inherited | {"TFWATCH_HOME": str(self.home), "PATH": path} | self.env
 
@@ -73,17 +87,19 @@ class Cli:
         draft.rename(self.folder / "tfwatch.yaml")
 
     def __call__(self, *args, code=0, stdin=None):
-        done = subprocess.run(
-            [TFWATCH, *map(str, args)],
-            cwd=self.folder,
-            env=self.environment,
-            input=stdin or "",
-            capture_output=True,
-            text=True,
-        )
+        command = [str(word) for word in (TFWATCH, *args)]
+        is_query = bool(args) and args[0] in QUERIES
+        environment = self._environment_without_engine() if is_query else self.environment
+        run = run_in_process if is_query and self._can_share_a_process() else run_in_subprocess
+        done = run(command, cwd=self.folder, env=environment, input=stdin or "")
         assert "Traceback" not in done.stderr, done.stderr
         assert done.returncode == code, done.stdout + done.stderr
         return done
+
+    def _can_share_a_process(self):
+        """Python reads its own variables only at start, and two threads cannot each have a directory."""
+        sets_up_python = any(name.startswith("PYTHON") for name in self.env)
+        return not sets_up_python and threading.current_thread() is threading.main_thread()
 
     def json(self, *args, **options):
         return json.loads(self(*args, "--json", **options).stdout)
