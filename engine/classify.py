@@ -109,7 +109,7 @@ RULES = (
         r"|single-argument|argument name|attribute name|'for')",
     ),
 )
-_PASSING = re.compile(
+_TRANSIENT = re.compile(
     r"connection (refused|reset)|i/o timeout|timed out|handshake timeout|deadline exceeded|no such host"
     r"|temporar(y|ily)|network is unreachable|unexpected EOF|throttl|rate exceeded"
     r"|too many (requests|clients)|RequestLimitExceeded|giving up after|service unavailable|bad gateway"
@@ -127,7 +127,7 @@ _ERROR_CODE = re.compile(r"\bapi error ([A-Z][A-Za-z.]{3,40}):")
 def classify(error: Diagnostic, secrets: Collection[str], otherwise: FailureKind) -> Failure:
     text = " ".join(f"{error.summary} {error.detail}".split())
     rule = next((rule for rule in RULES if rule.matches(error.summary, text)), Rule(otherwise, VERBOSE))
-    transient = rule.kind is FailureKind.KILLED or bool(_PASSING.search(text))
+    transient = rule.kind is FailureKind.KILLED or bool(_TRANSIENT.search(text))
     return Failure(rule.kind, rule.message or _message(error, secrets), rule.advice, transient)
 
 

@@ -66,14 +66,14 @@ def copy_links(data_dirs: list[Path], to: Path) -> None:
 
 @contextmanager
 def shared_providers(
-    runner: Runner, lock: str, data_dirs: Callable[[], list[Path]], *, take_turns: bool = True
+    runner: Runner, lock: str, data_dirs: Callable[[], list[Path]], *, wait: bool = True
 ) -> Iterator[tuple[Runner, str]]:
     """Yield the runner and the lock file for an `init`, and then keep what it installed in `data_dirs`."""
     home, locks = runner.home, parse_lock(lock)
-    with no_sweep(runner), scratch(home) as cache, ExitStack() as turn:
+    with no_sweep(runner), scratch(home) as cache, ExitStack() as download_lock:
         at_hand = {address_of(package.slot) for package in _usable(home, locks)}
-        if take_turns and (not locks or locks.keys() - at_hand):
-            _wait_for_turn(runner, turn)
+        if wait and (not locks or locks.keys() - at_hand):
+            _lock_downloads(runner, download_lock)
         for package in _usable(home, locks):
             _link(cache / package.slot, package.path)
             locked = locks.get(address_of(package.slot))
@@ -115,12 +115,12 @@ def _usable(home: Home, locks: dict[str, Locked]) -> Iterator[Package]:
             yield package
 
 
-def _wait_for_turn(runner: Runner, turn: ExitStack) -> None:
+def _lock_downloads(runner: Runner, held: ExitStack) -> None:
     """Let another `init` finish, as it may be fetching the same. If that hangs, download beside it."""
     deadline = time.monotonic() + min(MAX_WAIT_SECONDS, runner.seconds_left / 2)
     while time.monotonic() < deadline:
         with suppress(Stopped):
-            return turn.enter_context(runner.home.lock("downloads", AT_ONCE))
+            return held.enter_context(runner.home.lock("downloads", AT_ONCE))
         if runner.stop.wait(LOCK_POLL_SECONDS):
             raise Stopped
     return None

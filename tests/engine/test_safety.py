@@ -46,7 +46,7 @@ def test_a_timeout_leaves_no_process_or_plan_file(planner, stack, gate, home):
     assert leftovers(home) == []
 
 
-def test_workspaces_that_share_a_directory_take_turns(planner, stack, pool, tmp_path):
+def test_workspaces_that_share_a_directory_plan_one_at_a_time(planner, stack, pool, tmp_path):
     body = f'mkdir {tmp_path}/busy || exit 1; {stack.engine} "$@"; code=$?; rmdir {tmp_path}/busy; exit $code'
     engine = str(script(tmp_path / "alone", body))
     stack.write(CLEAN)
@@ -73,14 +73,14 @@ def test_planning_the_default_workspace_where_another_is_selected_is_pointed_out
 
 
 @pytest.mark.parametrize("kept", [0, 200], ids=["empty", "cut short"])
-def test_half_written_state_is_a_passing_failure(planner, either, kept):
+def test_half_written_state_is_a_transient_failure(planner, either, kept):
     state = either.write(CLEAN).apply().path / "terraform.tfstate"
     state.write_bytes(state.read_bytes()[:kept])
     found = failure(planner, either)
     assert (found.kind, found.transient) == (FailureKind.MISSING_STATE, True)
 
 
-def test_state_that_was_empty_only_while_the_engine_read_it_is_a_passing_failure(planner, stack, gate, pool):
+def test_state_that_was_empty_only_while_it_was_read_is_a_transient_failure(planner, stack, gate, pool):
     state = stack.write(gate.source + CLEAN).apply().path / "terraform.tfstate"
     whole = state.read_bytes()
     state.write_bytes(b"")
