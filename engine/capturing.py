@@ -24,9 +24,13 @@ JSON_LIMIT = 1 << 30
 def run_plan(runner: Runner, release: Release, var_files: Sequence[Path], file: Path) -> Exited:
     file.unlink(missing_ok=True)  # A failed attempt can leave part of one.
     finished = runner.run(commands.plan(release, var_files, file), accept=(NO_CHANGES, CHANGES))
-    if not file.exists():  # A crash exits with 2 as well.
+    if file.exists():
+        return finished
+    if finished.code:  # A crash exits with 2 as well.
         raise runner.failure("plan", finished, FailureKind.ENGINE)
-    return finished
+    message = f"{Path(runner.program).name} plan saved no plan, and reported no error"
+    advice = "Run it by hand: a wrapper may hide a crash, or Terragrunt's `exclude` may skip the unit."
+    raise RunFailed(Failure(FailureKind.ENGINE, message, advice))
 
 
 def capture(
@@ -46,10 +50,13 @@ def capture(
     saved = read_saved(file, root)
     serial = saved.serial if saved else state.pull_serial(runner, release, var_files)
     state.require_whole(local, serial)
-    if saved and planned.code == NO_CHANGES and output.release and not needs_state:
+    # Wrappers turn exit code 2 into 0, so the engine must have said in words that there is nothing to do.
+    is_clean = planned.code == NO_CHANGES and output.says_clean
+    if is_clean and saved and saved.checks_pass and not needs_state:
         plan = Plan.clean(release.version, saved.variables)
     else:
         plan = show(runner, release, var_files, file)
+    plan = saved.qualify(plan) if saved else plan
     data_dir = root / runner.env.get("TF_DATA_DIR", ".terraform")
     snapshot = (saved and saved.snapshot) or read_directory(root, data_dir)
     warning = summary_warning(plan, output.totals)
@@ -64,7 +71,7 @@ def show_with_json(
     runner: Runner, release: Release, var_files: Sequence[Path], file: Path
 ) -> tuple[Plan, bytes]:
     printed = runner.run(commands.show(release, var_files, file), limit=JSON_LIMIT).stdout
-    # Version managers and hooks have their say before the JSON, and after it.
+    # Version managers, wrappers and hooks have their say before the JSON, and after it.
     start = max(printed.find(b'{"format_version"'), 0)
     end = printed.find(b"\n", start)
     if start > 0 or 0 <= end < len(printed) - 1:

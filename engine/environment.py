@@ -26,6 +26,8 @@ READ_ONLY = {
     "CHECKPOINT_DISABLE": "1",
     "TF_IN_AUTOMATION": "1",
     "TF_INPUT": "0",
+    # The wrappers of setup-terraform and setup-opentofu copy all output there, plan JSON included.
+    "GITHUB_OUTPUT": os.devnull,
     # Or the pg backend would create whatever schema and table its settings name.
     "PG_SKIP_INDEX_CREATION": "true",
     "PG_SKIP_SCHEMA_CREATION": "true",

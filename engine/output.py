@@ -13,7 +13,10 @@ from tfwatch.engine.process import Exited
 MAX_ERRORS = 20
 TEXT_KEPT = 16 << 10
 
-_WANTED = re.compile(rb'"type":\s*"(?:version|diagnostic|change_summary)"')
+_WANTED = re.compile(rb'"type":\s*"(?:version|diagnostic|change_summary|outputs)"')
+_PLANNED = re.compile(rb'"type":\s*"planned_')  # A change, a move or an action.
+# The stream, and what GitHub's setup actions add: their commands repeat the output, and a runner obeys them.
+_NOT_PROSE = re.compile(rb'"@timestamp"|^\[command\]|^::(?:debug|error|set-output)\b')
 _DECORATION = re.compile(r"\x1b\[[0-9;]*m|^[ \t]*[│╷╵] ?", re.MULTILINE)
 # Terragrunt puts the word before each line, and some errors of `init` only begin with it.
 _HEADING = re.compile(r"^(?:(?:Error: )+(?=\S)|(Warn(?:ing)?): |(?=Error [a-z]+ing ))", re.MULTILINE)
@@ -41,6 +44,12 @@ class Output:
     totals: dict[str, int] = field(default_factory=dict)
     errors: list[Diagnostic] = field(default_factory=list)
     text: str = field(default="", repr=False)  # The end of what a failed command printed outside the stream.
+    plans_something: bool = False  # Moves and outputs included, which the totals leave out.
+
+    @property
+    def says_clean(self) -> bool:
+        finished = bool(self.release and self.totals)
+        return finished and not any(self.totals.values()) and not self.plans_something
 
 
 class _Position(Struct):
@@ -64,24 +73,33 @@ class _Diagnostic(Struct):
     snippet: _Snippet | None = None
 
 
+class _OutputChange(Struct):
+    action: str = ""
+
+
 class _Event(Struct):
     terraform: str | None = None
     tofu: str | None = None
     changes: dict[str, int | str] = {}
+    outputs: dict[str, _OutputChange] = {}
     diagnostic: _Diagnostic | None = None
 
 
 def read_output(finished: Exited) -> Output:
-    output = Output()
+    output = Output(plans_something=bool(_PLANNED.search(finished.stdout)))
     for line in io.BytesIO(finished.stdout):
         if event := _event(line):
             _note(event, output)
     if finished.code:
-        lines = finished.stdout[-TEXT_KEPT:].decode(errors="replace").splitlines()
-        prose = [line for line in lines if '"@timestamp"' not in line]
-        output.text = _DECORATION.sub("", "\n".join([*prose, finished.stderr[-TEXT_KEPT:]])).strip()
+        printed = (_prose(finished.stdout), finished.stderr[-TEXT_KEPT:])
+        output.text = _DECORATION.sub("", "\n".join(printed)).strip()
         output.errors = output.errors or _errors_in(output.text)
     return output
+
+
+def _prose(stdout: bytes) -> str:
+    lines = (line for line in io.BytesIO(stdout) if not _NOT_PROSE.search(line))
+    return b"".join(lines)[-TEXT_KEPT:].decode(errors="replace").rstrip()
 
 
 def _event(line: bytes) -> _Event | None:
@@ -95,6 +113,7 @@ def _note(event: _Event, output: Output) -> None:
     if version := event.tofu or event.terraform:
         output.release = Release(bool(event.tofu), version)
     output.totals |= {name: count for name, count in event.changes.items() if isinstance(count, int)}
+    output.plans_something |= any(change.action != "noop" for change in event.outputs.values())
     found = event.diagnostic
     if found and found.severity == "error" and len(output.errors) < MAX_ERRORS:
         place = found.range or _Range()

@@ -28,9 +28,10 @@ def capture_saved(runner: Runner, var_files: Sequence[Path], file: Path) -> tupl
     runner = runner.with_env(TG_NO_AUTO_INIT="true", TG_TF_FORWARD_STDOUT="true")  # If it is Terragrunt.
     saved = read_saved(file, runner.cwd)
     plan, json = _show_with_any_engine(runner, () if saved else var_files, file)
-    # The state has moved on since an opaque plan was made, so its serial stays unknown.
     snapshot = (saved and saved.snapshot) or read_directory(runner.cwd, data_dir)
-    return Capture(plan, snapshot, saved.serial if saved else None), json
+    if not saved:  # The state has moved on since an opaque plan was made, so its serial stays unknown.
+        return Capture(plan, snapshot), json
+    return Capture(saved.qualify(plan), snapshot, saved.serial), json
 
 
 def _show_with_any_engine(runner: Runner, var_files: Sequence[Path], file: Path) -> tuple[Plan, bytes]:

@@ -18,4 +18,7 @@ class Capture:
     snapshot: Snapshot | None = None
     serial: int | None = None
     commit: Commit | None = None
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()  # Always includes the plan's own.
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "warnings", tuple(dict.fromkeys((*self.plan.warnings, *self.warnings))))

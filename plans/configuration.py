@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Raw, Struct
@@ -15,7 +16,23 @@ from tfwatch.plans.values import NULL
 _USER_INFO = re.compile(r"(?<=://)[^/]*@|(?:^|(?<=::))[^/:@]+:(?!:)[^/]*@")
 
 
-class _Block(Struct, gc=False):
+class BlockAddress(NamedTuple):
+    module_address: str
+    mode: str
+    type: str
+    name: str
+
+
+class _Repeatable(Struct):
+    count_expression: Raw = NULL
+    for_each_expression: Raw = NULL
+
+    @property
+    def repeats(self) -> bool:
+        return self.count_expression != NULL or self.for_each_expression != NULL
+
+
+class _Block(_Repeatable):
     mode: str = "managed"
     type: str = ""
     name: str = ""
@@ -27,11 +44,11 @@ class _Module(Struct, dict=True):
     module_calls: dict[str, "_Call"] = {}
 
     @cached_property
-    def provider_keys(self) -> dict[tuple[str, str, str], str | None]:
-        return {(block.mode, block.type, block.name): block.provider_config_key for block in self.resources}
+    def blocks(self) -> dict[tuple[str, str, str], _Block]:
+        return {(block.mode, block.type, block.name): block for block in self.resources}
 
 
-class _Call(Struct):
+class _Call(_Repeatable):
     source: str = ""
     version_constraint: str | None = None
     module: _Module = msgspec.field(default_factory=_Module)
@@ -49,25 +66,30 @@ class _Provider(Struct):
         return bool(self.full_name) and not self.alias and not self.expressions
 
 
-class Configuration(Struct):
+class _Outline(Struct):
     root_module: _Module = msgspec.field(default_factory=_Module)
     provider_config: dict[str, _Provider] = {}
 
-    @classmethod
-    def read(cls, raw: Raw) -> "Configuration":
-        """It only adds detail, so one in an unfamiliar shape counts as empty."""
-        try:
-            return cls() if raw == NULL else msgspec.json.decode(raw, type=cls)
-        except (ValueError, RecursionError):
-            return cls()
 
-    def provider_key(self, module_address: str, block: tuple[str, str, str]) -> str | None:
-        """`block` is a resource's mode, type and name."""
-        calls = list(self._calls(module_address))
-        if len(calls) < len(module_path(module_address)):
-            return None
-        key = (calls[-1].module if calls else self.root_module).provider_keys.get(block)
-        provider = self.provider_config.get(key or "")
+class Configuration:
+    """Decoded when it is first asked something, which in a clean plan is never."""
+
+    def __init__(self, raw: Raw = NULL) -> None:
+        self._raw = raw
+
+    def declares(self, address: BlockAddress) -> bool:
+        return self._block(address) is not None
+
+    def declares_once(self, address: BlockAddress) -> bool:
+        """Whether the block is there, with no `count` or `for_each` on it or on a module around it."""
+        block = self._block(address)
+        calls = self._calls(address.module_address)
+        return block is not None and not block.repeats and not any(call.repeats for call in calls)
+
+    def provider_key(self, address: BlockAddress) -> str | None:
+        block = self._block(address)
+        key = block.provider_config_key if block else None
+        provider = self._outline.provider_config.get(key or "")
         # A provider that nobody configures is listed once for each module, yet there is only one.
         return provider.name if provider and provider.is_default else key
 
@@ -77,9 +99,24 @@ class Configuration(Struct):
                 return without_credentials(call.source), call.version_constraint or None
         return None
 
+    @cached_property
+    def _outline(self) -> _Outline:
+        """It only adds detail, so one in an unfamiliar shape counts as empty."""
+        try:
+            return msgspec.json.decode(self._raw, type=_Outline)
+        except (ValueError, RecursionError):
+            return _Outline()
+
+    def _block(self, address: BlockAddress) -> _Block | None:
+        calls = list(self._calls(address.module_address))
+        if len(calls) < len(module_path(address.module_address)):
+            return None
+        module = calls[-1].module if calls else self._outline.root_module
+        return module.blocks.get((address.mode, address.type, address.name))
+
     def _calls(self, module_address: str) -> Iterator[_Call]:
         """From the root down, as far as the calls still exist."""
-        module = self.root_module
+        module = self._outline.root_module
         for name, _ in module_path(module_address):
             if not (call := module.module_calls.get(name)):
                 return

@@ -4,14 +4,24 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from enum import Enum
 from functools import cached_property
 
 from msgspec import Raw, Struct
 
-from tfwatch.plans.configuration import Configuration
+from tfwatch.config.lists import in_a_line
+from tfwatch.plans.configuration import BlockAddress, Configuration
 from tfwatch.plans.values import NULL, Step, Value, ValuePath, decode
 
 NO_ACTION = ("no-op", "read")
+
+
+class Partial(Enum):
+    """Why a plan's silence about a resource does not mean that it is settled."""
+
+    DESTROY = "it destroys what the configuration still asks for, as with -destroy"
+    REFRESH_ONLY = "it compares no resource with the configuration, as with -refresh-only"
+    TARGETED = "it leaves resources out, as with -target or -exclude"
 
 
 class Body(Struct, frozen=True, gc=False):
@@ -49,6 +59,10 @@ class Change:
         if len(actions) == 2 and "create" in actions:
             return "replace"
         return "-".join(actions) or "no-op"
+
+    @property
+    def block(self) -> BlockAddress:
+        return BlockAddress(self.module_address, self.mode, self.type, self.name)
 
     @property
     def moved(self) -> bool:
@@ -113,36 +127,59 @@ class Plan:
     engine_version: str | None = None
     timestamp: datetime | None = None
     errored: bool = False
-    complete: bool = True
+    partial: Partial | None = None
     has_state: bool = True
     tofu_files: bool = True  # Whether the engine reads them.
     outputs_change: bool = False
     variables: Mapping[str, Value] | None = None  # None if they could not be read.
     defaults: Mapping[str, Value] = field(default_factory=dict)
-    configuration: Raw = field(default_factory=lambda: NULL)
+    configuration: Configuration = field(default_factory=Configuration)
     configuration_digest: str | None = None  # Stands in for missing source, though it is blind to locals.
     sensitive_inputs: tuple[Value, ...] = ()  # Of variables and outputs that are declared sensitive.
     resources: tuple[Change, ...] = ()  # Unchanged ones and data sources read at apply included.
     drift: tuple[Change, ...] = ()
     state: Mapping[str, StateResource] = field(default_factory=dict)  # By address; nothing deposed.
+    invocations: tuple[str, ...] = ()  # The `action` blocks that an apply would run.
+    failed_checks: tuple[str, ...] = ()
 
     @classmethod
     def clean(cls, engine_version: str | None, variables: Mapping[str, Value] | None) -> "Plan":
         """Stands for a plan without changes whose JSON was never made."""
         return cls(engine_version=engine_version, variables=variables)
 
+    @property
+    def complete(self) -> bool:
+        return self.partial is None
+
     @cached_property
-    def changes(self) -> tuple[Change, ...]:
+    def planned(self) -> tuple[Change, ...]:
         """Managed resources with a real action."""
         return tuple(r for r in self.resources if r.mode == "managed" and r.action not in NO_ACTION)
 
     @property
+    def changes(self) -> tuple[Change, ...]:
+        """Where the configuration and the real objects differ. A destroy plan does not say."""
+        return () if self.partial is Partial.DESTROY else self.planned
+
+    @property
     def has_changes(self) -> bool:
-        """Whether there is anything to apply, be it only an output or a move."""
-        return self.outputs_change or bool(self.counts())
+        """Whether there is anything to apply, be it only an output, a move or an action."""
+        return self.outputs_change or bool(self.invocations or self.counts())
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """What the plan says that no finding will. They name blocks, and quote no value or message."""
+        warnings = []
+        if self.partial:
+            warnings.append(f"The plan is partial: {self.partial.value}. It resolves no finding.")
+        if self.invocations:
+            warnings.append(f"An apply would invoke {in_a_line(self.invocations, 3)}.")
+        if self.failed_checks:
+            warnings.append(f"Checks fail in {in_a_line(self.failed_checks, 3)}. Plan by hand to see why.")
+        return tuple(warnings)
 
     def counts(self) -> dict[str, int]:
-        counts = Counter(change.action for change in self.changes)
+        counts = Counter(change.action for change in self.planned)
         counts["move"] = sum(resource.moved for resource in self.resources)
         counts["import"] = sum(resource.imported for resource in self.resources)
         return dict(+counts)
@@ -152,14 +189,8 @@ class Plan:
 
         Before Terraform 1.2 a plan does not say what a module was passed, so each call has keys of its own.
         """
-        return self._configuration.provider_key(
-            change.module_address, (change.mode, change.type, change.name)
-        )
+        return self.configuration.provider_key(change.block)
 
     def module_source(self, change: Change) -> tuple[str, str | None] | None:
         """The source, less credentials, and version constraint of the nearest downloaded module around it."""
-        return self._configuration.module_source(change.module_address)
-
-    @cached_property
-    def _configuration(self) -> Configuration:
-        return Configuration.read(self.configuration)
+        return self.configuration.module_source(change.module_address)

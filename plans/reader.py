@@ -3,26 +3,33 @@
 import hashlib
 import json
 import re
+from collections.abc import Iterable
+from dataclasses import replace
 from datetime import datetime
 
 import msgspec
 from msgspec import Raw, Struct
 
 from tfwatch.config.errors import UserError
+from tfwatch.plans.addresses import without_keys
+from tfwatch.plans.configuration import Configuration
+from tfwatch.plans.coverage import why_partial
 from tfwatch.plans.model import Body, Change, Plan, StateResource
 from tfwatch.plans.values import MAX_DEPTH, NULL, Value, decode
 
 _RECIPE = "`terraform plan -out=tfplan && terraform show -json tfplan > plan.json`"
+_MODES = ("managed", "data")  # OpenTofu lists ephemeral resources too, which every run opens anew.
+_WRAPPER_LINE = re.compile(rb"^(?:\[command\]|::debug::|::set-output )", re.MULTILINE)
 _STREAM = re.compile(rb'\s*\{\s*"@level"')
 _PLAN_TEXT = re.compile(
     rb"will perform the following|No changes\.|Plan: |Refreshing state|Changes to Outputs"
 )
 
 
-class _Module(Struct):
+class _StateModule(Struct):
     address: str = ""
     resources: tuple[StateResource, ...] = ()
-    child_modules: tuple["_Module", ...] = ()
+    child_modules: tuple["_StateModule", ...] = ()
 
 
 class _Holder(Struct):
@@ -32,7 +39,7 @@ class _Holder(Struct):
 
 
 class _Values(Struct):
-    root_module: _Module | None = None
+    root_module: _StateModule | None = None
     outputs: dict[str, _Holder] = {}
 
 
@@ -48,6 +55,19 @@ class _Configuration(Struct):
     root_module: _RootModule | None = None
 
 
+class _Invocation(Struct):
+    address: str = "an action"
+
+
+class _Checked(Struct):
+    to_display: str = "a block"
+
+
+class _Check(Struct):
+    address: _Checked = msgspec.field(default_factory=_Checked)
+    status: str = ""
+
+
 class _Document(Struct):
     format_version: str | None = None
     terraform_version: str | None = None
@@ -60,6 +80,8 @@ class _Document(Struct):
     resource_changes: tuple["_Entry", ...] | None = None
     resource_drift: tuple["_Entry", ...] | None = None
     output_changes: dict[str, Body] | None = None
+    action_invocations: tuple[_Invocation, ...] | None = None
+    checks: tuple[_Check, ...] | None = None
     prior_state: _State | None = None
     configuration: Raw = NULL
     # These mark files that are not plans.
@@ -104,6 +126,11 @@ def _refusal(name: str, problem: str) -> UserError:
 def _what_failed(data: bytes, error: ValueError) -> str:
     if not data.strip():
         return "is empty"
+    if _WRAPPER_LINE.search(data):
+        return (
+            "has lines from the wrapper that setup-terraform and setup-opentofu put around the engine. "
+            "Turn that off, with `terraform_wrapper: false` or `tofu_wrapper: false`"
+        )
     if _STREAM.match(data):
         return "is the log that `plan -json` prints, not the plan"
     if data.startswith(b"PK\x03\x04"):
@@ -145,26 +172,34 @@ def _plan(document: _Document, root: _RootModule) -> Plan:
         engine_version=document.terraform_version,
         timestamp=_plausible(document.timestamp),
         errored=document.errored,
-        complete=document.complete,
         # A refresh that finds every object gone leaves no prior state, yet there was one.
         has_state=document.prior_state is not None or bool(document.resource_drift),
         tofu_files=_reads_tofu_files(document),
         outputs_change=_outputs_change(document),
         variables=variables,
         defaults={name: decode(holder.default) for name, holder in declared.items()},
-        configuration=document.configuration,
+        configuration=Configuration(document.configuration),
         configuration_digest=hashlib.sha256(document.configuration).hexdigest(),
         sensitive_inputs=tuple(sensitive),
-        resources=tuple(map(_change, document.resource_changes or ())),
-        drift=tuple(map(_change, document.resource_drift or ())),
+        resources=_changes(document.resource_changes or ()),
+        drift=_changes(document.resource_drift or ()),
         state=_by_address(prior.root_module),
+        invocations=_blocks(invocation.address for invocation in document.action_invocations or ()),
+        failed_checks=_blocks(
+            check.address.to_display for check in document.checks or () if check.status in ("fail", "error")
+        ),
     )
-    for change in plan.changes:
+    for change in plan.planned:
         _ = change.before, change.after  # Refuse malformed values now, before anything is recorded.
-    names = (f"{change.address}{change.deposed}{change.action}" for change in plan.changes)
-    if any("\0" in name for name in (plan.engine_version or "", *names)):
+    names = (f"{change.address}{change.deposed}{change.action}" for change in plan.planned)
+    if any("\0" in name for name in (plan.engine_version or "", *names, *plan.warnings)):
         raise UserError(f"The plan has a NUL in a name, which no engine writes. Make it with {_RECIPE}.")
-    return plan
+    return replace(plan, partial=why_partial(plan, says_complete=document.complete))
+
+
+def _blocks(addresses: Iterable[str]) -> tuple[str, ...]:
+    """Without instance keys, which are values."""
+    return tuple(sorted(set(map(without_keys, addresses))))
 
 
 def _reads_tofu_files(document: _Document) -> bool:
@@ -175,6 +210,10 @@ def _reads_tofu_files(document: _Document) -> bool:
 def _plausible(time: datetime | None) -> datetime | None:
     """Go writes an unset time as the year 1."""
     return time if time and time.tzinfo and 2000 < time.year < 9999 else None
+
+
+def _changes(entries: Iterable[_Entry]) -> tuple[Change, ...]:
+    return tuple(_change(entry) for entry in entries if entry.mode in _MODES)
 
 
 def _change(entry: _Entry) -> Change:
@@ -189,20 +228,20 @@ def _outputs_change(document: _Document) -> bool:
     return any(body.actions != ("no-op",) for body in (document.output_changes or {}).values())
 
 
-def _by_address(root: _Module | None) -> dict[str, StateResource]:
+def _by_address(root: _StateModule | None) -> dict[str, StateResource]:
     state = {}
     modules = [root] if root else []
     while modules:
         module = modules.pop()
         modules += module.child_modules
         for resource in module.resources:
-            if not resource.deposed_key:
+            if resource.mode in _MODES and not resource.deposed_key:
                 address = _full_address(module, resource)
                 state[address] = msgspec.structs.replace(resource, address=address)
     return state
 
 
-def _full_address(module: _Module, resource: StateResource) -> str:
+def _full_address(module: _StateModule, resource: StateResource) -> str:
     """0.12 leaves the module and the index out of the addresses in a state."""
     address = resource.address
     if module.address and not address.startswith("module."):

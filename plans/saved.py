@@ -1,4 +1,4 @@
-"""What a saved plan file holds and its JSON does not: the state's serial and the source.
+"""What a saved plan file holds and its JSON does not: the state's serial, the source and the planning mode.
 
 The format is officially opaque, so each part is optional and a surprise is never an error.
 """
@@ -6,13 +6,14 @@ The format is officially opaque, so each part is optional and a surprise is neve
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import msgspec
 
 from tfwatch.config.errors import UserError
+from tfwatch.plans.model import Partial, Plan
+from tfwatch.plans.protobuf import Message
 from tfwatch.plans.snapshot import (
     LOCK_FILE,
     MAX_FILE_BYTES,
@@ -26,7 +27,10 @@ from tfwatch.plans.snapshot import (
 )
 from tfwatch.plans.values import Value, decode
 
-_VARIABLES_FIELD = 2
+# Field numbers and enum values in the engines' planfile.proto.
+_VARIABLES, _TARGETS, _EXCLUDES, _MODE, _CHECK_RESULTS = 2, 5, 6, 17, 19
+_PARTIAL_MODES = {1: Partial.DESTROY, 2: Partial.REFRESH_ONLY}
+_CHECK_STATUS, _CHECK_PASSED = 3, 1  # Higher ones are failures.
 _UNREADABLE = (OSError, KeyError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
 
@@ -36,6 +40,12 @@ class SavedPlan:
     snapshot: Snapshot | None
     # Those that were given a value; only old engines also record the ones left at their default.
     variables: dict[str, Value] | None = field(repr=False)
+    partial: Partial | None
+    checks_pass: bool  # False also if that could not be read.
+
+    def qualify(self, plan: Plan) -> Plan:
+        """The plan as read from its JSON, which can only hint at the flags that this file records."""
+        return replace(plan, partial=self.partial or plan.partial)
 
 
 def is_saved_plan(path: Path) -> bool:
@@ -53,8 +63,13 @@ def read_saved(path: Path, root: Path | None) -> SavedPlan | None:
         with zipfile.ZipFile(path) as archive:
             with archive.open("tfstate") as state:
                 serial = re.search(rb'"serial":\s*(\d+)', state.read(512))
+            message = _message(archive)
             return SavedPlan(
-                int(serial[1]) if serial else None, _snapshot(archive, root), _variables(archive)
+                serial=int(serial[1]) if serial else None,
+                snapshot=_snapshot(archive, root),
+                variables=_variables(message) if message else None,
+                partial=_partial(message) if message else None,
+                checks_pass=bool(message and _checks_pass(message)),
             )
     except _UNREADABLE:
         return None
@@ -91,40 +106,38 @@ def _directories(installed: list[Installed]) -> dict[str, str]:
     return modules
 
 
-def _variables(archive: zipfile.ZipFile) -> dict[str, Value] | None:
-    """The plan is a protobuf message, in which each variable is a name and a msgpack value."""
+def _message(archive: zipfile.ZipFile) -> Message | None:
+    try:
+        return Message(memoryview(archive.read("tfplan")))
+    except _UNREADABLE:
+        return None
+
+
+def _partial(plan: Message) -> Partial | None:
+    if mode := _PARTIAL_MODES.get(plan.numbers.get(_MODE, 0)):
+        return mode
+    return Partial.TARGETED if plan.parts[_TARGETS] or plan.parts[_EXCLUDES] else None
+
+
+def _checks_pass(plan: Message) -> bool:
+    try:
+        results = map(Message, plan.parts[_CHECK_RESULTS])
+        return all(result.numbers.get(_CHECK_STATUS, 0) <= _CHECK_PASSED for result in results)
+    except ValueError:
+        return False
+
+
+def _variables(plan: Message) -> dict[str, Value] | None:
+    """Each variable is a name, and a message around a msgpack value."""
     try:
         variables = {}
-        for number, entry in _fields(memoryview(archive.read("tfplan"))):
-            if number == _VARIABLES_FIELD:
-                pair = dict(_fields(entry))
-                packed = msgspec.msgpack.decode(dict(_fields(pair[2]))[1])
-                variables[str(pair[1], "utf-8")] = _typed(packed, "dynamic")
-    except (*_UNREADABLE, IndexError, TypeError, UserError):
+        for entry in map(Message, plan.parts[_VARIABLES]):
+            (name,), (value,) = entry.parts[1], entry.parts[2]
+            (packed,) = Message(value).parts[1]
+            variables[str(name, "utf-8")] = _typed(msgspec.msgpack.decode(packed), "dynamic")
+    except (*_UNREADABLE, TypeError, UserError):
         return None
     return variables
-
-
-def _fields(message: memoryview) -> Iterator[tuple[int, memoryview]]:
-    """The length-delimited fields of a protobuf message. Its other fields are all varints."""
-    position = 0
-    while position < len(message):
-        tag, position = _varint(message, position)
-        size, position = _varint(message, position)
-        if tag & 7 == 2:
-            yield tag >> 3, message[position : position + size]
-            position += size
-        elif tag & 7:
-            raise ValueError("unexpected wire type")
-
-
-def _varint(message: memoryview, start: int) -> tuple[int, int]:
-    number = 0
-    for offset in range(10):
-        number |= (message[start + offset] & 0x7F) << (7 * offset)
-        if message[start + offset] < 0x80:
-            return number, start + offset + 1
-    raise ValueError("endless varint")
 
 
 def _typed(value: object, kind: Value) -> Value:

@@ -57,7 +57,7 @@ def plan(job: EngineJob) -> Capture:
 def _plan(job: EngineJob, downloads: Path) -> Capture:
     engine = replace(job.runner, program=engine_under_terragrunt(job.directory, job.runner.env))
     release = engine.release()
-    wrapper = Wrapper(job.scratch / "go-between")
+    wrapper = Wrapper(job.scratch / "wrapper")
     caches = (cache for unit in _units(job.directory) for cache in unit.glob(".terragrunt-cache/*"))
     wrapper.install(engine.program, downloads, caches, skip_lock=release.init_can_skip_lock)
     prefix = ("run", f"--download-dir={downloads}", f"--tf-path={wrapper.path}", "--")
@@ -68,12 +68,12 @@ def _plan(job: EngineJob, downloads: Path) -> Capture:
     def data_dirs() -> list[Path]:
         return list(downloads.rglob(".terraform"))
 
-    if not job.data_dir.exists():  # The first run takes its turn at downloading; a plan must not hold that.
+    if not job.data_dir.exists():  # The first run takes the download lock, which a plan must not hold.
         with shared_providers(terragrunt, own_lock, data_dirs) as (runner, lock):
             wrapper.swap_lock(own_lock, lock)
             runner.run(["init", "-input=false"])
         copy_links(data_dirs(), job.data_dir)
-    with shared_providers(terragrunt, own_lock, data_dirs, take_turns=False) as (runner, lock):
+    with shared_providers(terragrunt, own_lock, data_dirs, wait=False) as (runner, lock):
         wrapper.swap_lock(own_lock, lock)
         finished = run_plan(runner, release, var_files, job.plan_file)
     copy_links(data_dirs(), job.data_dir)
@@ -82,7 +82,7 @@ def _plan(job: EngineJob, downloads: Path) -> Capture:
     local = local_state(working_dir / ".terraform" / RECORD, working_dir, job.terraform_workspace)
     # Only Terragrunt knows the inputs that decrypt a plan. Any other is read without it, at less cost.
     reader = replace(engine, cwd=working_dir) if zipfile.is_zipfile(job.plan_file) else terragrunt
-    # `extra_arguments` may have narrowed the plan, which only its JSON tells.
+    # `extra_arguments` may have narrowed the plan, and only its JSON says what it did cover.
     return capture(
         reader, release, var_files, job.plan_file, finished, root=working_dir, local=local, needs_state=True
     )

@@ -1,3 +1,5 @@
+import json
+
 import psycopg
 import pytest
 
@@ -12,10 +14,11 @@ from tests.engine.helpers import (
     workspace_for,
 )
 from tests.support.postgres import postgres
-from tests.support.stacks import PHANTOM, Stack, provider_mirror, write
+from tests.support.stacks import CLEAN, PHANTOM, Stack, provider_mirror, write
 from tests.support.tools import tool
 from tfwatch.config.workspaces import Workspace
 from tfwatch.engine.failures import FailureKind
+from tfwatch.engine.terragrunt.wrapper import Wrapper
 
 MODULE = """
 variable "prefix" {}
@@ -128,19 +131,58 @@ def test_failures_below_terragrunt_are_explained(planner, tree, files, options, 
     assert found.message.startswith(message)
 
 
-def test_extra_arguments_cannot_make_the_plan_a_destroy(planner, tree):
-    network, _ = units(tree)
-    apply(network)
-    extra = 'extra_arguments "x" {\n commands = ["plan"]\n arguments = ["-destroy", "-lock=true"]\n}\n'
-    write(
-        network.path,
-        {
-            "terragrunt.hcl": NETWORK.replace(
-                '{ source = "../../module" }', f'{{\nsource = "../../module"\n{extra}}}'
-            )
-        },
+EXTRA = """
+terraform {
+  extra_arguments "x" {
+    commands  = ["plan"]
+    arguments = %s
+    env_vars  = %s
+  }
+}
+"""
+
+
+def test_extra_arguments_cannot_change_the_question_unnoticed(planner, tree):
+    source = CLEAN + PHANTOM + 'variable "note" { default = "" }'
+    unit = write(tree / "unit", {"terragrunt.hcl": "", "main.tf": source})
+    stack = Stack(unit, tool("terragrunt"), {"TG_TF_PATH": str(tool("tofu"))})
+    apply(stack)
+
+    def plan_with(*arguments, **env_vars):
+        write(unit, {"terragrunt.hcl": EXTRA % (json.dumps(arguments), json.dumps(env_vars))})
+        return plan(planner, stack)
+
+    whole = plan_with(
+        *("-destroy", "-destroy=true", "--destroy", "--refresh-only=1", "-lock=true"),
+        TF_CLI_ARGS="-refresh-only",
+        TF_CLI_ARGS_plan="'-destroy' -var 'note=* kept'",
     )
-    assert actions(plan(planner, network)) == {}
+    assert (actions(whole), whole.warnings) == ({"terraform_data.stamp": "replace"}, ())
+    assert whole.plan.variables == {"note": "* kept"}
+    targeted = plan_with("-target", "terraform_data.steady")
+    for narrowed in (targeted, plan_with(TF_CLI_ARGS_plan='-des"troy"')):
+        assert (actions(narrowed), narrowed.plan.complete) == ({}, False)
+        assert narrowed.warnings[0].startswith("The plan is partial")
+
+
+@pytest.mark.parametrize(
+    ("given", "passed"),
+    [
+        (
+            "init --upgrade -lockfile readonly -reconfigure --force-copy=true",
+            "init -reconfigure -input=false",
+        ),
+        (
+            "plan -refresh=false -generate-config-out a.tf -lock-timeout=1s",
+            "plan -lock-timeout=1s -lock=false",
+        ),
+        ("plan -var destroy=-destroy --lock=true", "plan -var destroy=-destroy -lock=false"),
+    ],
+)
+def test_the_wrapper_drops_a_flag_however_it_is_written(tmp_path, given, passed):
+    wrapper = Wrapper(tmp_path / "notes")
+    wrapper.install("echo", tmp_path.resolve().parent, [], skip_lock=False)
+    assert Stack(tmp_path, wrapper.path).run(*given.split()).strip() == passed
 
 
 def test_a_plan_that_terragrunt_saved_is_read_in_its_unit(planner, tree):

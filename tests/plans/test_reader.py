@@ -65,6 +65,8 @@ def nested(depth):
         (GOOD.replace('"1.2"', '"2.0"'), "format 2"),
         ('{"format_version": "1.2", "resource_changes": "hush"}', "not in the shape of a plan"),
         ('{"hush": 1}', "not a plan"),
+        (f"[command]/bin/terraform-bin show -json hush\n{GOOD}\n", "`terraform_wrapper: false`"),
+        (f"{GOOD}\r\n::debug::stdout: hush", "`terraform_wrapper: false`"),
         (nested(200), "levels deep"),
         (nested(100_000), "levels deep"),
     ],
