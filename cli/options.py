@@ -7,7 +7,7 @@ from typing import Annotated, TypeVar
 import typer
 
 from tfwatch.config.durations import in_utc, is_duration, parse_duration
-from tfwatch.watch.ranking import FailOn
+from tfwatch.findings.traits import Trait
 
 T = TypeVar("T")
 
@@ -63,11 +63,11 @@ def parse_labels(pairs: list[str] | None) -> dict[str, str]:
     return labels
 
 
-def parse_fail_on(values: list[str] | None) -> set[FailOn]:
+def parse_fail_on(values: list[str] | None) -> set[Trait]:
     words = {word.strip().lower() for value in values or () for word in value.split(",")}
-    if unknown := words - set(FailOn):
-        raise typer.BadParameter(f"--fail-on takes {', '.join(FailOn)}, not {min(unknown)!r}")
-    return {FailOn(word) for word in words}
+    if unknown := words - set(Trait):
+        raise typer.BadParameter(f"--fail-on takes {', '.join(Trait)}, not {min(unknown)!r}")
+    return {Trait(word) for word in words}
 
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
@@ -82,5 +82,5 @@ AfterApply = Annotated[
 ]
 FailOnOption = Annotated[
     list[str] | None,
-    typer.Option("--fail-on", metavar="KINDS", help=f"Exit 3 on such a finding: {', '.join(FailOn)}."),
+    typer.Option("--fail-on", metavar="KINDS", help=f"Exit 3 on such a finding: {', '.join(Trait)}."),
 ]

@@ -14,10 +14,11 @@ from tfwatch.config.errors import Stopped, UserError
 from tfwatch.config.loader import Config, load_config
 from tfwatch.config.schedules import Interval
 from tfwatch.config.workspaces import Workspace
-from tfwatch.watch.discovery.resolve import Estate
+from tfwatch.engine.git.checkouts import Checkouts
+from tfwatch.watch.discovery.resolve import Estate, resolve
 from tfwatch.watch.runs.jobs import Job, run_job
-from tfwatch.watch.runs.scan import Scanner
-from tfwatch.watch.watcher import Watcher
+from tfwatch.watch.watcher import Watcher, build_planner
+from tfwatch.watch.workspaces.sweep import sweep
 
 REDISCOVER_EVERY = timedelta(minutes=1)
 NEEDS_RESTART = ("database", "workers")
@@ -33,7 +34,9 @@ class Live:
     ) -> None:
         """A worker gives its `labels`, be they none, and sees only the workspaces that have them."""
         self._labels = labels
-        self.scanner = Scanner(replace(watcher, config=self._own_part(watcher.config)), stop)
+        self.watcher = replace(watcher, config=self._own_part(watcher.config))
+        self.stop = stop
+        self._checkouts = Checkouts(watcher.home, stop)
         self.estate = Estate(())
         self.workspaces: dict[str, Workspace] = {}
         self.reload_succeeded = True
@@ -42,10 +45,6 @@ class Live:
         self._loaded = self._last_seen = self._signature()
         self._rediscover_at = 0.0
         self._named: set[str] = set()
-
-    @property
-    def watcher(self) -> Watcher:
-        return self.scanner.watcher
 
     def refresh(self) -> bool:
         """Reload the config if it has changed, and look for workspaces if it is time. True if it looked."""
@@ -60,10 +59,10 @@ class Live:
         return True
 
     def execute(self, job: Job) -> datetime | None:
-        """Run a job and log the result. Returns when to try again, after a failure that may pass."""
+        """Run a job and log the result. Returns when to try again, after a transient failure."""
         workspace = self.workspaces.get(job.workspace)
         try:
-            done = workspace and run_job(self.scanner, workspace, job)
+            done = workspace and run_job(self.watcher, workspace, job, self._checkouts, self.stop)
         except Stopped:
             log.info("run interrupted", workspace=job.workspace)
         except (UserError, OSError) as error:
@@ -77,6 +76,13 @@ class Live:
                 (log.warning if done.run.error else log.info)("run finished", run=done.run.id, **said)
                 return done.retry_at
         return None
+
+    def clear_leftovers(self) -> None:
+        """Of a process that was killed."""
+        build_planner(self.watcher.config, self.watcher.home).clear_leftovers()
+
+    def sweep(self) -> None:
+        sweep(self.watcher, self.estate, self._checkouts)
 
     def _own_part(self, config: Config) -> Config:
         return roles.for_serving(config) if self._labels is None else roles.for_working(config, self._labels)
@@ -101,7 +107,8 @@ class Live:
             self.reload_succeeded = False
             log.error("config not reloaded; the old one is still running", error=str(error))
             return
-        self.scanner = Scanner(replace(old, config=config), self.scanner.stop)
+        self.watcher = replace(old, config=config)
+        self._checkouts = Checkouts(old.home, self.stop)  # A fetch that failed may work now.
         self.reload_succeeded, self.reloaded_at, self._rediscover_at = True, old.now(), 0.0
         log.info("config reloaded")
 
@@ -109,7 +116,7 @@ class Live:
         schedules = (entry.schedule for entry in self.watcher.settings.discover)
         pause = min([REDISCOVER_EVERY, *(each.every for each in schedules if isinstance(each, Interval))])
         self._rediscover_at = time.monotonic() + pause.total_seconds()
-        estate = self.scanner.estate(self.watcher.now() - pause)
+        estate = resolve(self.watcher.settings, self._checkouts, fresh_since=self.watcher.now() - pause)
         for problem in set(estate.problems) - set(self.estate.problems):
             log.error("discovery failed", error=problem)
         for warning in set(estate.warnings) - set(self.estate.warnings):

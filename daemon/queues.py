@@ -1,4 +1,4 @@
-"""Where jobs wait for their turn."""
+"""Where jobs wait to be run."""
 
 import threading
 from collections.abc import Callable
@@ -23,7 +23,7 @@ class Queue(Protocol):
 
 
 class ThreadQueue:
-    """First come, first served, so a workspace that always fails takes one turn like any other."""
+    """First come, first served, so a workspace that always fails waits in line like any other."""
 
     def __init__(self, work: Callable[[Job], None], concurrency: Callable[[], int]) -> None:
         self._work, self._concurrency = work, concurrency

@@ -63,9 +63,12 @@ def running(watcher: Watcher, listener: socket.socket, stop: threading.Event) ->
 def _among_replicas(watcher: Watcher) -> Iterator[tuple[Queue, Callable[[], bool]]]:
     """The queue that they share, and whether this one leads."""
     # Procrastinate comes with the `postgres` extra.
-    from tfwatch.daemon.workers.leader import Lead
+    from tfwatch.daemon.workers.leader import Leader
     from tfwatch.daemon.workers.queue import SharedQueue
 
     queue = SharedQueue(watcher.database)
-    with closing(Lead(queue)) as lead, repeating("leading", lead.tick, LEAD_TICK_SECONDS, threading.Event()):
+    with (
+        closing(Leader(queue)) as lead,
+        repeating("leading", lead.tick, LEAD_TICK_SECONDS, threading.Event()),
+    ):
         yield queue, lambda: lead.is_ours

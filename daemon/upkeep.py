@@ -9,7 +9,7 @@ import structlog
 from tfwatch.daemon.live import Live
 from tfwatch.daemon.queues import Queue
 from tfwatch.daemon.scheduler import Scheduler, first_due
-from tfwatch.storage import locks, retention, workspaces
+from tfwatch.storage import retention, workspaces
 from tfwatch.watch.runs.jobs import Job
 from tfwatch.watch.workspaces.sync import enrol_estate
 
@@ -24,7 +24,7 @@ class Upkeep:
     def __init__(
         self, live: Live, scheduler: Scheduler, queue: Queue, leads: Callable[[], bool] = lambda: True
     ) -> None:
-        """Every replica schedules, but only the one that `leads` writes the roster and prunes."""
+        """Every replica schedules, but only the one that `leads` lists the workspaces and prunes."""
         self._live, self._scheduler, self._queue = live, scheduler, queue
         self._leads, self._leading = leads, leads()
         self._clock = scheduler.clock
@@ -37,7 +37,7 @@ class Upkeep:
         with watcher.database.writing() as session:
             if watcher.adopt_key(session):
                 log.warning("the fingerprint key has changed; earlier values cannot be compared")
-        self._live.scanner.planner.clear_leftovers()
+        self._live.clear_leftovers()
 
     def tick(self) -> None:
         """Whatever fails here is tried again at the next tick."""
@@ -61,7 +61,7 @@ class Upkeep:
         new, lost = [], []
         with watcher.database.writing() as session:
             if self._leading:
-                locks.hold(session, "roster")
+                workspaces.lock_list(session)
                 rows = enrol_estate(watcher, session, estate, sole=True)
             else:
                 rows = [row for row in workspaces.every(session) if row.name in known and not row.retired]
@@ -85,8 +85,7 @@ class Upkeep:
         watcher = self._live.watcher
         keep = watcher.settings.retention
         self._prune_at = time.monotonic() + min(PRUNE_EVERY, keep).total_seconds()
-        if not self._live.estate.problems:
-            self._live.scanner.sweep(self._live.estate)
+        self._live.sweep()
         if not self._leading:
             return
         now = self._clock.now()

@@ -200,11 +200,11 @@ class ReceiverRow(Row, table=True):
     quiet_until: datetime | None = _optional(Moment())  # As its Retry-After asked.
     failures: int = 0
     error: str | None = None  # Why the latest attempt failed, if it did.
-    pushed: str | None = _optional(Text())  # The alerts that an Alertmanager may still hold.
+    pushed: str | None = _optional(Text())  # The state that it may still hold.
 
 
 class AnnouncedRow(Row, table=True):
-    """What one receiver has been told is wrong with one workspace."""
+    """What one receiver was notified is wrong with one workspace."""
 
     __tablename__ = "announced"
     __table_args__ = (Index("announced_once", "workspace_id", "receiver", unique=True),)

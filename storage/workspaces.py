@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 from sqlmodel import Session, col, select
 
+from tfwatch.storage import locks
 from tfwatch.storage.inserts import insert_if_absent
 from tfwatch.storage.tables import WorkspaceRow
 
@@ -32,6 +33,11 @@ def lock(session: Session, name: str, origin: str) -> WorkspaceRow:
         return workspace
     insert_if_absent(session, WorkspaceRow(name=name, origin=origin))
     return session.exec(query).one()
+
+
+def lock_list(session: Session) -> None:
+    """Hold the list of workspaces against others who would add to it, until the transaction ends."""
+    locks.hold(session, "roster")  # Earlier releases take it under this name.
 
 
 def by_id(session: Session, workspace_id: int) -> WorkspaceRow:

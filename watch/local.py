@@ -55,9 +55,9 @@ class LocalService:
         return ingested
 
     def scan(self, names: Sequence[str], after_apply: bool, progress: Progress) -> Status:
-        from tfwatch.watch.runs.scan import Scanner
+        from tfwatch.watch.runs.scan import scan
 
-        scanned = Scanner(self.watcher, threading.Event()).scan(names, after_apply, progress)
+        scanned = scan(self.watcher, names, progress, threading.Event(), after_apply=after_apply)
         self._deliver()
         return self.status(scanned)
 

@@ -11,6 +11,7 @@ from tfwatch.config.errors import UserError
 from tfwatch.config.home import Home
 from tfwatch.config.loader import Config
 from tfwatch.config.settings import Settings
+from tfwatch.config.stop import Stop
 from tfwatch.diagnosis.fingerprints import Fingerprinter
 from tfwatch.storage import facts, locks
 from tfwatch.storage.database import Database, Session
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from tfwatch.engine.planner import Planner
 
 
-def build_planner(config: Config, home: Home, stop: threading.Event | None = None) -> "Planner":
+def build_planner(config: Config, home: Home, stop: Stop | None = None) -> "Planner":
     """No plan sees a credential that the config gives only to another workspace, or to a receiver."""
     from tfwatch.engine.planner import Planner  # Queries start no engine.
 
@@ -51,7 +52,7 @@ class Watcher:
         return Fingerprinter(load_key(self.home, shared=self.settings.workers))
 
     def adopt_key(self, session: Session) -> bool:
-        """True if the database knew another. Among workers that is refused, or two would take turns."""
+        """True if the database knew another. Among workers that is refused, or two would keep swapping it."""
         key_id = self.fingerprinter.key_id
         if facts.key_id(session) == key_id:
             return False

@@ -1,6 +1,6 @@
 """One replica of `serve` leads: it alone writes the list of workspaces, prunes and recovers jobs.
 
-Replicas disagree while a new config rolls out, and would otherwise take turns at retiring a workspace.
+Replicas disagree while a new config rolls out, and one would retire a workspace that another brings back.
 """
 
 import uuid
@@ -17,7 +17,7 @@ LEAD = "lead"
 log = structlog.get_logger()
 
 
-class Lead:
+class Leader:
     def __init__(self, queue: SharedQueue) -> None:
         self.is_ours = False
         self._queue, self._holder = queue, uuid.uuid4().hex

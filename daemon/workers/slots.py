@@ -30,7 +30,7 @@ class Slots:
 
     def __init__(self, live: Live, queue: SharedQueue) -> None:
         self._live, self._queue = live, queue
-        self._stop = live.scanner.stop
+        self._stop = live.stop
         self._worker_id: int | None = None
         self._slots: dict[int, Slot] = {}
 

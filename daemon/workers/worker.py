@@ -43,7 +43,7 @@ def working(
     live = Live(watcher, stop, labels)
     with watcher.database.writing() as session:
         watcher.adopt_key(session)
-    live.scanner.planner.clear_leftovers()
+    live.clear_leftovers()
     slots = Slots(live, SharedQueue(watcher.database))
     with ExitStack() as stack:
         if listener:
@@ -73,7 +73,7 @@ class Chores:
             else:
                 log.warning("no workspace is this worker's to plan; check --label and the config")
         if time.monotonic() >= self._sweep_at and not live.estate.problems:
-            live.scanner.sweep(live.estate)
+            live.sweep()
             self._sweep_at = time.monotonic() + SWEEP_EVERY.total_seconds()
 
 

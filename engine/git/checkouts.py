@@ -9,7 +9,6 @@ Every lock is a `Home.lock`, taken in this order:
 """
 
 import shutil
-import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
@@ -18,6 +17,7 @@ from pathlib import Path
 
 from tfwatch.config.errors import Stopped
 from tfwatch.config.home import AT_ONCE, Home
+from tfwatch.config.stop import Stop
 from tfwatch.config.workspaces import Git, Options, Place
 from tfwatch.engine.failures import Failure, FailureKind, RunFailed
 from tfwatch.engine.git.local import local_commit
@@ -38,7 +38,7 @@ class Tree:
 
 
 class Checkouts:
-    def __init__(self, home: Home, stop: threading.Event) -> None:
+    def __init__(self, home: Home, stop: Stop) -> None:
         self.home = home
         self._stop = stop
         self._failed_fetches: dict[FetchTerms, tuple[datetime, Failure, str]] = {}

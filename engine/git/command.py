@@ -1,12 +1,13 @@
 """Start git, and read a commit from it."""
 
-import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
+from typing import IO
 
 from tfwatch.config.home import Home
+from tfwatch.config.stop import Stop
 from tfwatch.engine import process
 from tfwatch.engine.environment import inherited
 from tfwatch.plans.capture import Commit
@@ -37,11 +38,11 @@ SETTINGS = (
 @dataclass(frozen=True)
 class GitCommand:
     home: Home
-    stop: threading.Event | None = None
+    stop: Stop | None = None
     env: Mapping[str, str] = field(default_factory=dict, repr=False)
     timeout: timedelta = timedelta(minutes=5)
 
-    def run(self, cwd: Path, *args: str | Path) -> process.Exited:
+    def run(self, cwd: Path, *args: str | Path, stdin: IO[bytes] | None = None) -> process.Exited:
         env = {name: value for name, value in inherited().items() if name not in REDIRECTIONS}
         return process.run(
             ["git", *(word for setting in SETTINGS for word in ("-c", setting)), *args],
@@ -50,6 +51,7 @@ class GitCommand:
             env={**env, **self.env, "LC_ALL": "C"},
             timeout=self.timeout.total_seconds(),
             stop=self.stop,
+            stdin=stdin,
         )
 
     def commit(self, cwd: Path, revision: str, *options: str) -> Commit | None:

@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import threading
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -10,6 +9,7 @@ from pathlib import Path
 from msgspec import structs
 
 from tfwatch.config.home import Home, slug
+from tfwatch.config.stop import Stop
 from tfwatch.config.workspaces import Git
 from tfwatch.engine.environment import inherited
 from tfwatch.engine.failures import Failure, FailureKind, RunFailed
@@ -25,7 +25,7 @@ BARE = "--git-dir=mirror"
 
 
 class Repository:
-    def __init__(self, git: Git, home: Home, stop: threading.Event, timeout: timedelta) -> None:
+    def __init__(self, git: Git, home: Home, stop: Stop, timeout: timedelta) -> None:
         self.remote = Remote.of(git)
         self.folder = home.folder("git") / slug(self.remote.url)
         self.env = self.remote.environment(inherited())

@@ -11,7 +11,8 @@ from tfwatch.plans.capture import Capture
 from tfwatch.plans.reader import read_plan
 from tfwatch.plans.snapshot import Snapshot
 from tfwatch.watch.local import LocalService
-from tfwatch.watch.runs.record import Attempt, record
+from tfwatch.watch.runs.attempt import Attempt
+from tfwatch.watch.runs.record import record
 from tfwatch.watch.watcher import Watcher
 
 ACTIONS = {"replace": ["delete", "create"]}
@@ -92,4 +93,4 @@ class Recorder:
         self.now += timedelta(hours=1)
         return record(
             self.watcher, Attempt(workspace=workspace, outcome=outcome, **{"at": self.now} | attempt)
-        )
+        ).run

@@ -6,8 +6,8 @@ import pytest
 from tests.support.stacks import CLEAN, write
 from tests.support.tools import tool
 from tfwatch.config.workspaces import Workspace
+from tfwatch.engine.git.checkouts import Checkouts
 from tfwatch.watch.runs.jobs import Job, run_job
-from tfwatch.watch.runs.scan import Scanner
 
 
 @pytest.fixture
@@ -20,9 +20,8 @@ def run(recorder, tmp_path):
         workspace = Workspace(
             **{"name": "prod", "path": tmp_path, "engine": str(tool("terraform"))} | options
         )
-        return run_job(
-            Scanner(recorder.watcher, threading.Event()), workspace, Job("prod", due or recorder.now)
-        )
+        job, stop = Job("prod", due or recorder.now), threading.Event()
+        return run_job(recorder.watcher, workspace, job, Checkouts(recorder.home, stop), stop)
 
     return run
 
@@ -32,7 +31,7 @@ def test_a_job_that_another_run_has_served_is_skipped(run, recorder):
     assert recorder.service.status().workspaces[0].next_run > recorder.now
 
 
-def test_a_passing_failure_is_retried_with_backoff_and_then_left_to_the_schedule(run, recorder, tmp_path):
+def test_a_transient_failure_is_retried_with_backoff_and_then_left_to_the_schedule(run, recorder, tmp_path):
     killed = write(tmp_path, {"killed": "#!/bin/sh\nkill -9 $$\n"}) / "killed"
     killed.chmod(0o755)
     waits = []

@@ -1,9 +1,12 @@
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from datetime import timedelta
 
 import pytest
 
 from tests.support.plans import change
+from tfwatch.diagnosis.diagnose import diagnose
 from tfwatch.watch.errors import OutOfOrderError
 
 pytestmark = pytest.mark.both_databases
@@ -13,6 +16,33 @@ A, B = change("thing.a"), change("thing.b")
 
 def run_count(recorder):
     return len(recorder.service.runs(None, 100, None).runs)
+
+
+@pytest.fixture
+def while_diagnosing(recorder, monkeypatch):
+    """Run a block in the middle of another run's diagnosis."""
+
+    @contextmanager
+    def paused(*changes, **attempt):
+        begun, resume = threading.Event(), threading.Event()
+
+        def slowly(*args, **options):
+            if not begun.is_set():
+                begun.set()
+                resume.wait()
+            return diagnose(*args, **options)
+
+        monkeypatch.setattr("tfwatch.watch.runs.record.diagnose", slowly)
+        with ThreadPoolExecutor() as pool:
+            slow = pool.submit(recorder.plan, *changes, **attempt)
+            try:
+                assert begun.wait(60)
+                yield
+            finally:
+                resume.set()
+            slow.result()
+
+    return paused
 
 
 def test_a_change_is_recurring_at_its_third_run(recorder):
@@ -146,6 +176,34 @@ def test_runs_recorded_at_once_are_taken_one_by_one(recorder):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda _: recorder.plan(A, at=at), range(12)))
     assert recorder.findings()["thing.a"].streak == run_count(recorder) == 12
+
+
+def test_a_slow_diagnosis_stalls_no_other_run(recorder, while_diagnosing):
+    with while_diagnosing(A, workspace="slow"):
+        recorder.plan(B)
+        assert list(recorder.findings()) == ["thing.b"]
+    assert set(recorder.findings()) == {"thing.a", "thing.b"}
+
+
+def test_a_run_that_was_overtaken_is_diagnosed_again(recorder, while_diagnosing):
+    at = recorder.now
+    with while_diagnosing(A, at=at):
+        recorder.plan(A, at=at)
+    (finding,) = recorder.service.status().findings
+    assert (finding.id, finding.streak) == (1, 2)
+
+
+def test_a_plan_that_was_overtaken_by_its_own_retry_counts_once(recorder, while_diagnosing):
+    at = recorder.now
+    with while_diagnosing(A, at=at, digest="one"):
+        recorder.plan(A, at=at, digest="one")
+    assert run_count(recorder) == 1
+
+
+def test_a_run_that_was_overtaken_by_a_later_one_is_refused(recorder, while_diagnosing):
+    with pytest.raises(OutOfOrderError), while_diagnosing(A):
+        recorder.plan(B)
+    assert list(recorder.findings()) == ["thing.b"]
 
 
 def test_a_lost_key_costs_a_warning_and_no_history(recorder, home):

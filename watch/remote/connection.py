@@ -19,7 +19,7 @@ V = TypeVar("V", bound=View)
 Query = Mapping[str, str | int | Sequence[str] | None]
 
 TIMEOUT = httpx.Timeout(60, connect=10)
-# An upload waits for its turn, and then for the diagnosis.
+# An upload waits for a free slot, and then for the diagnosis.
 UPLOAD_TIMEOUT = httpx.Timeout(600, connect=10)
 OUTAGES = (502, 503, 504)
 

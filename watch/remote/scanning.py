@@ -70,13 +70,13 @@ def _finished(daemon: Connection, names: Collection[str], queued: Queued, after_
     ]
 
 
-def _persist(attempt: Callable[[], T], passing: type[UserError]) -> tuple[T, bool]:
+def _persist(attempt: Callable[[], T], transient: type[UserError]) -> tuple[T, bool]:
     """The answer, and whether it took more than one try."""
     began, failed = time.monotonic(), False
     while True:
         try:
             return attempt(), failed
-        except passing:
+        except transient:
             if time.monotonic() - began > OUTAGE_SECONDS:
                 raise
         failed = True

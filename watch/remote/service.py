@@ -9,7 +9,6 @@ from datetime import datetime
 import msgspec
 
 from tfwatch.config.errors import UserError
-from tfwatch.watch.ranking import severity
 from tfwatch.watch.remote.connection import UPLOAD_TIMEOUT, Connection
 from tfwatch.watch.remote.scanning import batches, scan
 from tfwatch.watch.remote.wire import PREFACED_PLAN, Preface
@@ -26,7 +25,9 @@ class RemoteService:
         parts = [self.daemon.get(Status, "/status", workspace=names) for names in batches(workspaces) or [[]]]
         return Status(
             workspaces=[workspace for part in parts for workspace in part.workspaces],
-            findings=sorted((finding for part in parts for finding in part.findings), key=severity),
+            findings=sorted(
+                (finding for part in parts for finding in part.findings), key=lambda each: each.order
+            ),
         )
 
     def history(self, resource: str, workspace: str | None, since: datetime | None) -> History:

@@ -1,1 +1,8 @@
-"""The write path: from a request to plan, or a plan made elsewhere, to a recorded run."""
+"""The write path: from a request to plan, or a plan made elsewhere, to a recorded run.
+
+scan, jobs          what asks for a run: a command, or the daemon's queue
+lock, lease         one run of a workspace at a time: on this machine, and among machines
+attempt             plan, and gather what else needs the checkout
+ingest, plan_files  or take a plan that was made elsewhere
+record              diagnose it, then write it down
+"""

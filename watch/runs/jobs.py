@@ -3,12 +3,16 @@
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
+from tfwatch.config.stop import Stop
 from tfwatch.config.workspaces import Workspace
+from tfwatch.engine.git.checkouts import Checkouts
 from tfwatch.storage import workspaces
 from tfwatch.storage.tables import WorkspaceRow
-from tfwatch.watch.runs.lock import hold
-from tfwatch.watch.runs.scan import Scanner
+from tfwatch.watch.runs.attempt import FromJob, plan
+from tfwatch.watch.runs.lock import locked
+from tfwatch.watch.runs.record import record_locked
 from tfwatch.watch.views import RunView
+from tfwatch.watch.watcher import Watcher
 
 RETRY_DELAYS = tuple(timedelta(seconds=seconds) for seconds in (10, 40, 160, 640))
 # A fetch this recent is fresh enough for a scheduled run, so that one serves many workspaces.
@@ -46,26 +50,35 @@ class Done:
     retry_at: datetime | None
 
 
-def run_job(scanner: Scanner, workspace: Workspace, job: Job) -> Done | None:
+def run_job(
+    watcher: Watcher, workspace: Workspace, job: Job, checkouts: Checkouts, stop: Stop
+) -> Done | None:
     """None if another run has served the job since it fell due: a `scan`, or another replica's."""
-    watcher = scanner.watcher
-    retry_at = None
-
-    def reschedule(row: WorkspaceRow) -> None:
-        nonlocal retry_at
-        now, row.last_job = watcher.now(), job.stamp
-        row.next_run_at = workspace.schedule.next_after(now, workspace.name)
-        if row.failure and row.failure.transient and row.failure_streak <= len(RETRY_DELAYS):
-            retry = now + RETRY_DELAYS[row.failure_streak - 1]
-            retry_at = retry if retry < row.next_run_at else None
-
-    with hold(watcher, workspace, scanner.stop) as held:
-        row = held.row
-        now, last = watcher.now(), row.last_run_at
-        if job.is_served(row, now):
+    with locked(watcher, workspace.name, stop) as lock:
+        now = watcher.now()
+        if job.is_served(lock.row, now):
             with watcher.database.writing() as session:
-                reschedule(workspaces.lock(session, row.name, row.origin))
+                row = workspaces.lock(session, workspace.name, lock.row.origin)
+                row.next_run_at = workspace.schedule.next_after(now, workspace.name)
             return None
-        leeway = min(FETCH_SERVES, abs(now - last) / 2) if last else FETCH_SERVES
-        attempt = held.attempt(scanner.checkouts, job.due if job.requested else now - leeway, job.after_apply)
-        return Done(held.record(attempt, reschedule), retry_at)
+        fresh_since = job.due if job.requested else now - _max_fetch_age(lock.row, now)
+        attempt = plan(
+            watcher, workspace, lock, checkouts, fresh_since=fresh_since, after_apply=job.after_apply
+        )
+        recorded = record_locked(
+            watcher, replace(attempt, origin=FromJob(job.stamp, workspace.schedule)), lock
+        )
+        return Done(recorded.run, _retry_at(recorded.workspace, watcher.now()))
+
+
+def _max_fetch_age(row: WorkspaceRow, now: datetime) -> timedelta:
+    """However short the schedule, a run never makes do with the fetch of the one before it."""
+    return min(FETCH_SERVES, abs(now - row.last_run_at) / 2) if row.last_run_at else FETCH_SERVES
+
+
+def _retry_at(row: WorkspaceRow, now: datetime) -> datetime | None:
+    """After a transient failure, unless the schedule comes round sooner."""
+    if not (row.failure and row.failure.transient) or row.failure_streak > len(RETRY_DELAYS):
+        return None
+    retry = now + RETRY_DELAYS[row.failure_streak - 1]
+    return retry if row.next_run_at and retry < row.next_run_at else None

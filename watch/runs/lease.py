@@ -3,18 +3,18 @@
 import socket
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from tfwatch.config.errors import Stopped, UserError
+from tfwatch.config.stop import Stop
 from tfwatch.storage import leases
-from tfwatch.storage.database import StorageError
-from tfwatch.storage.tables import WorkspaceRow
+from tfwatch.storage.database import Session, StorageError
 from tfwatch.watch.watcher import Watcher
 
 ASK_EVERY_SECONDS = 1
 RENEW_EVERY_SECONDS = 3
-# A plan is interrupted this long before its turn would lapse, because it may take that long to stop.
+# A plan is interrupted this long before its lease would lapse, because it may take that long to stop.
 WIND_DOWN_SECONDS = 14
 
 
@@ -26,59 +26,58 @@ class LeaseLostError(UserError):
         )
 
 
-class Lease(threading.Event):
-    """It stands in for a plan's `stop`, and reads as set too once the turn is about to lapse.
-
-    That takes no thread's help, since one that is waiting for the database could give none.
-    """
-
-    def __init__(self, watcher: Watcher, workspace: str, stop: threading.Event) -> None:
-        super().__init__()
-        self._database, self._workspace, self._stop = watcher.database, workspace, stop
+class Lease:
+    def __init__(self, watcher: Watcher, workspace: str) -> None:
+        self._database, self._workspace = watcher.database, workspace
         self._name = f"workspace:{workspace}"
-        # The home holds it, and has a file lock for the rest. So a restart need not wait for its own turn.
+        # The home holds it, and has a file lock for the rest. So a restart need not wait for its own lease.
         self._holder = f"{socket.gethostname()} {watcher.home.root} {watcher.home.folder().stat().st_ino}"
         self._safe_until = 0.0
 
-    def is_set(self) -> bool:
-        return self._stop.is_set() or time.monotonic() > self._safe_until
+    def take(self) -> bool:
+        """False while another machine holds it."""
+        return self._extend(leases.take)
 
-    def wait(self, timeout: float | None = None) -> bool:
-        return self._stop.wait(timeout) or self.is_set()
-
-    @contextmanager
-    def taken(self) -> Iterator[None]:
-        while not self._extend(afresh=True):
-            if self._stop.wait(ASK_EVERY_SECONDS):
-                raise Stopped
-        over = threading.Event()
-        keeper = threading.Thread(target=self._keep, args=[over], name=f"turn {self._workspace}")
-        keeper.start()
-        try:
-            yield
-        except Stopped:
-            if self._stop.is_set():
-                raise
-            raise LeaseLostError(self._workspace) from None
-        finally:
-            over.set()
-            keeper.join()
-
-    def confirm(self, row: WorkspaceRow) -> None:
-        """Call while recording: it refuses a run that another machine has taken over."""
-        if not leases.renew_beside(row, self._name, self._holder):
-            raise LeaseLostError(self._workspace)
-
-    def _keep(self, over: threading.Event) -> None:
+    def keep_until(self, over: threading.Event) -> None:
         while not over.wait(RENEW_EVERY_SECONDS):
             with suppress(StorageError):
-                self._extend(afresh=False)
+                self._extend(leases.renew)
         with suppress(StorageError), self._database.writing() as session:  # Failing that, it lapses.
             leases.give_up(session, self._name, self._holder)
 
-    def _extend(self, *, afresh: bool) -> bool:
+    def is_lapsing(self) -> bool:
+        """By the clock alone, since a thread that is waiting for the database could raise no alarm."""
+        return time.monotonic() > self._safe_until
+
+    def confirm(self, session: Session) -> None:
+        """Refuse a run that another machine has taken over. None can, until this transaction ends."""
+        if not leases.renew(session, self._name, self._holder):
+            raise LeaseLostError(self._workspace)
+
+    def _extend(self, claim: Callable[[Session, str, str], bool]) -> bool:
         asked = time.monotonic()
         with self._database.writing() as session:
-            held = (leases.take if afresh else leases.renew)(session, self._name, self._holder)
-        self._safe_until = asked + leases.TERM.total_seconds() - WIND_DOWN_SECONDS if held else 0.0
-        return held
+            is_ours = claim(session, self._name, self._holder)
+        self._safe_until = asked + leases.TERM.total_seconds() - WIND_DOWN_SECONDS if is_ours else 0.0
+        return is_ours
+
+
+@contextmanager
+def leased(watcher: Watcher, workspace: str, shutdown: Stop) -> Iterator[Lease]:
+    """Wait for the lease, and renew it for the length of the block."""
+    lease = Lease(watcher, workspace)
+    while not lease.take():
+        if shutdown.wait(ASK_EVERY_SECONDS):
+            raise Stopped
+    over = threading.Event()
+    keeper = threading.Thread(target=lease.keep_until, args=[over], name=f"lease {workspace}")
+    keeper.start()
+    try:
+        yield lease
+    except Stopped:
+        if shutdown.is_set():
+            raise
+        raise LeaseLostError(workspace) from None
+    finally:
+        over.set()
+        keeper.join()

@@ -1,23 +1,29 @@
-"""Record a run. Scheduled runs, `scan` and `ingest` all come through here."""
+"""Diagnose an attempt, and record it as a run. Scheduled runs, `scan` and `ingest` all come through here."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+import time
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from tfwatch.alerts.transitions import announce
-from tfwatch.diagnosis.diagnose import Memory, diagnose
+from tfwatch.diagnosis.diagnose import Memory, Report, diagnose
 from tfwatch.engine.failures import Failure, FailureKind
-from tfwatch.plans.capture import Capture, Commit
-from tfwatch.storage import runs, workspaces
-from tfwatch.storage.database import Session
+from tfwatch.plans.capture import Capture
+from tfwatch.storage import memories, runs, workspaces
+from tfwatch.storage.database import DatabaseAwayError, Session
 from tfwatch.storage.ledger import Ledger
 from tfwatch.storage.runs import Run
 from tfwatch.storage.tables import ContextRow, RunRow, WorkspaceOrigin, WorkspaceRow
 from tfwatch.storage.totals import Total
 from tfwatch.watch.errors import OutOfOrderError
 from tfwatch.watch.queries.runs import run_view
+from tfwatch.watch.runs.attempt import Attempt, FromIngest, FromJob
+from tfwatch.watch.runs.lease import Lease
+from tfwatch.watch.runs.lock import Lock
 from tfwatch.watch.views import RunView
 from tfwatch.watch.watcher import Watcher
+
+# How long a finished plan waits for a database that is away.
+DATABASE_WAIT_SECONDS = 120
 
 ERRORED = Failure(
     FailureKind.OTHER,
@@ -32,49 +38,49 @@ STATE_VANISHED = Failure(
 )
 
 
-@dataclass(frozen=True, kw_only=True)
-class Attempt:
-    workspace: str
-    at: datetime
-    outcome: Capture | Failure
-    commit: Commit | None = None
-    seconds: float | None = None
-    after_apply: bool = False
-    partial: bool = False
-    digest: str | None = None  # Tells a plan that is sent twice.
-    detail: str = field(default="", repr=False)  # The rest of a failure, which is never stored.
+class Recorded(NamedTuple):
+    run: RunView
+    workspace: WorkspaceRow  # As the run left it.
+    repeated: bool = False  # The attempt was on record already, and nothing has changed.
 
 
-def record(
-    watcher: Watcher, attempt: Attempt, amend: Callable[[WorkspaceRow], None] | None = None
-) -> RunView:
-    """In one transaction, which `amend` joins. A plan that is on record already gives the run it made."""
-    with watcher.database.writing() as session:
-        workspace = workspaces.lock(session, attempt.workspace, WorkspaceOrigin.PUSHED)
-        if attempt.digest and (attempt.digest, attempt.at) == (workspace.last_digest, workspace.last_run_at):
-            return run_view(runs.page(session, workspace.id, None, 1)[0])
-        _check_order(attempt, workspace, watcher.now())
-        run = RunRow(
-            workspace_id=workspace.id,
-            seq=workspace.last_seq + 1,
-            at=attempt.at,
-            duration_ms=None if attempt.seconds is None else round(attempt.seconds * 1000),
-            result="failed",
-            after_apply=attempt.after_apply,
-        )
-        outcome = _vetted(attempt.outcome, expects_state=workspace.had_state or attempt.after_apply)
-        if isinstance(outcome, Failure):
-            run.failure = outcome
-        else:
-            run.partial = attempt.partial or not outcome.plan.complete
-            _diagnose(watcher, session, workspace, run, outcome)
-        context = _context(attempt)
-        runs.add(session, run, context)
-        _advance(workspace, run, attempt)
-        if amend:
-            amend(workspace)
-        announce(session, workspace, watcher.settings, watcher.now())
-        return run_view(Run(run, workspace.name, context))
+class Diagnosed(NamedTuple):
+    capture: Capture
+    report: Report
+    partial: bool
+
+
+def record_locked(watcher: Watcher, attempt: Attempt, lock: Lock) -> Recorded:
+    """For a plan made here, which no sender would repeat. It waits out a restart of the database."""
+    deadline = time.monotonic() + DATABASE_WAIT_SECONDS
+    while True:
+        try:
+            return record(watcher, attempt, lock.lease)
+        except DatabaseAwayError:  # If only the answer to a commit was lost, the next try finds that run.
+            if time.monotonic() > deadline or lock.shutdown.wait(1):
+                raise
+
+
+def record(watcher: Watcher, attempt: Attempt, lease: Lease | None = None) -> Recorded:
+    """A diagnosis may be slow, so it holds no transaction, and is made again if its memory went stale."""
+    name = attempt.workspace
+    while True:
+        with watcher.database.reading() as session:
+            seen = workspaces.named(session, name) or WorkspaceRow(name=name, origin=WorkspaceOrigin.PUSHED)
+            if (attempt.digest, attempt.at) == (seen.last_digest, seen.last_run_at):
+                return Recorded(run_view(runs.page(session, seen.id, None, 1)[0]), seen, repeated=True)
+            memory = Memory(seen.memory, memories.recall(session, seen.id))
+        _check_order(attempt, seen, watcher.now())
+
+        outcome = _vetted(attempt.outcome, expects_state=seen.had_state or attempt.after_apply)
+        result = outcome if isinstance(outcome, Failure) else _diagnose(watcher, attempt, outcome, memory)
+
+        with watcher.database.writing() as session:
+            workspace = workspaces.lock(session, name, seen.origin)
+            if (workspace.last_seq, workspace.resets) == (seen.last_seq, seen.resets):
+                if lease:
+                    lease.confirm(session)
+                return Recorded(_write(watcher, session, workspace, attempt, result), workspace)
 
 
 def _check_order(attempt: Attempt, workspace: WorkspaceRow, now: datetime) -> None:
@@ -104,27 +110,54 @@ def _vetted(outcome: Capture | Failure, *, expects_state: bool) -> Capture | Fai
     return outcome
 
 
-def _diagnose(
-    watcher: Watcher, session: Session, workspace: WorkspaceRow, run: RunRow, capture: Capture
-) -> None:
-    watcher.adopt_key(session)
-    ledger = Ledger(session, workspace.id)
+def _diagnose(watcher: Watcher, attempt: Attempt, capture: Capture, memory: Memory) -> Diagnosed:
+    partial = attempt.partial or not capture.plan.complete
     report = diagnose(
         capture,
-        Memory(workspace.memory, ledger.memories),
-        at=run.at,
+        memory,
+        at=attempt.at,
         fingerprinter=watcher.fingerprinter,
         recurrence=watcher.settings.recurrence,
-        after_apply=run.after_apply,
-        partial=run.partial,
+        after_apply=attempt.after_apply,
+        applied_commit=attempt.applied_commit,
+        partial=partial,
         show_values=watcher.settings.values == "unmarked",
     )
-    ledger.enter(run, report.findings)
-    workspace.memory = report.workspace_memory
-    workspace.had_state |= bool(capture.serial or capture.plan.state)
+    return Diagnosed(capture, report, partial)
+
+
+def _write(
+    watcher: Watcher, session: Session, workspace: WorkspaceRow, attempt: Attempt, result: Diagnosed | Failure
+) -> RunView:
+    run = RunRow(
+        workspace_id=workspace.id,
+        seq=workspace.last_seq + 1,
+        at=attempt.at,
+        duration_ms=None if attempt.seconds is None else round(attempt.seconds * 1000),
+        result="failed",
+        after_apply=attempt.after_apply,
+    )
+    if isinstance(result, Failure):
+        run.failure = result
+    else:
+        watcher.adopt_key(session)
+        _enter(session, workspace, run, result)
+    context = _context(attempt)
+    runs.add(session, run, context)
+    _advance(workspace, run, attempt)
+    _note_origin(watcher, workspace, attempt)
+    announce(session, workspace, watcher.settings, watcher.now())
+    return run_view(Run(run, workspace.name, context))
+
+
+def _enter(session: Session, workspace: WorkspaceRow, run: RunRow, diagnosed: Diagnosed) -> None:
+    capture, report, run.partial = diagnosed
     run.result = "changes" if capture.plan.has_changes else "clean"
     run.counts = capture.plan.counts() or None
     run.warnings = (*capture.warnings, *report.warnings) or None
+    Ledger(session, workspace.id).enter(run, report.findings)
+    workspace.memory = report.workspace_memory
+    workspace.had_state |= bool(capture.serial or capture.plan.state)
 
 
 def _context(attempt: Attempt) -> ContextRow | None:
@@ -154,3 +187,16 @@ def _advance(workspace: WorkspaceRow, run: RunRow, attempt: Attempt) -> None:
         workspace.failing_since = workspace.failing_since or run.at
     else:
         workspace.failure_streak, workspace.failing_since, workspace.last_success_at = 0, None, run.at
+
+
+def _note_origin(watcher: Watcher, workspace: WorkspaceRow, attempt: Attempt) -> None:
+    match attempt.origin:
+        case FromJob(stamp, schedule):
+            workspace.last_job = stamp
+            workspace.next_run_at = schedule.next_after(watcher.now(), workspace.name)
+        case FromIngest(labels):
+            configured = watcher.settings.workspace(workspace.name)
+            if workspace.retired and not configured:  # No config has it any more, and plans still arrive.
+                workspace.origin = WorkspaceOrigin.PUSHED
+            workspace.retired = False
+            workspace.labels = {**workspace.labels, **labels, **(configured.labels if configured else {})}

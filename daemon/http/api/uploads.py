@@ -52,7 +52,7 @@ class Particulars(Asked):
 
 def uploads(live: Live) -> APIRouter:
     router = APIRouter()
-    turns = asyncio.Semaphore(AT_ONCE)
+    slots = asyncio.Semaphore(AT_ONCE)
 
     @router.post("/ingest", openapi_extra={"requestBody": BODY})
     async def ingest(request: Request, particulars: Annotated[Particulars, Query()]) -> Ingested:
@@ -60,7 +60,7 @@ def uploads(live: Live) -> APIRouter:
         if request.headers.get("Content-Encoding", "gzip").lower() not in ("gzip", "identity"):
             raise HTTPException(415, "Send the plan as it is, or compressed with gzip.")
         prefaced = request.headers.get("Content-Type", "").startswith(PREFACED_PLAN)
-        async with turns:  # Until then the body waits on the network, and takes no memory here.
+        async with slots:  # Until then the body waits on the network, and takes no memory here.
             body = await _receive(request)
             return await run_in_threadpool(_record, live.watcher, particulars, body, prefaced)
 
@@ -68,7 +68,7 @@ def uploads(live: Live) -> APIRouter:
 
 
 async def _receive(request: Request) -> bytes:
-    """The gate limits the size. A sender that stalls must not keep its turn."""
+    """The gate limits the size. A sender that stalls must not keep its slot."""
     body = io.BytesIO()
     chunks = request.stream()
     try:

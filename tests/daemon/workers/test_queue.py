@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from tfwatch.daemon.workers.leader import Lead
+from tfwatch.daemon.workers.leader import Leader
 from tfwatch.daemon.workers.queue import SharedQueue
 from tfwatch.storage.database import StorageError
 from tfwatch.watch.runs.jobs import Job
@@ -110,7 +110,7 @@ def test_only_a_silent_workers_jobs_are_recovered(queue, worker, fleet):
     fleet.pass_seconds(60)
     assert queue.report_in(living) == living
 
-    lead = Lead(queue)
+    lead = Leader(queue)
     lead.tick()
     assert fleet.jobs() == [("prod", "doing"), ("test", "doing")], (
         "it may have been the database that was away"

@@ -1,13 +1,12 @@
 """Each process insists on the ${REFERENCES} that it uses, and on no others."""
 
-import threading
 from unittest.mock import Mock
 
 import pytest
 
 from tests.support.stacks import CLEAN, write
 from tfwatch.config.errors import UserError
-from tfwatch.watch.runs.scan import Scanner
+from tfwatch.watch.local import LocalService
 
 RED, BLUE = {"team": "red"}, {"team": "blue"}
 SERVE = None
@@ -73,5 +72,5 @@ def test_a_local_scan_refuses_to_plan_with_an_unset_reference(fleet, monkeypatch
     provide(monkeypatch, ["TIER", "DEFAULT", "SKIP"])
     fleet.configure(**settings(fleet))
     with pytest.raises(UserError, match=f"(?s)has a problem.*{missing} is not set"):
-        Scanner(fleet.watcher("laptop"), threading.Event()).scan([name], False, Mock())
+        LocalService(fleet.watcher("laptop")).scan([name], False, Mock())
     assert fleet.runs(name) == []

@@ -9,7 +9,7 @@ from tfwatch.config.schedules import Interval
 from tfwatch.config.workspaces import Workspace
 from tfwatch.daemon.scheduler import Scheduler
 from tfwatch.daemon.upkeep import Upkeep
-from tfwatch.daemon.workers.leader import Lead
+from tfwatch.daemon.workers.leader import Leader
 from tfwatch.daemon.workers.queue import SharedQueue
 from tfwatch.daemon.workers.slots import Slots
 from tfwatch.watch.runs.jobs import Job
@@ -19,7 +19,7 @@ def replica(fleet, stack, machine):
     """Returns its lead, and a function that does one round of its work."""
     live = fleet.live(machine)
     queue = SharedQueue(live.watcher.database)
-    lead = Lead(queue)
+    lead = Leader(queue)
     scheduler = stack.enter_context(closing(Scheduler(queue.put, live.watcher.now)))
     upkeep = Upkeep(live, scheduler, queue, lambda: lead.is_ours)
     return lead, lambda: (lead.tick(), upkeep.tick())
