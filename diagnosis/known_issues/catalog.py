@@ -28,14 +28,15 @@ class KnownIssue(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     types: tuple[str, ...]
     module: str | None = None  # A regular expression that is found in the module's source.
     action: str | None = None
-    attributes: tuple[str, ...] = ()  # Globs over paths without list indexes. None for a whole resource.
+    attributes: tuple[str, ...] = ()  # Globs over paths without list indexes. Empty for a whole resource.
     when: Condition = Condition.DIFFERS
-    before: str | None = None  # Regular expressions for a whole side, or for each member of a list.
+    before: str | None = None  # Regular expressions for a whole side.
     after: str | None = None
-    given: dict[str, str] = {}  # The same, for the planned values of other attributes.
+    apart_from: str | None = None  # The sides are the same once this expression's matches are taken out.
+    held_as: str | None = None  # The planned value, made of attributes in the state: "{name}:{qualifier}".
+    given: dict[str, str] = {}  # Regular expressions for other planned attributes.
     unchanged: tuple[str, ...] = ()
-    held_in: str | None = None  # Another attribute, under which the state already has the planned value.
-    is_sign: bool = False  # The conditions rule out a real change.
+    is_sign: bool = False  # The conditions above rule out a real change.
     cause: Cause
     summary: str  # A clause without its subject, which is the value.
     cure: str
