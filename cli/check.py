@@ -10,6 +10,8 @@ import typer
 from tfwatch.cli import terminal
 from tfwatch.cli.context import Context
 from tfwatch.cli.options import FINDINGS_MATCHED, Json, parse_fail_on
+from tfwatch.config.errors import UserError
+from tfwatch.config.lists import in_a_line
 
 if TYPE_CHECKING:
     from tfwatch.watch.views import Status
@@ -70,8 +72,13 @@ def check(
         typer.echo(
             check_formats.markdown(answer) if style is Format.MARKDOWN else check_formats.github(answer)
         )
-    if not answer.passed:
+    if any(finding.fails for finding in answer.findings):
         raise typer.Exit(FINDINGS_MATCHED)
+    if untraced := [finding.address for finding in answer.findings if finding.untraced]:
+        raise UserError(
+            f"The tracing budget ran out for {in_a_line(untraced, 3)}, so a phantom may have been missed. "
+            "Simplify the expressions that lead there, or review them by hand."
+        )
 
 
 def _recall(here: Context, name: str | None, directory: Path | None) -> "Status | None":

@@ -17,7 +17,7 @@ MARKER = "<!-- tfwatch check -->"  # Lets a pipeline find its own comment, to up
 
 def show(answer: Checked) -> None:
     for finding in _notable(answer):
-        terminal.say(_title(finding), kind=phrases.standing(finding))
+        terminal.say(_title(finding), kind=phrases.state(finding))
         for line in _details(answer, finding):
             terminal.say(line, indent=2)
         terminal.say()
@@ -30,7 +30,7 @@ def markdown(answer: Checked) -> str:
     parts = [
         MARKER,
         f"### tfwatch: {_conclusion(answer)}",
-        _fenced([answer.directory, *_circumstances(answer)]),
+        _fenced([answer.directory, *_circumstances(answer), *(f"Warning: {w}" for w in answer.warnings)]),
     ]
     room = COMMENT_BYTES - 200 - sum(len(part.encode()) + 2 for part in parts)
     for shown, finding in enumerate(notable):
@@ -45,7 +45,7 @@ def markdown(answer: Checked) -> str:
 
 
 def github(answer: Checked) -> str:
-    commands = []
+    commands = [f"::warning title=tfwatch::{_escaped(warning, '%')}" for warning in answer.warnings]
     for finding in _notable(answer):
         properties = {"title": _title(finding)}
         # A downloaded module is no part of the pull request.
@@ -53,7 +53,7 @@ def github(answer: Checked) -> str:
             properties = {"file": _from_top(answer, guilty.file), "line": str(guilty.line)} | properties
         written = ",".join(f"{name}={_escaped(value, '%:,')}" for name, value in properties.items())
         message = "%0A".join(_escaped(line, "%") for line in _details(answer, finding))
-        level = "error" if finding.fails else "warning" if finding.new else "notice"
+        level = "error" if finding.fails or finding.untraced else "warning" if finding.new else "notice"
         commands.append(f"::{level} {written}::{message}")
     return "\n".join([*commands, _conclusion(answer)])
 
@@ -65,7 +65,11 @@ def _notable(answer: Checked) -> list[CheckedFinding]:
 def _conclusion(answer: Checked) -> str:
     failing = sum(finding.fails for finding in answer.findings)
     noun = "new finding" if answer.baseline else "finding"
-    return f"Failed on {phrases.count(failing, noun)}." if failing else "Passed."
+    if failing:
+        return f"Failed on {phrases.count(failing, noun)}."
+    if not answer.passed:
+        return "Could not tell: the tracing budget ran out."
+    return "Passed, but the plan is partial." if answer.partial else "Passed."
 
 
 def _circumstances(answer: Checked) -> Iterator[str]:
@@ -75,8 +79,8 @@ def _circumstances(answer: Checked) -> Iterator[str]:
 
 
 def _title(finding: CheckedFinding) -> str:
-    standing = phrases.standing(finding) + ("" if finding.new else ", not new")
-    return f"{standing}: {phrases.resource(finding.address, finding.deposed)}: {phrases.why(finding)}"
+    state = phrases.state(finding) + ("" if finding.new else ", not new")
+    return f"{state}: {phrases.resource(finding.address, finding.deposed)}: {phrases.why(finding)}"
 
 
 def _details(answer: Checked, finding: CheckedFinding) -> Iterator[str]:

@@ -5,7 +5,7 @@ from collections import defaultdict
 _VARINT, _LENGTH_DELIMITED = 0, 2
 
 
-class Message:
+class Fields:
     """One level of a message, by field number. Raises `ValueError` if it is none."""
 
     def __init__(self, data: memoryview) -> None:

@@ -13,7 +13,7 @@ import msgspec
 
 from tfwatch.config.errors import UserError
 from tfwatch.plans.model import Partial, Plan
-from tfwatch.plans.protobuf import Message
+from tfwatch.plans.protobuf import Fields
 from tfwatch.plans.snapshot import (
     LOCK_FILE,
     MAX_FILE_BYTES,
@@ -106,34 +106,34 @@ def _directories(installed: list[Installed]) -> dict[str, str]:
     return modules
 
 
-def _message(archive: zipfile.ZipFile) -> Message | None:
+def _message(archive: zipfile.ZipFile) -> Fields | None:
     try:
-        return Message(memoryview(archive.read("tfplan")))
+        return Fields(memoryview(archive.read("tfplan")))
     except _UNREADABLE:
         return None
 
 
-def _partial(plan: Message) -> Partial | None:
+def _partial(plan: Fields) -> Partial | None:
     if mode := _PARTIAL_MODES.get(plan.numbers.get(_MODE, 0)):
         return mode
     return Partial.TARGETED if plan.parts[_TARGETS] or plan.parts[_EXCLUDES] else None
 
 
-def _checks_pass(plan: Message) -> bool:
+def _checks_pass(plan: Fields) -> bool:
     try:
-        results = map(Message, plan.parts[_CHECK_RESULTS])
+        results = map(Fields, plan.parts[_CHECK_RESULTS])
         return all(result.numbers.get(_CHECK_STATUS, 0) <= _CHECK_PASSED for result in results)
     except ValueError:
         return False
 
 
-def _variables(plan: Message) -> dict[str, Value] | None:
+def _variables(plan: Fields) -> dict[str, Value] | None:
     """Each variable is a name, and a message around a msgpack value."""
     try:
         variables = {}
-        for entry in map(Message, plan.parts[_VARIABLES]):
+        for entry in map(Fields, plan.parts[_VARIABLES]):
             (name,), (value,) = entry.parts[1], entry.parts[2]
-            (packed,) = Message(value).parts[1]
+            (packed,) = Fields(value).parts[1]
             variables[str(name, "utf-8")] = _typed(msgspec.msgpack.decode(packed), "dynamic")
     except (*_UNREADABLE, TypeError, UserError):
         return None

@@ -97,3 +97,22 @@ def test_a_comment_fits_the_limit_and_users_text_stays_inside_its_fence(cli, tmp
     annotations = cli("check", "plan.json", "--source", ".", "--format", "github", code=3).stdout.splitlines()
     assert len(annotations) == 401
     assert "<b>%2C%25" in annotations[0]
+
+
+def test_a_partial_plan_passes_only_with_a_word_in_every_format(cli, tmp_path):
+    write(tmp_path, {"main.tf": CLEAN, "plan.json": plan_json(complete=False).decode()})
+    for style in ("terminal", "markdown", "github"):
+        done = cli("check", "plan.json", "--source", ".", "--format", style)
+        assert "Passed, but the plan is partial." in done.stdout
+        assert "as with -target" in (done.stderr if style == "terminal" else done.stdout)
+    assert cli.json("check", "plan.json", "--source", ".")["partial"]
+
+
+def test_a_destroy_plan_is_judged_by_check_and_leaves_the_history_as_it_was(cli, stack):
+    cli("scan", stack.path)
+    (before,) = cli.json("status")["findings"]
+    stack.run("plan", "-destroy", "-out=tfplan")
+    assert "as with -destroy" in cli("ingest", stack.path / "tfplan", "-w", before["workspace"]).stderr
+    assert cli.json("status")["findings"] == [before]
+    answer = cli.json("check", stack.path / "tfplan", "--base", "main", "--fail-on", "pending", code=3)
+    assert sorted(failing(answer)) == ["terraform_data.stamp", "terraform_data.steady"]

@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -19,11 +19,11 @@ from tfwatch.diagnosis.model import Diagnosis, Key
 from tfwatch.engine.git.local import repository_root
 from tfwatch.engine.programs import is_root_module
 from tfwatch.findings.severity import severity
+from tfwatch.findings.traits import Trait, fails
 from tfwatch.plans.capture import Capture
 from tfwatch.watch.check import baselines
 from tfwatch.watch.check.baselines import Baseline
 from tfwatch.watch.check.views import Checked, CheckedFinding
-from tfwatch.watch.ranking import FailOn, traits
 from tfwatch.watch.runs.plan_files import describes, read_supplied, source_of
 from tfwatch.watch.views import Status
 from tfwatch.watch.watcher import build_planner
@@ -40,7 +40,7 @@ class CheckRequest:
     workspace: str | None = None
     var_files: tuple[Path, ...] = ()
     base: str | None = None
-    fail_on: Collection[FailOn] = ()
+    fail_on: Collection[Trait] = ()
 
 
 def check(request: CheckRequest, config: Config, home: Home, recall: Recall) -> Checked:
@@ -76,9 +76,12 @@ def check(request: CheckRequest, config: Config, home: Home, recall: Recall) -> 
             baseline = baselines.of_revision(request.base, directory, capture, plan, home, now)
         else:
             baseline = baselines.of_history(history) if history else Baseline()
-    findings = _judged(look_ahead(capture, now), baseline, {FailOn.PHANTOM, *request.fail_on})
+    # The gate judges whatever would be applied, a destroy plan's deletes included.
+    found = look_ahead(replace(capture, plan=replace(capture.plan, partial=None)), now)
+    findings = _judged(found, baseline, {Trait.PHANTOM, *request.fail_on})
     return Checked(
-        passed=not any(finding.fails for finding in findings),
+        passed=not any(finding.fails or finding.untraced for finding in findings),
+        partial=not capture.plan.complete,
         directory=directory.resolve()
         .relative_to(repository_root(directory) or directory.resolve())
         .as_posix(),
@@ -108,7 +111,7 @@ def _plan(
     return build_planner(config, home).plan(own, own.path, needs_state=False)
 
 
-def _judged(found: Mapping[Key, Diagnosis], baseline: Baseline, fail_on: set[FailOn]) -> list[CheckedFinding]:
+def _judged(found: Mapping[Key, Diagnosis], baseline: Baseline, fail_on: set[Trait]) -> list[CheckedFinding]:
     findings = []
     for key, diagnosis in found.items():
         new = not baseline.has(key, diagnosis)
@@ -122,7 +125,7 @@ def _judged(found: Mapping[Key, Diagnosis], baseline: Baseline, fail_on: set[Fai
                 location=diagnosis.trail[0] if diagnosis.trail else None,
                 advice=advice(diagnosis),
                 new=new,
-                fails=new and bool(traits(diagnosis) & fail_on),
+                fails=new and fails(diagnosis, fail_on),
             )
         )
     return sorted(findings, key=lambda f: (not f.fails, bool(f.root), severity(f, f.address)))

@@ -9,15 +9,18 @@ class CheckedFinding(Diagnosed):
     advice: list[str]
     new: bool
     fails: bool
+    untraced: bool  # The tracing budget ran out, so it may be a phantom whatever its verdict.
 
     @property
     def notable(self) -> bool:
         """A real change is what a pull request is for, and needs no remark."""
-        return self.fails or bool(self.hazards) or self.verdict in (Verdict.PHANTOM, Verdict.SUSPECTED)
+        is_doubtful = self.untraced or self.verdict in (Verdict.PHANTOM, Verdict.SUSPECTED)
+        return self.fails or is_doubtful or bool(self.hazards)
 
 
 class Checked(Answer):
     passed: bool
+    partial: bool  # The plan leaves something out, which was therefore not checked.
     directory: str  # The root module, from the top of its repository. Locations start there.
     baseline: str | None  # What the findings were compared with.
     counts: dict[str, int]
