@@ -13,6 +13,7 @@ from msgspec import Struct, field
 
 from tfwatch.diagnosis.model import Cause, Diagnosis, Hazard, Verdict
 from tfwatch.findings.cascades import Family
+from tfwatch.findings.real_changes import RealChange, beside
 from tfwatch.storage.findings import Finding
 from tfwatch.storage.tables import WorkspaceRow
 
@@ -45,6 +46,8 @@ class Event(StrEnum):
     NEW = "new"
     PHANTOM = "phantom"
     HAZARD = "hazard"
+    DRIFT = "drift"
+    PENDING = "pending"
     UNSILENCED = "unsilenced"
     FAILING = "failing"
     RETIRED = "retired"
@@ -73,6 +76,10 @@ class Item(Struct, frozen=True, kw_only=True):
     cascade: tuple[str, ...]
     command: str
     url: str | None
+    drifted: bool = False
+    real_changes: tuple[RealChange, ...] = ()  # In it or in its cascade, that its verdict does not tell of.
+    supersedes: int | None = None
+    superseded_by: int | None = None
 
 
 class Outage(Struct, frozen=True, kw_only=True):
@@ -114,7 +121,15 @@ def item(family: Family[Finding], workspace: str, external_url: str | None) -> I
         cascade=tuple(follower.address for follower in family.cascade),
         command=shlex.join(["tfwatch", "explain", finding.address, "-w", workspace]),
         url=_link(external_url, "findings", str(finding.id)),
+        drifted=finding.drifted,
+        real_changes=tuple(real_changes(family, depth=1)),  # Further down, a map's key may be a value.
+        supersedes=finding.supersedes,
     )
+
+
+def real_changes(family: Family[Finding], depth: int | None = None) -> list[RealChange]:
+    members = [(each.address, each.diagnosis) for each in (family.root, *family.cascade)]
+    return beside(family.root.diagnosis.verdict, members, depth)
 
 
 def outage(workspace: WorkspaceRow) -> Outage | None:

@@ -11,12 +11,15 @@ from msgspec.structs import replace
 from tfwatch.alerts import messages
 from tfwatch.alerts.messages import Event, Item, Message, Outage
 from tfwatch.alerts.routing import is_failing, routed
-from tfwatch.config.alerting import Receiver, Webhook, separately
+from tfwatch.config.alerting import Receiver, Route, Webhook, separately
 from tfwatch.config.settings import Settings
 from tfwatch.diagnosis.model import Hazard, Verdict
+from tfwatch.findings.cascades import Family
 from tfwatch.findings.current import OpenFindings, read_open_findings
+from tfwatch.findings.real_changes import RealChange
 from tfwatch.storage import outbox
 from tfwatch.storage.database import Session
+from tfwatch.storage.findings import Finding
 from tfwatch.storage.tables import AnnouncedRow, OutboxRow, WorkspaceRow
 
 # A program must get every finding, so more than this make several messages. People get a count.
@@ -30,6 +33,9 @@ class NotifiedFinding(Struct, frozen=True, omit_defaults=True):
     phantom: bool = False
     hazards: tuple[Hazard, ...] = ()
     silenced: bool = False
+    # Of it and its cascade, as they last were. What they gain is news.
+    outside_edits: dict[int, int] = {}
+    pending: tuple[RealChange, ...] = ()
 
 
 class Notified(Struct, frozen=True, omit_defaults=True):
@@ -54,7 +60,7 @@ def announce(session: Session, workspace: WorkspaceRow, settings: Settings, now:
             continue
         row.told = msgspec.json.encode(after).decode()
         outbox.add(session, row)
-        for event, findings, failure in _news(before, after, retired=workspace.retired):
+        for event, findings, failure in _news(before, after, current, receiver):
             size = MAX_IN_A_WEBHOOK if isinstance(receiver, Webhook) else len(findings) or 1
             for start in range(0, len(findings) or 1, size):
                 message = Message(
@@ -82,23 +88,37 @@ def _to_notify(before: Notified, current: OpenFindings, receiver: Receiver, sett
     }
     for family in routed(current, receiver, settings.recurrence, before.findings):
         item = messages.item(family, workspace.name, settings.external_url)
-        known = findings.get(item.id, NotifiedFinding(item))
-        hazards = tuple(sorted({*known.hazards, *item.hazards}))
-        findings[item.id] = NotifiedFinding(item, known.phantom or item.verdict is Verdict.PHANTOM, hazards)
+        findings[item.id] = _updated(findings.get(item.id, NotifiedFinding(item)), item, family)
     failing = before.failure or is_failing(workspace, receiver)
     return Notified(findings, messages.outage(workspace) if failing else None)
 
 
+def _updated(known: NotifiedFinding, item: Item, family: Family[Finding]) -> NotifiedFinding:
+    edits = {each.id: each.diagnosis.outside_edits for each in (family.root, *family.cascade)}
+    return NotifiedFinding(
+        item,
+        phantom=known.phantom or item.verdict is Verdict.PHANTOM,
+        hazards=tuple(sorted({*known.hazards, *item.hazards})),
+        outside_edits={key: count for key, count in edits.items() if count},
+        pending=tuple(each for each in messages.real_changes(family) if each.verdict is Verdict.PENDING),
+    )
+
+
 def _news(
-    before: Notified, after: Notified, *, retired: bool
+    before: Notified, after: Notified, current: OpenFindings, route: Route
 ) -> Iterator[tuple[Event, list[Item], Outage | None]]:
-    ended = [known.item for key, known in before.findings.items() if key not in after.findings]
-    if retired:
+    successors = {finding.supersedes: finding.id for finding in current.findings}
+    ended = [
+        replace(known.item, superseded_by=successors.get(key))
+        for key, known in before.findings.items()
+        if key not in after.findings
+    ]
+    if current.workspace.retired:
         yield Event.RETIRED, ended, before.failure
         return
     items = defaultdict(list, {Event.RESOLVED: ended})
     for key, known in after.findings.items():
-        if event := _change(before.findings.get(key), known):
+        if event := _change(before.findings.get(key), known, route):
             items[event].append(known.item)
     if before.failure and not after.failure:
         yield Event.RECOVERED, [], before.failure
@@ -107,11 +127,25 @@ def _news(
         yield Event.FAILING, [], after.failure
 
 
-def _change(before: NotifiedFinding | None, after: NotifiedFinding) -> Event | None:
+def _change(before: NotifiedFinding | None, after: NotifiedFinding, route: Route) -> Event | None:
     if before is None:
         return Event.NEW
     if after.phantom and not before.phantom:
         return Event.PHANTOM
     if after.hazards != before.hazards:
         return Event.HAZARD
+    if Verdict.DRIFT in route.verdicts and _edited_outside(before, after):
+        return Event.DRIFT
+    if Verdict.PENDING in route.verdicts and _joined_by_real_change(before, after):
+        return Event.PENDING
     return Event.UNSILENCED if before.silenced and not after.silenced else None
+
+
+def _edited_outside(before: NotifiedFinding, after: NotifiedFinding) -> bool:
+    # An earlier release announced the first edit, and kept no count.
+    known = {before.item.id: int(before.item.verdict is Verdict.DRIFT)} | before.outside_edits
+    return any(count > known.get(key, 0) for key, count in after.outside_edits.items())
+
+
+def _joined_by_real_change(before: NotifiedFinding, after: NotifiedFinding) -> bool:
+    return before.item.verdict is not Verdict.PENDING and not set(after.pending) <= set(before.pending)

@@ -7,9 +7,10 @@ from datetime import datetime
 from tfwatch.alerts.messages import Event, Item, Message
 from tfwatch.config.lists import in_a_line
 from tfwatch.diagnosis.model import Verdict
+from tfwatch.findings.real_changes import named
 from tfwatch.findings.severity import severity
 
-MAX_NAMED = 3  # Of a finding's attributes, and of its cascade.
+MAX_NAMED = 3  # Of a finding's attributes, of its cascade, and of its real changes.
 MAX_QUOTE_LENGTH = 300
 MAX_COMMAND_LENGTH = 1000
 CONTROL_CODES = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -17,6 +18,8 @@ TITLES = {
     Event.NEW: "{workspace}: {count} new {findings}",
     Event.PHANTOM: "{workspace}: {count} {findings} now proven phantom",
     Event.HAZARD: "{workspace}: {count} {findings} with a new hazard",
+    Event.DRIFT: "{workspace}: {count} {findings} with a new change made outside Terraform",
+    Event.PENDING: "{workspace}: {count} {findings} joined by a real change",
     Event.UNSILENCED: "{workspace}: {count} {findings} still open, and no longer silenced",
     Event.RESOLVED: "{workspace}: {count} {findings} resolved",
     Event.FAILING: "{workspace}: plans are failing",
@@ -30,6 +33,10 @@ VERDICTS = {
     Verdict.PENDING: "Pending",
     Verdict.DRIFT: "Drift",
     None: "Hazard",
+}
+REAL_CHANGES = {
+    Verdict.DRIFT: "Also changed outside Terraform",
+    Verdict.PENDING: "Also a real change, waiting to be applied",
 }
 
 
@@ -84,7 +91,11 @@ def description(item: Item, style: Style) -> str:
     attributes = f" for {_some(item.attributes, style)}" if item.attributes and item.action else ""
     where = f" ({_quote(f'{item.location.file}:{item.location.line}', style)})" if item.location else ""
     cascade = f" It drags along {_some(item.cascade, style)}." if item.cascade else ""
-    return f"{planned}{attributes}: {item.why}{where}. Since {_time(item.first_seen)}.{cascade}"
+    real = "".join(
+        f" {REAL_CHANGES[verdict]}: {_some(names, style)}." if names else f" {REAL_CHANGES[verdict]}."
+        for verdict, names in named(item.real_changes, item.address).items()
+    )
+    return f"{planned}{attributes}: {item.why}{where}. Since {_time(item.first_seen)}.{cascade}{real}"
 
 
 def _open(item: Item, style: Style) -> str:
@@ -96,7 +107,8 @@ def _open(item: Item, style: Style) -> str:
 
 def _ended(item: Item, style: Style) -> str:
     cascade = f", and {len(item.cascade):,} that it dragged along" if item.cascade else ""
-    return f"{_resource(item, style)} ({item.verdict or 'hazard'}, since {_time(item.first_seen)}){cascade}"
+    ended = f"{_resource(item, style)} ({item.verdict or 'hazard'}, since {_time(item.first_seen)}){cascade}"
+    return f"{ended}. Another change is planned for it now." if item.superseded_by else ended
 
 
 def _about_failure(message: Message, style: Style) -> list[str]:

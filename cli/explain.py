@@ -43,12 +43,26 @@ def show(answer: "Explanation") -> None:
     if finding.onset:
         terminal.say(" ".join(finding.onset))
     _show_cascade(answer)
+    for verdict, changes in phrases.real_changes(finding, answer.cascade).items():
+        terminal.say(f"Also {changes}", kind=verdict)
     if finding.hazards:
         terminal.say(f"Hazard: {', '.join(finding.hazards)}", kind="hazard")
     if finding.silenced:
         terminal.say("It is silenced, so it raises no alert.")
     for sentence in answer.advice:
         terminal.say(sentence)
+    if answer.superseded:
+        _show_superseded(answer.superseded, now)
+
+
+def _show_superseded(earlier: "Explanation", now: datetime) -> None:
+    finding = earlier.finding
+    terminal.say()
+    terminal.say(
+        f"Until {phrases.minute(finding.last_seen, now)}, as finding {finding.id}: {phrases.why(finding)}"
+    )
+    terminal.say(f"{earlier.headline} {phrases.record(earlier, now)}", kind=phrases.state(finding))
+    _show_cascade(earlier)
 
 
 def _show_cascade(answer: "Explanation") -> None:

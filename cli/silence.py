@@ -9,12 +9,14 @@ import typer
 from tfwatch.cli import terminal
 from tfwatch.cli.context import Context
 from tfwatch.cli.options import InWorkspace, Json, Resource, parse_seconds, usage_checked
+from tfwatch.config.lists import abridged
 from tfwatch.watch import phrases
 
 if TYPE_CHECKING:
     from tfwatch.watch.views import Silences
 
 HEADER = ("ID", "WORKSPACE", "RESOURCE", "MUTES", "UNTIL", "BY", "REASON")
+MAX_WARNINGS = 10
 
 app = typer.Typer(help="Mute a finding and its cascade until a date.", no_args_is_help=True)
 
@@ -34,7 +36,7 @@ def add(
     author: Annotated[str | None, typer.Option(help="Default: your login name.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Mute the open findings that match. A new action or blamed attribute is not muted."""
+    """Mute the open findings that match. A new action or attribute, or a real change on a phantom, is not."""
     from pydantic import ValidationError
 
     from tfwatch.watch.requests import SilenceRequest
@@ -98,3 +100,5 @@ def _show(answer: "Silences", as_json: bool) -> None:
         terminal.table(HEADER, rows)
     else:
         terminal.say("No silence is in force.")
+    for warning in abridged(answer.warnings, MAX_WARNINGS):
+        terminal.note(warning)

@@ -97,5 +97,5 @@ def _finding_row(family: "Family[FindingView]", now: datetime) -> list[Cell]:
     finding, cascade = family
     state = "silenced" if finding.silenced else phrases.state(finding)
     resource = phrases.resource(finding.address, finding.deposed) + (f" (+{len(cascade)})" if cascade else "")
-    why = phrases.why_folded(family)
+    why = phrases.why(finding, cascade)
     return [Tinted(state, state), finding.workspace, resource, brief(now - finding.first_seen), why]

@@ -43,5 +43,6 @@ def families(findings: Sequence[F], workspace: Callable[[F], Hashable] = lambda 
 
 
 def family_of(finding: F, findings: Sequence[F]) -> Family[F]:
-    """The one that it is the root of, or else follows in. `findings` are one workspace's, and include it."""
-    return next(family for family in families(findings) if finding in (family.root, *family.cascade))
+    """The one that it is the root of, or else follows in, among its workspace's `findings`."""
+    found = (family for family in families(findings) if finding in (family.root, *family.cascade))
+    return next(found, Family(finding, []))

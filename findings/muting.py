@@ -6,8 +6,12 @@ from tfwatch.config.alerting import Ignore
 from tfwatch.config.patterns import matches
 from tfwatch.diagnosis.model import Cause, Diagnosis
 from tfwatch.findings.cascades import families
+from tfwatch.findings.real_changes import beside, dotted, riding
+from tfwatch.plans.values import ValuePath
 from tfwatch.storage.findings import Finding
 from tfwatch.storage.tables import SilenceRow
+
+FOLLOWING = (Cause.CASCADE, Cause.DEFERRED_READ)
 
 
 def muted(findings: Sequence[Finding], silences: Sequence[SilenceRow], rules: Sequence[Ignore]) -> set[int]:
@@ -20,16 +24,16 @@ def muted(findings: Sequence[Finding], silences: Sequence[SilenceRow], rules: Se
     hidden = {f.id for f in findings if _is_muted(f, by_address.get(f.address, ()), rules)}
     for root, cascade in families(findings):
         if root.id in hidden:
-            hidden.update(follower.id for follower in cascade if _only_follows(follower.diagnosis))
+            hidden.update(follower.id for follower in cascade if _only_follows(follower, root))
     return hidden
 
 
-def covers(pattern: str, path: Sequence[str | int]) -> bool:
+def covers(pattern: str, path: ValuePath) -> bool:
     """`tags` covers every tag, and `tags.Owner` that one alone."""
-    return any(matches(pattern, ".".join(map(str, path[: depth + 1]))) for depth in range(len(path)))
+    return any(matches(pattern, dotted(path[: depth + 1])) for depth in range(len(path)))
 
 
-def blamed_paths(diagnosis: Diagnosis) -> list[tuple[str | int, ...]]:
+def blamed_paths(diagnosis: Diagnosis) -> list[ValuePath]:
     if diagnosis.action == "delete":  # More than any attribute, so no rule about one can hide it.
         return []
     paths = [blame.path for blame in diagnosis.blames if blame.path]
@@ -37,18 +41,35 @@ def blamed_paths(diagnosis: Diagnosis) -> list[tuple[str | int, ...]]:
     return paths + [(attribute,) for attribute in diagnosis.attributes if attribute not in detailed]
 
 
+def own_paths(diagnosis: Diagnosis) -> list[ValuePath]:
+    """The blamed paths, less those of a real change or of drift that rides along."""
+    riders = {tuple(value.path) for value in riding(diagnosis)}
+    riders |= {each.path for each in diagnosis.blames if each.drifted and each.verdict != diagnosis.verdict}
+    return [path for path in blamed_paths(diagnosis) if path not in riders]
+
+
 def _is_muted(finding: Finding, silences: Iterable[SilenceRow], rules: Iterable[Ignore]) -> bool:
     diagnosis = finding.diagnosis
     silences = [silence for silence in silences if silence.action == diagnosis.action]
     rules = [rule for rule in rules if _names(rule.address, finding.address)]
+    if not silences and not rules:
+        return False
     if any(rule.attribute is None for rule in rules):
         return True
     paths = blamed_paths(diagnosis)
     if not paths:
         return any(not silence.attributes for silence in silences)
-    patterns = [pattern for silence in silences for pattern in silence.attributes]
-    patterns += [rule.attribute for rule in rules if rule.attribute]
-    return all(any(covers(pattern, path) for pattern in patterns) for path in paths)
+    own = set(own_paths(diagnosis))
+    covered = _covered([rule.attribute for rule in rules if rule.attribute], paths)
+    for silence in silences:
+        named = _covered(silence.attributes, paths)
+        # The phantom's silence stops at the phantom, however wide. What rides along needs one of its own.
+        covered |= (named & own) or named
+    return covered.issuperset(paths)
+
+
+def _covered(patterns: Sequence[str], paths: Iterable[ValuePath]) -> set[ValuePath]:
+    return {path for path in paths if any(covers(pattern, path) for pattern in patterns)}
 
 
 def _names(pattern: str, address: str) -> bool:
@@ -56,6 +77,9 @@ def _names(pattern: str, address: str) -> bool:
     return matches(pattern, address) or matches(f"{pattern}[*]", address)
 
 
-def _only_follows(diagnosis: Diagnosis) -> bool:
-    """A change of its own, riding along in a cascade, must not be hidden with the root."""
-    return all(blame.cause in (Cause.CASCADE, Cause.DEFERRED_READ) for blame in diagnosis.blames)
+def _only_follows(follower: Finding, root: Finding) -> bool:
+    """A change or a verdict of its own must not be hidden with the root."""
+    diagnosis = follower.diagnosis
+    if beside(root.diagnosis.verdict, [(follower.address, diagnosis)]):
+        return False
+    return all(blame.cause in FOLLOWING and not blame.drifted for blame in diagnosis.blames)

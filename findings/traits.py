@@ -4,7 +4,7 @@ from collections.abc import Collection
 from enum import StrEnum
 
 from tfwatch.diagnosis.model import Verdict
-from tfwatch.findings.severity import Judged
+from tfwatch.findings.real_changes import JudgedByValue, riding
 
 
 class Trait(StrEnum):
@@ -17,9 +17,12 @@ class Trait(StrEnum):
     ANY = "any"
 
 
-def traits(finding: Judged, *, recurring: bool = False) -> set[Trait]:
-    """Every finding is `ANY`, which is left out."""
+def traits(finding: JudgedByValue, *, recurring: bool = False) -> set[Trait]:
+    """Its verdict, those of the real changes that ride on it, and the facts beside them."""
     held = {Trait(finding.verdict)} if finding.verdict else set()
+    held.update(Trait(value.verdict) for value in riding(finding))
+    if finding.drifted:
+        held.add(Trait.DRIFT)
     if finding.hazards:
         held.add(Trait.HAZARD)
     if recurring and finding.action == "replace":
@@ -27,7 +30,7 @@ def traits(finding: Judged, *, recurring: bool = False) -> set[Trait]:
     return held
 
 
-def fails(finding: Judged, fail_on: Collection[Trait], *, recurring: bool = False) -> bool:
+def fails(finding: JudgedByValue, fail_on: Collection[Trait], *, recurring: bool = False) -> bool:
     """Unlike a receiver, a command that fails on a suspicion fails on the proof too."""
     held = traits(finding, recurring=recurring) | {Trait.ANY}
     if finding.verdict == Verdict.PHANTOM:

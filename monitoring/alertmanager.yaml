@@ -20,17 +20,14 @@ route:
 
 inhibit_rules:
   # A resource alerts under one name: the finding, if tfwatch pushes it; else phantom, else hazard,
-  # else drift, else recurring replacement.
+  # else recurring replacement. Drift is a fact of its own, which a phantom or a hazard must not hide.
   - source_matchers: ['alertname = "TfwatchFinding"']
     target_matchers: ['alertname =~ "Tfwatch(Phantom|Hazard|Drift|RecurringReplacement)"']
     equal: [workspace, address]
   - source_matchers: ['alertname = "TfwatchPhantom"']
-    target_matchers: ['alertname =~ "Tfwatch(Hazard|Drift|RecurringReplacement)"']
+    target_matchers: ['alertname =~ "Tfwatch(Hazard|RecurringReplacement)"']
     equal: [workspace, address]
-  - source_matchers: ['alertname = "TfwatchHazard"']
-    target_matchers: ['alertname =~ "Tfwatch(Drift|RecurringReplacement)"']
-    equal: [workspace, address]
-  - source_matchers: ['alertname = "TfwatchDrift"']
+  - source_matchers: ['alertname =~ "Tfwatch(Hazard|Drift)"']
     target_matchers: ['alertname = "TfwatchRecurringReplacement"']
     equal: [workspace, address]
 

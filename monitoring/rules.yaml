@@ -15,15 +15,16 @@ groups:
             topk by (workspace) (1, max_over_time(timestamp(tfwatch_workspace_info)[10m:]))
           )
 
+      - record: tfwatch:unsilenced_findings
+        expr: |
+          (max by (workspace, address) (last_over_time(tfwatch_finding_silenced[10m])) == 0)
+          + on (workspace) group_left (team, owner, env, environment) tfwatch:workspaces
+
       # The findings that may alert: not silenced, and not following from another finding.
       - record: tfwatch:root_findings
         expr: |
-          (
-            max by (workspace, address) (last_over_time(tfwatch_finding_silenced[10m])) == 0
-            unless
-            max by (workspace, address) (last_over_time(tfwatch_finding_cascade[10m])) == 1
-          )
-          + on (workspace) group_left (team, owner, env, environment) tfwatch:workspaces
+          tfwatch:unsilenced_findings unless on (workspace, address)
+          max by (workspace, address) (last_over_time(tfwatch_finding_cascade[10m])) == 1
 
       - alert: TfwatchPhantom
         expr: |
@@ -58,10 +59,18 @@ groups:
           summary: "{{ $labels.address }} in {{ $labels.workspace }} has a hazard. Read it before the next apply."
           command: *explain
 
+      # Drift that rides on a phantom, or on a cascade, is the resource's own, and no root speaks for it.
       - alert: TfwatchDrift
         expr: |
-          tfwatch:root_findings and on (workspace, address)
-          last_over_time(tfwatch_finding_info{verdict="drift"}[10m])
+          (
+            tfwatch:root_findings and on (workspace, address)
+            last_over_time(tfwatch_finding_info{verdict="drift"}[10m])
+          )
+          or
+          (
+            tfwatch:unsilenced_findings and on (workspace, address)
+            max_over_time(tfwatch_finding_drifted[10m]) == 1
+          )
         labels:
           severity: warning
         annotations:

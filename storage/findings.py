@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, or_
+from sqlalchemy import ColumnElement, func, or_
 from sqlalchemy import select as select_columns
 from sqlmodel import Session, col, select
 
@@ -26,6 +26,8 @@ class Finding(NamedTuple):
     last_seen: datetime
     resolved_at: datetime | None
     diagnosis: Diagnosis
+    supersedes: int | None
+    superseded_by: int | None
 
     @property
     def root(self) -> str | None:
@@ -34,7 +36,13 @@ class Finding(NamedTuple):
     @property
     def confirmed(self) -> bool:
         """One plan may have overlapped someone's apply, so alerts wait for a second, or for proof."""
-        return self.runs > 1 or self.diagnosis.verdict == Verdict.PHANTOM
+        planned_before = self.runs > 1 or self.supersedes is not None
+        return planned_before or self.diagnosis.verdict == Verdict.PHANTOM
+
+    @property
+    def drifted(self) -> bool:
+        """A diagnosis from an earlier release says so only through its verdict."""
+        return self.diagnosis.drifted or (self.diagnosis.verdict == Verdict.DRIFT and not self.root)
 
 
 class Resource(NamedTuple):
@@ -61,6 +69,17 @@ def open_in(session: Session, workspace_ids: Collection[int]) -> list[Finding]:
     """Oldest first."""
     session.flush()
     return _findings(session, _IS_OPEN, col(FindingRow.workspace_id).in_(workspace_ids))
+
+
+def open_beside(session: Session, resolved: Finding) -> list[Finding]:
+    """What was open in its workspace when a resolved finding was last planned, itself included."""
+    last_seq = session.exec(select(func.max(SpanRow.last_seq)).where(SpanRow.finding_id == resolved.id)).one()
+    return _findings(
+        session,
+        col(FindingRow.workspace_id) == resolved.workspace_id,
+        col(FindingRow.first_seq) <= (last_seq or resolved.first_seq),
+        or_(_IS_OPEN, col(FindingRow.resolved_at) >= resolved.resolved_at),
+    )
 
 
 def any_open(session: Session, workspace_id: int) -> bool:

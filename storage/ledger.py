@@ -1,4 +1,4 @@
-"""Carry a workspace's open findings and spans from one successful run to the next."""
+"""Carry a workspace's open findings, spans and silences from one successful run to the next."""
 
 from collections.abc import Mapping
 
@@ -6,7 +6,8 @@ from sqlmodel import Session, col, select
 
 from tfwatch.diagnosis.diagnose import Outcome
 from tfwatch.diagnosis.model import Key
-from tfwatch.storage.tables import FindingRow, RunRow, SpanRow
+from tfwatch.storage import silences
+from tfwatch.storage.tables import FindingRow, RunRow, SilenceRow, SpanRow
 
 
 class Ledger:
@@ -26,23 +27,53 @@ class Ledger:
         return {key: row.memory for key, row in self._findings.items() if row.memory is not None}
 
     def enter(self, run: RunRow, outcomes: Mapping[Key, Outcome]) -> None:
+        muting = self._silences(run.workspace_id)
         unseen = dict(self._findings)
         seen = []
         for key, outcome in outcomes.items():
-            continued = unseen.pop(outcome.was, None) if outcome.was else None
-            seen.append((key, outcome, continued or self._open(key, outcome, run)))
+            last = unseen.pop(outcome.was, None) if outcome.was else None
+            continued = None if outcome.supersedes else last
+            seen.append((key, outcome, last, continued or self._open(key, outcome, run)))
         self._session.flush()  # New findings get their ids in one batch.
-        for key, outcome, finding in seen:
+        for key, outcome, last, finding in seen:
+            if last and last is not finding:
+                self._resolve(last, run)
+                last.superseded_by, finding.supersedes = finding.id, last.id
             self._extend_span(finding, outcome, run)
             finding.address, finding.deposed = key
             finding.diagnosis, finding.memory = outcome.diagnosis, outcome.memory
             finding.last_seen = run.at
             finding.runs += 1
         for key, finding in unseen.items():
-            self._end_span(finding, run)
             # A partial plan resolves nothing, unless another finding has moved in at the address.
-            if not run.partial or key in outcomes:
-                finding.resolved_at, finding.memory = run.at, None
+            if run.partial and key not in outcomes:
+                self._end_span(finding, run)
+            else:
+                self._resolve(finding, run)
+        for silence, findings in muting:
+            self._carry(silence, findings)
+
+    def _silences(self, workspace_id: int) -> list[tuple[SilenceRow, list[FindingRow]]]:
+        """Each with the findings that it is for. Where deposed objects share an address, its action tells."""
+        at_address: dict[str, list[FindingRow]] = {}
+        for finding in self._findings.values():
+            at_address.setdefault(finding.address, []).append(finding)
+        muting = []
+        for silence in silences.of_workspace(self._session, workspace_id):
+            here = at_address.get(silence.address, [])
+            muting.append((silence, [f for f in here if f.diagnosis.action == silence.action] or here))
+        return muting
+
+    def _carry(self, silence: SilenceRow, findings: list[FindingRow]) -> None:
+        """A silence moves with its finding, and ends with it: the next one may be a real change."""
+        if still_open := [finding for finding in findings if not finding.resolved_at]:
+            silence.address = still_open[0].address
+        else:
+            silences.remove(self._session, silence)
+
+    def _resolve(self, finding: FindingRow, run: RunRow) -> None:
+        self._end_span(finding, run)
+        finding.resolved_at, finding.memory = run.at, None
 
     def _open(self, key: Key, outcome: Outcome, run: RunRow) -> FindingRow:
         finding = FindingRow(

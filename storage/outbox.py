@@ -91,7 +91,8 @@ def release(receiver: ReceiverRow, holder: str) -> None:
 
 
 def revision(session: Session, now: datetime) -> tuple[object, ...]:
-    """Cheap to read, and different after any run, retirement, or start or end of a silence."""
-    watched = select(func.count(), func.sum(WorkspaceRow.last_seq)).where(~col(WorkspaceRow.retired))
+    """Cheap to read, and different after any run, reset, retirement, or start or end of a silence."""
+    changes = func.sum(WorkspaceRow.last_seq + WorkspaceRow.resets)
+    watched = select(func.count(), changes).where(~col(WorkspaceRow.retired))
     silences = select(func.count(), func.max(SilenceRow.id)).where(SilenceRow.expires_at > now)
     return (*session.exec(watched).one(), *session.exec(silences).one())

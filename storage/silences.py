@@ -14,6 +14,10 @@ def in_force(session: Session, now: datetime) -> Sequence[tuple[SilenceRow, str]
     return session.exec(query.order_by(col(SilenceRow.id))).all()
 
 
+def of_workspace(session: Session, workspace_id: int) -> Sequence[SilenceRow]:
+    return session.exec(select(SilenceRow).where(SilenceRow.workspace_id == workspace_id)).all()
+
+
 def add(session: Session, silence: SilenceRow) -> None:
     session.add(silence)
     session.flush()

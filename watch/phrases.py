@@ -1,13 +1,16 @@
 """Words that the terminal and the pages both use."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from tfwatch.findings.cascades import Family
-    from tfwatch.watch.views import Diagnosed, Explanation, FindingView
+from tfwatch.config.lists import in_a_line
+from tfwatch.findings.real_changes import beside, named
 
+if TYPE_CHECKING:
+    from tfwatch.watch.views import Diagnosed, Explanation
+
+MAX_REAL_CHANGES = 3
 PLANNED = {"none": "nothing"}
 PAST = {
     "create": "Created",
@@ -45,9 +48,23 @@ def state(finding: "Diagnosed") -> str:
 standing = state  # Until cli/check_formats.py has moved to the new name.
 
 
-def why(finding: "Diagnosed") -> str:
+def why(finding: "Diagnosed", cascade: Sequence["Diagnosed"] = ()) -> str:
+    """Neither a verdict nor a fold may hide a real change or a hazard."""
     reason = ": ".join(part for part in (finding.action, finding.summary) if part)
-    return f"{reason} [{', '.join(finding.hazards)}]" if finding.hazards and finding.action else reason
+    notes = [", ".join(finding.hazards)] if finding.hazards and finding.action else []
+    if hazards := sorted({hazard for each in cascade for hazard in each.hazards}):
+        notes.append(f"cascade: {', '.join(hazards)}")
+    notes += [f"also {each}" for each in real_changes(finding, cascade).values()]
+    return " ".join([reason, *(f"[{note}]" for note in notes)])
+
+
+def real_changes(finding: "Diagnosed", cascade: Sequence["Diagnosed"]) -> dict[str, str]:
+    """What its verdict leaves out, by verdict, as in "pending: input, replace thing.db"."""
+    changes = beside(finding.verdict, [(each.address, each) for each in (finding, *cascade)])
+    return {
+        verdict: f"{verdict}: {in_a_line(names, MAX_REAL_CHANGES)}" if names else verdict
+        for verdict, names in named(changes, finding.address).items()
+    }
 
 
 def tally(counts: Mapping[str, int]) -> str:
@@ -60,12 +77,7 @@ def record(explanation: "Explanation", now: datetime) -> str:
     plans, since = count(explanation.plans, "plan"), day(finding.first_seen, now)
     if finding.action is None:
         return f"Seen in {plans} since {since}."
-    sentence = f"{PAST.get(finding.action, 'Planned')} in {finding.streak:,} of {plans} since {since}"
+    streak = min(finding.streak, explanation.plans)  # A streak runs on from the finding that this superseded.
+    sentence = f"{PAST.get(finding.action, 'Planned')} in {streak:,} of {plans} since {since}"
     survived = explanation.applies_survived
     return f"{sentence}; survived {count(survived, 'apply', 'applies')}." if survived else f"{sentence}."
-
-
-def why_folded(family: "Family[FindingView]") -> str:
-    """A fold must not hide a hazard."""
-    hazards = sorted({hazard for each in family.cascade for hazard in each.hazards})
-    return why(family.root) + (f" [cascade: {', '.join(hazards)}]" if hazards else "")

@@ -2,8 +2,12 @@
 
 from datetime import timedelta
 
-from tfwatch.findings.muting import blamed_paths, covers
-from tfwatch.storage import findings, silences
+from tfwatch.config.lists import in_a_line
+from tfwatch.findings.cascades import families
+from tfwatch.findings.current import read_open_findings
+from tfwatch.findings.muting import blamed_paths, covers, own_paths
+from tfwatch.findings.real_changes import dotted
+from tfwatch.storage import findings, silences, workspaces
 from tfwatch.storage.database import Session
 from tfwatch.storage.findings import Finding
 from tfwatch.storage.tables import SilenceRow
@@ -25,7 +29,7 @@ def add_silence(watcher: Watcher, request: SilenceRequest) -> Silences:
                 workspace_id=finding.workspace_id,
                 address=finding.address,
                 action=finding.diagnosis.action,
-                attributes=(request.attribute,) if request.attribute else _blamed(finding),
+                attributes=(request.attribute,) if request.attribute else _own(finding),
                 reason=request.reason,
                 author=request.author,
                 created_at=now,
@@ -33,7 +37,8 @@ def add_silence(watcher: Watcher, request: SilenceRequest) -> Silences:
             )
             silences.add(session, silence)
             added.append(_view(silence, workspace))
-    return Silences(silences=added)
+        warnings = _left_unmuted(watcher, session, matching)
+    return Silences(silences=added, warnings=warnings)
 
 
 def list_silences(watcher: Watcher, workspace: str | None) -> Silences:
@@ -76,7 +81,31 @@ def _matching(session: Session, request: SilenceRequest) -> tuple[str, list[Find
 
 
 def _blamed(finding: Finding) -> tuple[str, ...]:
-    return tuple(".".join(map(str, path)) for path in blamed_paths(finding.diagnosis))
+    return tuple(map(dotted, blamed_paths(finding.diagnosis)))
+
+
+def _own(finding: Finding) -> tuple[str, ...]:
+    return tuple(map(dotted, own_paths(finding.diagnosis)))
+
+
+def _left_unmuted(watcher: Watcher, session: Session, silenced: list[Finding]) -> list[str]:
+    """Whoever adds a silence should know at once of the real changes that will go on alerting."""
+    workspace = workspaces.by_id(session, silenced[0].workspace_id)
+    (current,) = read_open_findings(session, [workspace], watcher.settings.ignore, watcher.now())
+    ids = {finding.id for finding in silenced}
+    warnings = []
+    for root, cascade in families(current.findings):
+        for finding in (root, *cascade):
+            if finding.id in current.silenced or ids.isdisjoint((finding.id, root.id)):
+                continue
+            if riders := sorted(set(_blamed(finding)) - set(_own(finding))):
+                warnings.append(
+                    f"{finding.address} is not muted while a real change rides along: "
+                    f"{in_a_line(riders, 3)}. Apply that, or silence it too, with --attribute."
+                )
+            elif root.id in current.silenced:
+                warnings.append(f"{finding.address} has a change of its own, and is not muted with its root.")
+    return warnings
 
 
 def _view(silence: SilenceRow, workspace: str) -> SilenceView:

@@ -1,6 +1,7 @@
 """The view models. `--json` prints them, the API serves them, and the terminal and the pages render them.
 
-They are public: keys may be added, and none may be removed or change its meaning.
+They are public: keys may be added, and none may be removed or change its meaning. An added key has a
+default, so that an older daemon's answer can be read.
 """
 
 from datetime import UTC, datetime
@@ -48,6 +49,14 @@ class WorkspaceView(View):
     warnings: list[str]
 
 
+class BlamedValue(View):
+    path: list[str | int]
+    difference: str
+    verdict: Verdict
+    cause: Cause | None
+    drifted: bool = False
+
+
 class Diagnosed(View):
     """What one plan can say of a resource, with or without a history."""
 
@@ -62,6 +71,8 @@ class Diagnosed(View):
     hazards: list[Hazard]
     location: Location | None
     evidence: list[str]
+    drifted: bool = False  # A blamed value was changed outside Terraform, whatever the verdict.
+    real_changes: list[BlamedValue] = []  # The values that one apply will settle, whatever the verdict.
 
 
 class FindingView(Diagnosed):
@@ -74,6 +85,8 @@ class FindingView(Diagnosed):
     resolved_at: Time | None
     silenced: bool
     onset: list[str]
+    supersedes: int | None = None
+    superseded_by: int | None = None
 
     @property
     def order(self) -> Severity:
@@ -104,13 +117,6 @@ class History(Answer):
     spans: list[SpanView]
 
 
-class BlamedValue(View):
-    path: list[str | int]
-    difference: str
-    verdict: Verdict
-    cause: Cause | None
-
-
 class Explanation(Answer):
     finding: FindingView
     headline: str
@@ -122,6 +128,8 @@ class Explanation(Answer):
     subject: str | None
     cascade: list[FindingView]
     advice: list[str]
+    root: FindingView | None = None  # Like the cascade, that of the finding's own time.
+    superseded: "Explanation | None" = None  # The finding that it took over from. It goes back no further.
 
 
 class RunView(View):
@@ -180,6 +188,7 @@ class SilenceView(View):
 
 class Silences(Answer):
     silences: list[SilenceView]
+    warnings: list[str] = []
 
 
 class Workspaces(Answer):

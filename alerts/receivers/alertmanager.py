@@ -90,6 +90,7 @@ def _firing(
             "verdict": item.verdict,
             "cause": item.cause,
             "hazards": ", ".join(item.hazards),
+            "drifted": "true" if item.drifted else None,
         }
         yield Alert(
             labels | {"alertname": "TfwatchFinding", "address": item.address},

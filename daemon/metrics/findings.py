@@ -23,6 +23,11 @@ def finding_metrics(workspaces: Sequence[OpenFindings]) -> list[Metric]:
         "tfwatch_finding_silenced", "1 if a silence or an ignore rule mutes it.", labels=RESOURCE
     )
     cascade = Gauge("tfwatch_finding_cascade", "1 if it follows from another finding.", labels=RESOURCE)
+    drifted = Gauge(
+        "tfwatch_finding_drifted",
+        "1 if it was changed outside Terraform, whatever its verdict.",
+        labels=RESOURCE,
+    )
     info = Gauge("tfwatch_finding_info", "An open finding.", labels=(*RESOURCE, "action", "verdict", "cause"))
     hazards = Gauge("tfwatch_hazard_info", "A hazard on a resource.", labels=(*RESOURCE, "hazard"))
     totals = Gauge(
@@ -43,6 +48,7 @@ def finding_metrics(workspaces: Sequence[OpenFindings]) -> list[Metric]:
             resource, diagnosis = (name, finding.address), finding.diagnosis
             silenced.add_metric(resource, finding.id in current.silenced)
             cascade.add_metric(resource, finding.id in followers)
+            drifted.add_metric(resource, finding.confirmed and finding.drifted)
             if diagnosis.action == "replace":
                 streak.add_metric(resource, diagnosis.streak)
             if finding.confirmed and diagnosis.action:
@@ -51,7 +57,7 @@ def finding_metrics(workspaces: Sequence[OpenFindings]) -> list[Metric]:
                 )
             for hazard in diagnosis.hazards if finding.confirmed else ():
                 hazards.add_metric((*resource, hazard), 1)
-    return [streak, silenced, cascade, info, hazards, totals, omitted]
+    return [streak, silenced, cascade, drifted, info, hazards, totals, omitted]
 
 
 def _one_per_address(findings: Sequence[Finding]) -> list[Finding]:

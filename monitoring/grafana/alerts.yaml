@@ -17,11 +17,11 @@ groups:
         to: 0
       model:
         refId: A
-        expr: (( max by (workspace, address) (last_over_time(tfwatch_finding_silenced[10m])) == 0 unless
-          max by (workspace, address) (last_over_time(tfwatch_finding_cascade[10m])) == 1 ) + on (workspace)
-          group_left (team, owner, env, environment) (group by (workspace, team, owner, env, environment)
-          ( topk by (workspace) (1, max_over_time(timestamp(tfwatch_workspace_info)[10m:])) ))) and on
-          (workspace, address) last_over_time(tfwatch_finding_info{verdict="phantom"}[10m])
+        expr: (((max by (workspace, address) (last_over_time(tfwatch_finding_silenced[10m])) == 0) + on
+          (workspace) group_left (team, owner, env, environment) (group by (workspace, team, owner, env,
+          environment) ( topk by (workspace) (1, max_over_time(timestamp(tfwatch_workspace_info)[10m:]))
+          ))) unless on (workspace, address) max by (workspace, address) (last_over_time(tfwatch_finding_cascade[10m]))
+          == 1) and on (workspace, address) last_over_time(tfwatch_finding_info{verdict="phantom"}[10m])
         instant: true
         range: false
     - refId: B
@@ -53,11 +53,11 @@ groups:
         to: 0
       model:
         refId: A
-        expr: (( max by (workspace, address) (last_over_time(tfwatch_finding_silenced[10m])) == 0 unless
-          max by (workspace, address) (last_over_time(tfwatch_finding_cascade[10m])) == 1 ) + on (workspace)
-          group_left (team, owner, env, environment) (group by (workspace, team, owner, env, environment)
-          ( topk by (workspace) (1, max_over_time(timestamp(tfwatch_workspace_info)[10m:])) ))) and on
-          (workspace, address) last_over_time(tfwatch_replacement_streak_runs[10m]) >= scalar(max(last_over_time(tfwatch_recurrence_runs[10m])))
+        expr: (((max by (workspace, address) (last_over_time(tfwatch_finding_silenced[10m])) == 0) + on
+          (workspace) group_left (team, owner, env, environment) (group by (workspace, team, owner, env,
+          environment) ( topk by (workspace) (1, max_over_time(timestamp(tfwatch_workspace_info)[10m:]))
+          ))) unless on (workspace, address) max by (workspace, address) (last_over_time(tfwatch_finding_cascade[10m]))
+          == 1) and on (workspace, address) last_over_time(tfwatch_replacement_streak_runs[10m]) >= scalar(max(last_over_time(tfwatch_recurrence_runs[10m])))
         instant: true
         range: false
     - refId: B
@@ -89,11 +89,11 @@ groups:
         to: 0
       model:
         refId: A
-        expr: (( max by (workspace, address) (last_over_time(tfwatch_finding_silenced[10m])) == 0 unless
-          max by (workspace, address) (last_over_time(tfwatch_finding_cascade[10m])) == 1 ) + on (workspace)
-          group_left (team, owner, env, environment) (group by (workspace, team, owner, env, environment)
-          ( topk by (workspace) (1, max_over_time(timestamp(tfwatch_workspace_info)[10m:])) ))) and on
-          (workspace, address) last_over_time(tfwatch_hazard_info[10m])
+        expr: (((max by (workspace, address) (last_over_time(tfwatch_finding_silenced[10m])) == 0) + on
+          (workspace) group_left (team, owner, env, environment) (group by (workspace, team, owner, env,
+          environment) ( topk by (workspace) (1, max_over_time(timestamp(tfwatch_workspace_info)[10m:]))
+          ))) unless on (workspace, address) max by (workspace, address) (last_over_time(tfwatch_finding_cascade[10m]))
+          == 1) and on (workspace, address) last_over_time(tfwatch_hazard_info[10m])
         instant: true
         range: false
     - refId: B
@@ -126,11 +126,15 @@ groups:
         to: 0
       model:
         refId: A
-        expr: (( max by (workspace, address) (last_over_time(tfwatch_finding_silenced[10m])) == 0 unless
-          max by (workspace, address) (last_over_time(tfwatch_finding_cascade[10m])) == 1 ) + on (workspace)
-          group_left (team, owner, env, environment) (group by (workspace, team, owner, env, environment)
-          ( topk by (workspace) (1, max_over_time(timestamp(tfwatch_workspace_info)[10m:])) ))) and on
-          (workspace, address) last_over_time(tfwatch_finding_info{verdict="drift"}[10m])
+        expr: ( (((max by (workspace, address) (last_over_time(tfwatch_finding_silenced[10m])) == 0) +
+          on (workspace) group_left (team, owner, env, environment) (group by (workspace, team, owner,
+          env, environment) ( topk by (workspace) (1, max_over_time(timestamp(tfwatch_workspace_info)[10m:]))
+          ))) unless on (workspace, address) max by (workspace, address) (last_over_time(tfwatch_finding_cascade[10m]))
+          == 1) and on (workspace, address) last_over_time(tfwatch_finding_info{verdict="drift"}[10m])
+          ) or ( ((max by (workspace, address) (last_over_time(tfwatch_finding_silenced[10m])) == 0) +
+          on (workspace) group_left (team, owner, env, environment) (group by (workspace, team, owner,
+          env, environment) ( topk by (workspace) (1, max_over_time(timestamp(tfwatch_workspace_info)[10m:]))
+          ))) and on (workspace, address) max_over_time(tfwatch_finding_drifted[10m]) == 1 )
         instant: true
         range: false
     - refId: B

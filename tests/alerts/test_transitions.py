@@ -61,6 +61,10 @@ def test_a_message_says_what_where_why_since_when_and_what_next(recorder):
         "first_seen": "2026-03-02T01:00:00Z",
         "cascade": [],
         "url": "https://tfwatch.example.com/findings/1",
+        "drifted": False,
+        "real_changes": [],
+        "supersedes": None,
+        "superseded_by": None,
     }
 
 

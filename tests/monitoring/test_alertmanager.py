@@ -34,12 +34,18 @@ def messages(server):
 
 
 def test_a_resource_alerts_under_one_name_and_a_workspace_in_one_message(server):
-    ranked = [f"Tfwatch{name}" for name in ("Finding", "Phantom", "Hazard", "Drift", "RecurringReplacement")]
+    ranked = [f"Tfwatch{name}" for name in ("Finding", "Phantom", "Hazard", "RecurringReplacement")]
     resources = [[f"{name} prod r{rank}" for name in ranked[rank:]] for rank in range(len(ranked))]
     elsewhere = "TfwatchRecurringReplacement test r0"
     fire(server, elsewhere, *(alert for alerts in resources for alert in alerts))
     expected = {frozenset(alerts[0] for alerts in resources), frozenset([elsewhere])}
     eventually(lambda: messages(server) == expected)
+
+
+def test_drift_is_hidden_by_no_phantom_or_hazard(server):
+    sent = "TfwatchPhantom prod a", "TfwatchDrift prod a", "TfwatchDrift prod b", "TfwatchFinding prod c"
+    fire(server, *sent, "TfwatchHazard prod a", "TfwatchRecurringReplacement prod b", "TfwatchDrift prod c")
+    eventually(lambda: messages(server) == {frozenset(sent)})
 
 
 def test_a_fault_of_many_workspaces_makes_one_message(server):

@@ -191,6 +191,18 @@ def test_a_cascade_does_not_fire(expect, alert):
     expect(daemon(CASES[alert][2], cascade=ALWAYS), [range(90)])
 
 
+@pytest.mark.parametrize("cascade", ["0x90", ALWAYS])
+def test_drift_alerts_whatever_the_verdict_and_in_a_cascade_until_it_is_silenced(expect, cascade):
+    drifted = of_finding("finding_drifted", "0x4 1x85")
+    inputs = daemon(verdict("suspected"), drifted, cascade=cascade, silenced="0x29 1x60")
+    expect(inputs, [range(5)], [range(5, 30), firing("TfwatchDrift", FINDING)], [range(30, 90)])
+
+
+def test_drift_is_one_alert_through_a_change_of_verdict_and_ends_like_the_others(expect):
+    inputs = daemon(verdict("drift", "1x9 stale"), of_finding("finding_drifted", "1x29 0x60"))
+    expect(inputs, [range(39), firing("TfwatchDrift", FINDING)], [range(40, 90)])
+
+
 def test_a_recurring_replacement_keeps_firing_while_its_verdict_changes(expect):
     verdicts = verdict("pending", "1x9 stale"), verdict("suspected", "_x10 1x80")
     inputs = daemon(of_finding("replacement_streak_runs", "3+1x90"), *verdicts)

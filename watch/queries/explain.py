@@ -3,8 +3,8 @@
 from contextlib import suppress
 
 from tfwatch.diagnosis.advice import advice, headline
-from tfwatch.findings.cascades import families
-from tfwatch.findings.current import read_open_findings
+from tfwatch.findings.cascades import family_of
+from tfwatch.findings.current import OpenFindings, read_open_findings
 from tfwatch.storage import findings, runs, workspaces
 from tfwatch.storage.database import Session
 from tfwatch.storage.findings import Finding
@@ -52,10 +52,25 @@ def _candidates(session: Session, resource: str, workspace: str | None) -> list[
 def _explain(watcher: Watcher, session: Session, finding: Finding) -> Explanation:
     workspace = workspaces.by_id(session, finding.workspace_id)
     (current,) = read_open_findings(session, [workspace], watcher.settings.ignore, watcher.now())
-    onset = runs.by_seq(session, workspace.id, [finding.first_seq]).get(finding.first_seq)
+    recurrence = watcher.settings.recurrence
+    earlier = findings.by_id(session, finding.supersedes) if finding.supersedes else None
+    superseded = _episode(session, earlier, current, recurrence) if earlier else None
+    return _episode(session, finding, current, recurrence, superseded)
+
+
+def _episode(
+    session: Session,
+    finding: Finding,
+    current: OpenFindings,
+    recurrence: int,
+    superseded: Explanation | None = None,
+) -> Explanation:
+    onset = runs.by_seq(session, finding.workspace_id, [finding.first_seq]).get(finding.first_seq)
     context = onset.context if onset else None
-    diagnosis, recurrence = finding.diagnosis, watcher.settings.recurrence
-    cascade = next((each.cascade for each in families(current.findings) if each.root == finding), [])
+    diagnosis = finding.diagnosis
+    beside = findings.open_beside(session, finding) if finding.resolved_at else current.findings
+    root, cascade = family_of(finding, beside)
+    follows = root.id != finding.id
     return Explanation(
         finding=finding_view(finding, current, recurrence),
         headline=headline(diagnosis),
@@ -65,6 +80,8 @@ def _explain(watcher: Watcher, session: Session, finding: Finding) -> Explanatio
         trail=diagnosis.trail,
         commit=context and context.commit,
         subject=context and context.subject,
-        cascade=[finding_view(each, current, recurrence) for each in cascade],
+        cascade=[finding_view(each, current, recurrence) for each in cascade if not follows],
         advice=advice(diagnosis),
+        root=finding_view(root, current, recurrence) if follows else None,
+        superseded=superseded,
     )

@@ -76,9 +76,10 @@ def _searchable(*texts: str | None) -> str:
 
 
 class _Basis(NamedTuple):
-    """All that a listing depends on: only a run changes findings, and a silence is never edited."""
+    """All that a listing depends on: only a run or a reset changes findings, and only a run a silence."""
 
     last_seq: int
+    resets: int
     last_run_at: datetime | None
     silences: list[int]
     rules: Sequence[Ignore]
@@ -96,7 +97,10 @@ class Listings:
         in_force: defaultdict[int, list[int]] = defaultdict(list)
         for silence, _ in silences.in_force(session, now):
             in_force[silence.workspace_id].append(silence.id)
-        bases = {row.id: _Basis(row.last_seq, row.last_run_at, in_force[row.id], rules) for row in workspaces}
+        bases = {
+            row.id: _Basis(row.last_seq, row.resets, row.last_run_at, in_force[row.id], rules)
+            for row in workspaces
+        }
         known = self._known.copy()
         stale = [row for row in workspaces if row.id not in known or known[row.id][0] != bases[row.id]]
         for current in read_open_findings(session, stale, rules, now):

@@ -132,7 +132,7 @@ def _row(entry: Entry, recurrence: int) -> OverviewRow:
     )
     family = Family(root, cascade)
     return OverviewRow(
-        phrases.state(root), workspace.name, root.first_seen, phrases.why_folded(family), family
+        phrases.state(root), workspace.name, root.first_seen, phrases.why(root, cascade), family
     )
 
 

@@ -47,7 +47,11 @@ def finding_view(finding: Finding, current: OpenFindings, recurrence: int) -> Fi
         silenced=finding.id in current.silenced,
         location=diagnosis.trail[0] if diagnosis.trail else None,
         evidence=diagnosis.evidence,
+        drifted=finding.drifted,
+        real_changes=diagnosis.real_changes,
         onset=diagnosis.onset,
+        supersedes=finding.supersedes,
+        superseded_by=finding.superseded_by,
     )
 
 

@@ -1,0 +1,28 @@
+from tests.alerts.helpers import gist, take
+from tests.support.plans import change
+from tfwatch.findings.traits import Trait, fails
+from tfwatch.watch.requests import SilenceRequest
+
+HOOK = {"type": "webhook", "url": "http://127.0.0.1/never-called"}
+
+
+def with_zone(address):
+    """A phantom on `size` like STAMP or FOLLOWER, on which a real change of `zone` rides."""
+    return change(address, before={"size": 1, "zone": 1}, after={"zone": 2}, unknown=["size"])
+
+
+def news(recorder, receiver="webhook"):
+    return gist(take(recorder, receiver))
+
+
+def silence(recorder, resource, **request):
+    return recorder.service.add_silence(SilenceRequest(resource=resource, seconds=10**6, **request))
+
+
+def silenced(recorder):
+    return {address for address, finding in recorder.findings().items() if finding.silenced}
+
+
+def failing(recorder, trait):
+    found = recorder.findings().values()
+    return {each.address for each in found if not each.silenced and fails(each, [Trait(trait)])}
