@@ -199,6 +199,11 @@ class Findings(Answer):
     findings: list[FindingView]
 
 
+class Reset(Answer):
+    reset: list[FindingView]  # Those whose proof was forgotten, and their cascade, as they now are.
+    unchanged: list[FindingView]  # They matched, and nothing about them rests on an apply.
+
+
 class Retired(Answer):
     retired: str
 
