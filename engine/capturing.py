@@ -56,7 +56,7 @@ def capture(
         plan = Plan.clean(release.version, saved.variables)
     else:
         plan = show(runner, release, var_files, file)
-    plan = saved.qualify(plan) if saved else plan
+    plan = plan.marked(saved.partial) if saved else plan
     data_dir = root / runner.env.get("TF_DATA_DIR", ".terraform")
     snapshot = (saved and saved.snapshot) or read_directory(root, data_dir)
     warning = summary_warning(plan, output.totals)

@@ -31,7 +31,7 @@ def capture_saved(runner: Runner, var_files: Sequence[Path], file: Path) -> tupl
     snapshot = (saved and saved.snapshot) or read_directory(runner.cwd, data_dir)
     if not saved:  # The state has moved on since an opaque plan was made, so its serial stays unknown.
         return Capture(plan, snapshot), json
-    return Capture(saved.qualify(plan), snapshot, saved.serial), json
+    return Capture(plan.marked(saved.partial), snapshot, saved.serial), json
 
 
 def _show_with_any_engine(runner: Runner, var_files: Sequence[Path], file: Path) -> tuple[Plan, bytes]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import Enum
 from functools import cached_property
@@ -137,6 +137,7 @@ class Plan:
     configuration_digest: str | None = None  # Stands in for missing source, though it is blind to locals.
     sensitive_inputs: tuple[Value, ...] = ()  # Of variables and outputs that are declared sensitive.
     resources: tuple[Change, ...] = ()  # Unchanged ones and data sources read at apply included.
+    destroyed: tuple[Change, ...] = ()  # What a destroy plan has in place of `resources`.
     drift: tuple[Change, ...] = ()
     state: Mapping[str, StateResource] = field(default_factory=dict)  # By address; nothing deposed.
     invocations: tuple[str, ...] = ()  # The `action` blocks that an apply would run.
@@ -147,19 +148,22 @@ class Plan:
         """Stands for a plan without changes whose JSON was never made."""
         return cls(engine_version=engine_version, variables=variables)
 
+    def marked(self, partial: Partial | None) -> "Plan":
+        """A destroy plan's deletes are set apart: they do not show how objects differ from the source."""
+        if partial is None or self.partial is Partial.DESTROY:
+            return self
+        if partial is Partial.DESTROY:
+            return replace(self, partial=partial, resources=(), destroyed=self.changes)
+        return replace(self, partial=partial)
+
     @property
     def complete(self) -> bool:
         return self.partial is None
 
     @cached_property
-    def planned(self) -> tuple[Change, ...]:
+    def changes(self) -> tuple[Change, ...]:
         """Managed resources with a real action."""
         return tuple(r for r in self.resources if r.mode == "managed" and r.action not in NO_ACTION)
-
-    @property
-    def changes(self) -> tuple[Change, ...]:
-        """Where the configuration and the real objects differ. A destroy plan does not say."""
-        return () if self.partial is Partial.DESTROY else self.planned
 
     @property
     def has_changes(self) -> bool:
@@ -179,7 +183,7 @@ class Plan:
         return tuple(warnings)
 
     def counts(self) -> dict[str, int]:
-        counts = Counter(change.action for change in self.planned)
+        counts = Counter(change.action for change in (*self.changes, *self.destroyed))
         counts["move"] = sum(resource.moved for resource in self.resources)
         counts["import"] = sum(resource.imported for resource in self.resources)
         return dict(+counts)

@@ -4,7 +4,6 @@ import hashlib
 import json
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 from datetime import datetime
 
 import msgspec
@@ -189,12 +188,12 @@ def _plan(document: _Document, root: _RootModule) -> Plan:
             check.address.to_display for check in document.checks or () if check.status in ("fail", "error")
         ),
     )
-    for change in plan.planned:
+    for change in plan.changes:
         _ = change.before, change.after  # Refuse malformed values now, before anything is recorded.
-    names = (f"{change.address}{change.deposed}{change.action}" for change in plan.planned)
+    names = (f"{change.address}{change.deposed}{change.action}" for change in plan.changes)
     if any("\0" in name for name in (plan.engine_version or "", *names, *plan.warnings)):
         raise UserError(f"The plan has a NUL in a name, which no engine writes. Make it with {_RECIPE}.")
-    return replace(plan, partial=why_partial(plan, says_complete=document.complete))
+    return plan.marked(why_partial(plan, says_complete=document.complete))
 
 
 def _blocks(addresses: Iterable[str]) -> tuple[str, ...]:

@@ -6,13 +6,13 @@ The format is officially opaque, so each part is optional and a surprise is neve
 import re
 import zipfile
 import zlib
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
 
 from tfwatch.config.errors import UserError
-from tfwatch.plans.model import Partial, Plan
+from tfwatch.plans.model import Partial
 from tfwatch.plans.protobuf import Fields
 from tfwatch.plans.snapshot import (
     LOCK_FILE,
@@ -40,12 +40,8 @@ class SavedPlan:
     snapshot: Snapshot | None
     # Those that were given a value; only old engines also record the ones left at their default.
     variables: dict[str, Value] | None = field(repr=False)
-    partial: Partial | None
+    partial: Partial | None  # From the flags themselves, which the JSON can only hint at.
     checks_pass: bool  # False also if that could not be read.
-
-    def qualify(self, plan: Plan) -> Plan:
-        """The plan as read from its JSON, which can only hint at the flags that this file records."""
-        return replace(plan, partial=self.partial or plan.partial)
 
 
 def is_saved_plan(path: Path) -> bool:

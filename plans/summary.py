@@ -10,7 +10,8 @@ _TOTALS = {"add": "create", "change": "update", "remove": "delete"}
 
 def summary_warning(plan: Plan, change_summary: Mapping[str, int]) -> str | None:
     """A replacement counts as an add and a remove. Moves, outputs and forgets are in none of the three."""
-    listed = Counter(action for change in plan.planned for action in change.body.actions)
+    changes = (*plan.changes, *plan.destroyed)
+    listed = Counter(action for change in changes for action in change.body.actions)
     differences = [
         f"{change_summary[total]} to {total}, but the plan lists {listed[action]}"
         for total, action in _TOTALS.items()

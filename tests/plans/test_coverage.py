@@ -63,8 +63,8 @@ def test_an_engine_that_gives_no_reasons_still_shows_a_destroy(tmp_path):
 def test_only_the_saved_file_knows_of_a_target_that_skips_nothing_but_a_create(tmp_path):
     stack = stack_for(tmp_path, "tofu")
     write(stack.path, {"main.tf": 'resource "terraform_data" "a" {}\nresource "terraform_data" "b" {}'})
-    read = planned(stack, "-target=terraform_data.a")
-    assert read_saved(stack.path / "saved", None).qualify(read).partial is Partial.TARGETED
+    assert planned(stack, "-target=terraform_data.a").complete
+    assert read_saved(stack.path / "saved", None).partial is Partial.TARGETED
 
 
 def test_an_ephemeral_resource_is_no_change(tmp_path):

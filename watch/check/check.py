@@ -77,7 +77,8 @@ def check(request: CheckRequest, config: Config, home: Home, recall: Recall) -> 
         else:
             baseline = baselines.of_history(history) if history else Baseline()
     # The gate judges whatever would be applied, a destroy plan's deletes included.
-    found = look_ahead(replace(capture, plan=replace(capture.plan, partial=None)), now)
+    whole = replace(capture.plan, resources=(*capture.plan.resources, *capture.plan.destroyed), destroyed=())
+    found = look_ahead(replace(capture, plan=whole), now)
     findings = _judged(found, baseline, {Trait.PHANTOM, *request.fail_on})
     return Checked(
         passed=not any(finding.fails or finding.untraced for finding in findings),
