@@ -1,8 +1,9 @@
 """Turn tree-sitter's syntax tree for an HCL expression or template into an `Expression`."""
 
 import json
+import re
+import unicodedata
 from collections import deque
-from contextlib import suppress
 from dataclasses import dataclass
 
 import tree_sitter_hcl
@@ -16,6 +17,7 @@ _OPERATIONS = ("operation", "binary_operation", "unary_operation")
 _LEVELS = (("||",), ("&&",), ("==", "!="), ("<", ">", "<=", ">="), ("+", "-"), ("*", "/", "%"))
 _PRECEDENCE = {operator: level for level, operators in enumerate(_LEVELS) for operator in operators}
 _EMBEDDED = ("template_interpolation", "template_directive")
+_ESCAPE = re.compile(r'\\([nrt"\\]|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})')
 
 # The grammar has no rule for a bare template, so one is parsed as the body of a heredoc.
 TEMPLATE_START = b"template = <<TFWATCH_TEMPLATE\n"
@@ -34,10 +36,14 @@ def children(node: Node, *types: str) -> list[Node]:
     return [child for child in node.children if child.type in types]
 
 
+def _unescaped(escape: re.Match[str]) -> str:
+    return escape.group().encode().decode("unicode_escape")
+
+
 def parse_template(template: str, start: Line, *, one_line: bool = False) -> Expression:
     """A template file, or a string of the JSON syntax, which stays on `one_line` whatever it holds."""
     if "${" not in template and "%{" not in template:
-        return ast.Literal(template)
+        return ast.Literal(unicodedata.normalize("NFC", template))
     source = TEMPLATE_START + template.encode(errors="replace") + TEMPLATE_END
     node = parse(source)
     if node.has_error:
@@ -196,10 +202,9 @@ class Reader:
 
     def _literal(self, node: Node, start: int, end: int) -> list[Expression]:
         literal = self.source[start:end].decode(errors="replace").replace("$${", "${").replace("%%{", "%{")
-        if "\\" in literal and node.type != "heredoc_template":
-            with suppress(ValueError):
-                literal = json.loads(f'"{literal}"')
-        return [ast.Literal(literal)] if literal else []
+        if node.type != "heredoc_template":
+            literal = _ESCAPE.sub(_unescaped, literal)
+        return [ast.Literal(unicodedata.normalize("NFC", literal))] if literal else []
 
     def _embedded(self, node: Node) -> Expression:
         if node.type == "template_interpolation":

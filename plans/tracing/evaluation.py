@@ -1,20 +1,37 @@
 """Evaluate an expression as far as the source allows, keeping track of where its value comes from."""
 
 from abc import ABC, abstractmethod
-from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
 
 from tfwatch.plans import expressions as ast
 from tfwatch.plans.addresses import ModulePath
 from tfwatch.plans.expressions import Expression
-from tfwatch.plans.tracing import flows, functions
+from tfwatch.plans.hcl import parse_template
+from tfwatch.plans.tracing import flows, functions, literals
 from tfwatch.plans.tracing.budget import QuickBudget, ValueBudget
-from tfwatch.plans.tracing.flows import UNREAD, Flow, Kind, Origin, blend, collection, maybe, members, select
+from tfwatch.plans.tracing.containers import items
+from tfwatch.plans.tracing.conversion import Converter
+from tfwatch.plans.tracing.flows import (
+    ABSENT,
+    UNREAD,
+    Container,
+    Flow,
+    Kind,
+    Origin,
+    blend,
+    collection,
+    maybe,
+    members,
+)
+from tfwatch.plans.tracing.unification import unified
 from tfwatch.plans.values import Step, ValuePath
 
 _MAX_DEPTH = 120
-_MAX_TEXT = 4096
+_IN_TEMPLATE = "(template)"  # A name that no source can have.
+_UNTYPED = (ast.Literal(None), ast.Tuple(()), ast.Object(()))
+_parsed = lru_cache(maxsize=64)(partial(parse_template, one_line=True))
 
 
 @dataclass(frozen=True)
@@ -31,8 +48,10 @@ class Evaluator(ABC):
 
     def __init__(self, budget: QuickBudget | ValueBudget) -> None:
         self.depth = 0
-        self._budget = budget
-        self._splats: dict[tuple[int, ValuePath], tuple[Flow, Flow]] = {}
+        self.may_fail = False  # Whether anything since the innermost `attempt` began could be an error.
+        self.converter = Converter(partial(self.evaluate, scope=Scope(())), self.affords)
+        self.budget = budget
+        self._splats: dict[tuple[int, ValuePath], tuple[Flow, functions.Result]] = {}
 
     @abstractmethod
     def reference(self, name: str, keys: list[Flow], scope: Scope) -> tuple[Flow, int]:
@@ -43,16 +62,27 @@ class Evaluator(ABC):
 
     def evaluate(self, expression: Expression, scope: Scope) -> Flow:
         if self.depth > _MAX_DEPTH:
+            self.may_fail = True
             return UNREAD
-        self._budget.affords(1)
+        self.budget.affords(1)
         self.depth += 1
         try:
-            return self._evaluate(expression, scope)
+            flow = self._evaluate(expression, scope)
         finally:
             self.depth -= 1
+        self.may_fail |= flow.absent or flow is UNREAD
+        return flow
+
+    def attempt(self, work: Callable[[], Flow]) -> functions.Result:
+        """Evaluate something whose errors are not those of the expression around it."""
+        around, self.may_fail = self.may_fail, False
+        try:
+            return functions.Result(work(), self.may_fail)
+        finally:
+            self.may_fail = around
 
     def affords(self, flow: Flow) -> bool:
-        return self._budget.affords(flows.size(flow) or 0)
+        return self.budget.affords(flows.size(flow) or 0)
 
     def _evaluate(self, expression: Expression, scope: Scope) -> Flow:
         match expression:
@@ -66,14 +96,18 @@ class Evaluator(ABC):
                 return self._splat(self.evaluate(base, scope), path)
             case ast.Call():
                 return self._call(expression, scope)
-            case ast.Template(parts, exact):
-                return _text([self.evaluate(part, scope) for part in parts], exact)
+            case ast.Template():
+                return self._template(expression, scope)
             case ast.Conditional():
                 return self._conditional(expression, scope)
-            case ast.Tuple(items):
-                return collection([self.evaluate(item, scope) for item in items])
+            case ast.Tuple(written):
+                return collection([self.evaluate(item, scope) for item in written])
             case ast.Object(entries):
-                return _object([(self.evaluate(k, scope), self.evaluate(v, scope)) for k, v in entries])
+                flow = literals.written_object(
+                    [(self.evaluate(k, scope), self.evaluate(v, scope)) for k, v in entries]
+                )
+                self.may_fail |= flows.size(flow) is None
+                return flow
             case ast.Loop():
                 return self._loop(expression, scope)
         return UNREAD
@@ -88,73 +122,159 @@ class Evaluator(ABC):
         else:
             flow, used = self.reference(base.name, keys, scope)
         for key in keys[used:]:
-            step = flows.as_key(key)
-            flow = blend([key, maybe([flow])]) if step is None else select(flow, step)
+            flow = self._index(flow, key)
         return flow
+
+    def _index(self, flow: Flow, key: Flow) -> Flow:
+        if flow.container is Container.SET:
+            return ABSENT
+        step = flows.as_key(key)
+        self.may_fail |= step is None or not flows.answers_for(flow, step)
+        if step is None:
+            return blend([flows.cut_down(key), maybe([flow])])
+        return flows.chosen(flows.select(flow, step), [key])
 
     def _splat(self, base: Flow, path: ValuePath) -> Flow:
         # Each instance of a counted resource tends to ask for the same splat of another.
         key = (id(base), path)
-        if key not in self._splats:
-            if base.value is None:
-                result = collection([])
-            elif flows.size(base) is None and not base.scalar:
-                result = base if base.parts is None else maybe([base])
-            elif self.affords(base):
-                items = list((members(base) or {}).values()) if flows.is_list(base) else [base]
-                result = collection([flows.narrow(item, path) for item in items])
-            else:
-                result = maybe([base])
-            self._splats[key] = base, result  # Holding the base keeps its id from being reused.
-        return self._splats[key][1]
+        if key not in self._splats:  # Holding the base keeps its id from being reused.
+            self._splats[key] = base, self.attempt(partial(self._each_at, base, path))
+        flow, may_fail = self._splats[key][1]
+        self.may_fail |= may_fail
+        return flow
+
+    def _each_at(self, base: Flow, path: ValuePath) -> Flow:
+        if base.value is None:
+            self.may_fail = True  # A null list is an error, and any other null is an empty list.
+            return collection([])
+        if not (flows.worked_out(base) and self.affords(base)):
+            self.may_fail = True
+            return base if base.parts is None and not flows.worked_out(base) else maybe([base])
+        found = [base] if (listed := items(base)) is None else listed
+        for step in path:
+            found = [self._index(item, Flow(step)) for item in found]
+        self.may_fail |= any(item.absent for item in found)
+        return collection(found)
+
+    def _template(self, template: ast.Template, scope: Scope) -> Flow:
+        parts = [self.evaluate(part, scope) for part in template.parts]
+        self.may_fail |= not all(map(literals.is_text, parts))
+        return literals.text(parts, exact=template.exact)
 
     def _conditional(self, expression: ast.Conditional, scope: Scope) -> Flow:
         condition = self.evaluate(expression.condition, scope)
-        if condition.truth is not None:
-            branch = expression.then if condition.truth else expression.otherwise
-            return flows.chosen(self.evaluate(branch, scope), [condition])
-        branches = [self.evaluate(branch, scope) for branch in (expression.then, expression.otherwise)]
-        return blend([condition, maybe(branches)])
+        taken, other = expression.then, expression.otherwise
+        if condition.truth is None:
+            self.may_fail = True
+            return _either(condition, [self.evaluate(taken, scope), self.evaluate(other, scope)])
+        if not condition.truth:
+            taken, other = other, taken
+        flow = self.evaluate(taken, scope)
+        if literals.is_string(flow):
+            self.may_fail |= not isinstance(other, ast.Literal | ast.Template)
+        elif other in _UNTYPED:  # An empty one still makes a list of a tuple, and a map of an object.
+            self.may_fail |= not isinstance(other, ast.Literal)
+            flow = flow if flow.scalar else flows.loosened(flow)
+        else:
+            peer = self.attempt(partial(self.evaluate, other, scope)).flow
+            self.may_fail |= not (flow.scalar and peer.scalar and type(flow.value) is type(peer.value))
+            flow = unified(flow, [peer]) if self.affords(flow) else maybe([flow])
+        return flows.chosen(flow, [condition])
 
     def _call(self, call: ast.Call, scope: Scope) -> Flow:
-        if call.name in functions.VOLATILE:
-            unknown = call.name in functions.UNKNOWN_UNTIL_APPLY
-            return Flow(inner=(Origin(Kind.FUNCTION, call.name, trail=(call.line,), unknown=unknown),))
-        arguments = [self.evaluate(argument, scope) for argument in call.arguments]
-        if (call.expands or functions.visits_members(call.name)) and not all(map(self.affords, arguments)):
-            return maybe(arguments)
-        if call.expands and arguments:
-            if (expanded := members(arguments[-1])) is None:
-                return maybe(arguments)
-            arguments[-1:] = expanded.values()
-        if call.name == "templatefile" and len(arguments) == 2:
-            return self._render(arguments[0], arguments[1], scope)
-        result = functions.call(call.name, arguments)
-        picks = call.name in functions.CHOOSING or not result.inner
-        return flows.chosen(result, arguments) if picks else result
+        match call.name, call.arguments, call.expands:
+            case name, given, _ if name in functions.VOLATILE:
+                self.may_fail |= bool(given)
+                unknown = name in functions.UNKNOWN_UNTIL_APPLY
+                return Flow(inner=(Origin(Kind.FUNCTION, name, trail=(call.line,), unknown=unknown),))
+            case "try", given, False:
+                return self._try(given, scope)
+            case "can", (given_one,), False:
+                return self._can(given_one, scope)
+            case "convert", (value, constraint), False:
+                self.may_fail = True
+                return self.converter.convert(self.evaluate(value, scope), constraint)
+            case "templatefile", (path, variables), False:
+                return self._render(*self._template_at(path, scope), variables, scope)
+            case "templatestring", (string, variables), False:
+                return self._render(*self._template_in(string, call.line, scope), variables, scope)
+        return self._function(call, [self.evaluate(argument, scope) for argument in call.arguments])
 
-    def _render(self, path: Flow, variables: Flow, scope: Scope) -> Flow:
-        template = self.template_file(path.value) if isinstance(path.value, str) else ast.Unparsed()
-        names = members(variables)
-        if names is None or isinstance(template, ast.Unparsed) or "templatefile" in scope.names:
-            return maybe([variables, path, UNREAD])
+    def _function(self, call: ast.Call, arguments: list[Flow]) -> Flow:
+        costly = call.expands or functions.visits_members(call.name)
+        affordable = not costly or all(map(self.affords, arguments))
+        last = items(arguments[-1]) if affordable and call.expands and arguments else arguments[-1:]
+        if not affordable or last is None:
+            self.may_fail = True
+            return maybe(arguments)
+        flow, may_fail = functions.call(call.name, [*arguments[:-1], *last])
+        self.may_fail |= may_fail
+        return flow
+
+    def _try(self, arguments: tuple[Expression, ...], scope: Scope) -> Flow:
+        tried = []
+        for argument in arguments:
+            flow, may_fail = self.attempt(partial(self.evaluate, argument, scope))
+            tried.append(flow)
+            if not may_fail:
+                break
+        else:
+            self.may_fail = True
+        match [flow for flow in tried if not flow.absent]:
+            case []:
+                result = ABSENT
+            case [only]:  # One unknown member makes the whole result unknown.
+                partly_unknown = any(origin.unknown and origin.must for origin in only.inner)
+                result = blend([only]) if partly_unknown and only.parts is not None else only
+            case candidates:
+                result = maybe(candidates)
+        return flows.chosen(result, tried)
+
+    def _can(self, argument: Expression, scope: Scope) -> Flow:
+        flow, may_fail = self.attempt(partial(self.evaluate, argument, scope))
+        if flow.absent or (flow.value is not flows.UNDECIDED and not may_fail):
+            return flows.chosen(Flow(not flow.absent), [flow])
+        return maybe([flow])
+
+    def _template_at(self, path: Expression, scope: Scope) -> tuple[Expression, Flow]:
+        """Files are kept by their path from the root, wherever the plan was made."""
+        places = {name: self.reference("path", [Flow(name)], scope)[0] for name in ("module", "root")}
+        flow = self.evaluate(path, scope.binding({"path": collection(places | {"cwd": Flow(".")})}))
+        return self.template_file(flow.value) if isinstance(flow.value, str) else ast.Unparsed(), flow
+
+    def _template_in(self, string: Expression, line: ast.Line, scope: Scope) -> tuple[Expression, Flow]:
+        flow = self.evaluate(string, scope)
+        text = flow.value if isinstance(flow.value, str) else flow.heredoc
+        return ast.Unparsed() if text is None else _parsed(text, line), flow
+
+    def _render(self, template: Expression, named_by: Flow, given: Expression, scope: Scope) -> Flow:
+        self.may_fail = True
+        variables = self.evaluate(given, scope)
+        names = members(variables) if self.affords(variables) else None
+        if names is None or isinstance(template, ast.Unparsed) or _IN_TEMPLATE in scope.names:
+            return maybe([variables, named_by, UNREAD])
         # A template sees only its own variables. The extra name stops one that includes itself.
-        inside = {str(name): flow for name, flow in names.items()} | {"templatefile": UNREAD}
-        return blend([self.evaluate(template, Scope(scope.module, inside))])
+        inside = {str(name): flow for name, flow in names.items()} | {_IN_TEMPLATE: UNREAD}
+        return flows.chosen(blend([self.evaluate(template, Scope(scope.module, inside))]), [named_by])
 
     def _loop(self, loop: ast.Loop, scope: Scope) -> Flow:
         source = self.evaluate(loop.collection, scope)
         found = members(source) if self.affords(source) else None
         if found is None:
+            self.may_fail = True
             member = maybe([source])
             body = maybe(self._turn(loop, scope, member, member) or ())
             return blend([source if source.parts is None else member, body])
-        turns = [turn for key, value in found.items() if (turn := self._turn(loop, scope, Flow(key), value))]
-        if any(condition.truth is None for condition, _, _ in turns):
-            return maybe(flow for turn in turns for flow in turn)
+        turns = [self._turn(loop, scope, _key(source, key, value), value) for key, value in found.items()]
+        kept = [turn for turn in turns if turn]
+        if any(condition.truth is None for condition, _, _ in kept):
+            self.may_fail = True
+            return maybe(flow for turn in kept for flow in turn)
         if loop.key is None:
-            return collection([value for _, _, value in turns])
-        return _object([(key, value) for _, key, value in turns], loop.groups)
+            return collection([value for _, _, value in kept])
+        result = literals.looped_object([(key, value) for _, key, value in kept], groups=loop.groups)
+        self.may_fail |= flows.size(result) != len(kept)  # A key may come twice.
+        return result
 
     def _turn(self, loop: ast.Loop, scope: Scope, key: Flow, value: Flow) -> tuple[Flow, Flow, Flow] | None:
         """One member's condition, key and value, or None if it is filtered out."""
@@ -167,26 +287,21 @@ class Evaluator(ABC):
         return (
             condition,
             self.evaluate(loop.key, scope) if loop.key else Flow(),
-            self.evaluate(loop.value, scope),
+            flows.chosen(self.evaluate(loop.value, scope), [condition]),
         )
 
 
-def _text(parts: list[Flow], exact: bool) -> Flow:
-    if any(part.absent for part in parts):
-        return flows.ABSENT
-    pieces = [flows.as_key(part) for part in parts]
-    flow = blend(parts)
-    if exact and None not in pieces and len(text := "".join(map(str, pieces))) <= _MAX_TEXT:
-        return replace(flow, value=text)
-    return flow
+def _either(condition: Flow, branches: list[Flow]) -> Flow:
+    """An unknown condition still leaves a number's range known, a collection's length, and two nulls."""
+    bounded = any(type(each.value) in (int, float) or flows.size(each) is not None for each in branches)
+    if bounded or all(branch.value is None for branch in branches):
+        return maybe([condition, *branches])
+    return blend([condition, maybe(branches)])
 
 
-def _object(entries: list[tuple[Flow, Flow]], groups: bool = False) -> Flow:
-    grouped: dict[Step, list[Flow]] = defaultdict(list)
-    for key, value in entries:
-        if (step := flows.as_key(key)) is None:
-            return flows.jumble([flow for entry in entries for flow in entry])
-        grouped[step].append(value)
-    return collection(
-        {str(key): collection(values) if groups else values[-1] for key, values in grouped.items()}
-    )
+def _key(source: Flow, key: Step, member: Flow) -> Flow:
+    """A set's members are their own keys."""
+    if source.container is Container.SET:
+        return member
+    may_be_set = source.planned and source.container is None and flows.is_list(source)
+    return Flow() if may_be_set else Flow(key)

@@ -1,5 +1,6 @@
 """What can be said of a value from the source: its shape, its value if that is plain, and its origins."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -11,6 +12,8 @@ from tfwatch.plans.values import Step, Value, ValuePath, child, marks, mask_at
 # Both keep the work per expression constant, however long the chain behind it.
 MAX_ORIGINS = 32
 MAX_TRAIL = 8
+
+PLAN_TIME = "plantimestamp"  # Known, and new in every plan.
 
 Trail: TypeAlias = tuple[Line, ...]
 
@@ -28,6 +31,12 @@ class Kind(Enum):
     LOOKUP = auto()  # A data source that was read while planning.
     NULL = auto()  # A branch that leaves the value to the provider.
     UNREAD = auto()  # Source that is missing or was not understood: anything could come from there.
+
+
+class Container(Enum):
+    LIST = "list"
+    SET = "set"  # Its parts are a list, in the order in which Terraform visits them.
+    MAP = "map"
 
 
 class Origin(NamedTuple):
@@ -49,7 +58,10 @@ class Flow:
     trail: Trail = ()
     planned: tuple[Value, Value] | None = None  # For a part of a resource: its value and its unknown mask.
     absent: bool = False  # The result of asking for a key that is not there.
-    fallible: bool = False  # Made from something that could not be worked out, and that may be an error.
+    container: Container | None = None  # Where a declared type or a function says which it is.
+    holds_set: bool = False  # It may be a set, or have one inside.
+    loose: bool = False  # It, or any part of it, may have been converted to another primitive type.
+    heredoc: str | None = None  # Its text but for white space, which is enough to read it as a template.
 
     @property
     def origins(self) -> tuple[Origin, ...]:
@@ -63,7 +75,6 @@ class Flow:
 
     @property
     def truth(self) -> bool | None:
-        """A variable from the command line is a string, whatever its declared type."""
         if isinstance(self.value, bool):
             return self.value
         return {"true": True, "false": False}.get(self.value) if isinstance(self.value, str) else None
@@ -72,7 +83,7 @@ class Flow:
         return replace(self, trail=_joined(self.trail, trail)) if trail else self
 
 
-UNREAD = Flow(inner=(Origin(Kind.UNREAD, must=False),))
+UNREAD = Flow(inner=(Origin(Kind.UNREAD, must=False),), holds_set=True)
 ABSENT = Flow(absent=True)
 
 
@@ -91,23 +102,36 @@ def _union(flows: Iterable[Flow]) -> tuple[Origin, ...]:
     if len(found) <= MAX_ORIGINS:
         return tuple(found.values())
     ranked = sorted(found.values(), key=lambda origin: (not origin.changing, origin.kind is Kind.RESOURCE))
-    return (*ranked[: MAX_ORIGINS - 1], *(UNREAD.inner if ranked[MAX_ORIGINS - 1].changing else ()))
-
-
-def _fallible(flow: Flow) -> bool:
-    opaque = flow.value is UNDECIDED and flow.parts is None and not flow.inner
-    return flow.fallible or flow.absent or opaque
+    kept, first_dropped = tuple(ranked[: MAX_ORIGINS - 1]), ranked[MAX_ORIGINS - 1]
+    return kept + UNREAD.inner if first_dropped.changing else kept
 
 
 def blend(flows: Sequence[Flow], value: Value | Undecided = UNDECIDED) -> Flow:
     """A value made from the whole of each of these, so that every part of it has their origins."""
-    return Flow(value, inner=_union(flows), fallible=any(map(_fallible, flows)))
+    return Flow(value, inner=_union(flows), holds_set=any(flow.holds_set for flow in flows))
 
 
 def maybe(flows: Iterable[Flow]) -> Flow:
     """A value that each of these may reach, or not."""
+    flows = list(flows)
     nullable = [Flow(inner=(Origin(Kind.NULL),)) if flow.value is None else flow for flow in flows]
-    return Flow(inner=tuple(origin._replace(must=False) for origin in _union(nullable)), fallible=True)
+    origins = tuple(origin._replace(must=False) for origin in _union(nullable))
+    return Flow(inner=origins, holds_set=any(flow.holds_set for flow in flows))
+
+
+def cut_down(flow: Flow) -> Flow:
+    """A part of the plan's time may hold still for a year. A part of an unknown value is still unknown."""
+    origins = (each._replace(must=False) if each.name == PLAN_TIME else each for each in flow.origins)
+    return Flow(inner=tuple(origins), holds_set=flow.holds_set) if _has_plan_time(flow) else flow
+
+
+def _has_plan_time(flow: Flow) -> bool:
+    return any(origin.name == PLAN_TIME for origin in flow.inner)
+
+
+def loosened(flow: Flow) -> Flow:
+    """Where types are unified, a string stays a string and a null a null."""
+    return flow if flow.value is None or isinstance(flow.value, str) else replace(flow, loose=True)
 
 
 def chosen(flow: Flow, deciders: Iterable[Flow]) -> Flow:
@@ -122,19 +146,41 @@ def chosen(flow: Flow, deciders: Iterable[Flow]) -> Flow:
 
 def collection(parts: dict[str, Flow] | list[Flow], rest: Flow | None = None) -> Flow:
     members = [*(parts.values() if isinstance(parts, dict) else parts), *([rest] if rest else [])]
-    return Flow(
-        parts=parts, rest=rest and maybe([rest]), inner=_union(members), fallible=any(map(_fallible, members))
-    )
+    holds_set = any(member.holds_set for member in members)
+    return Flow(parts=parts, rest=rest and maybe([rest]), inner=_union(members), holds_set=holds_set)
 
 
-def jumble(flows: list[Flow]) -> Flow:
+def jumble(flows: Sequence[Flow]) -> Flow:
     """A collection that holds all of these, at positions that are not known."""
     return collection({}, blend(flows))
 
 
 def resource(origin: Origin, after: Value, unknown: Value) -> Flow:
     origin = origin._replace(unknown=marks(unknown))
-    return Flow(UNDECIDED if origin.unknown else after, inner=(origin,), planned=(after, unknown))
+    value = UNDECIDED if origin.unknown else after
+    # A plan shows a set as a list.
+    return Flow(value, inner=(origin,), planned=(after, unknown), holds_set=isinstance(after, list))
+
+
+def worked_out(flow: Flow) -> bool:
+    """Whether its value is known, or at least what members it has."""
+    return flow.scalar or size(flow) is not None
+
+
+def never_known(flow: Flow) -> bool:
+    """Whether the whole of it is unknown in every plan."""
+    volatile = (origin for origin in flow.inner if origin.kind is Kind.FUNCTION and origin.must)
+    return flow.parts is None and any(origin.unknown for origin in volatile)
+
+
+def never_null(flow: Flow) -> bool:
+    volatile = any(origin.kind is Kind.FUNCTION and origin.must for origin in flow.inner)
+    return volatile or flow.parts is not None or flow.value not in (None, UNDECIDED)
+
+
+def may_be_map(flow: Flow) -> bool:
+    """As against an object, whose attributes each have a type of their own."""
+    return flow.container is Container.MAP or flow.loose or flow.planned is not None
 
 
 def as_key(flow: Flow) -> Step | None:
@@ -142,8 +188,12 @@ def as_key(flow: Flow) -> Step | None:
 
 
 def select(flow: Flow, key: Step) -> Flow:
-    container = flow.planned[0] if flow.planned else flow.value if flow.parts is None else flow.parts
-    if isinstance(container, list) and isinstance(key, str) and key.isdecimal() and len(key) < 10:
+    part = _part(flow, key)
+    return loosened(part) if flow.loose else part
+
+
+def _part(flow: Flow, key: Step) -> Flow:
+    if isinstance(key, str) and is_list(flow) and re.fullmatch("[0-9]{1,9}", key):
         key = int(key)
     if isinstance(flow.parts, dict):
         return flow.parts.get(str(key), flow.rest or ABSENT).through(flow.trail)
@@ -153,10 +203,18 @@ def select(flow: Flow, key: Step) -> Flow:
         return chosen(ABSENT, [flow])
     if flow.planned:
         origin = flow.inner[0]._replace(path=(*flow.inner[0].path, key))
-        return resource(origin, child(flow.planned[0], key), mask_at(flow.planned[1], (key,))).through(
-            flow.trail
-        )
-    return flow if flow.value is UNDECIDED else replace(flow, value=child(flow.value, key))
+        after, unknown = flow.planned
+        return resource(origin, child(after, key), mask_at(unknown, (key,))).through(flow.trail)
+    return flow if flow.value is UNDECIDED else replace(flow, value=child(flow.value, key), container=None)
+
+
+def answers_for(flow: Flow, key: Step) -> bool:
+    """Whether it is certain that the key is there, or that it is not."""
+    if isinstance(flow.parts, dict):
+        return flow.rest is None or str(key) in flow.parts
+    if flow.planned and isinstance(shape := _shape(flow), dict):
+        return str(key) in shape
+    return worked_out(flow) or flow.planned is not None or never_known(flow)
 
 
 def _holds(value: Value, key: Step) -> bool:
@@ -182,6 +240,11 @@ def members(flow: Flow) -> dict[Step, Flow] | None:
         return None
     keys: Iterable[Step] = range(len(shape)) if isinstance(shape, list) else sorted(shape)
     return {key: select(flow, key) for key in keys}
+
+
+def certain_members(flow: Flow) -> dict[Step, Flow]:
+    """Those that a map is known to have, though it may have more."""
+    return {key: select(flow, key) for key in flow.parts} if isinstance(flow.parts, dict) else {}
 
 
 def _shape(flow: Flow) -> dict[str, Flow] | list[Flow] | dict[str, Value] | list[Value] | None:

@@ -2,7 +2,9 @@
 
 import operator
 import re
+import unicodedata
 from collections.abc import Callable
+from contextlib import suppress
 
 from tfwatch.plans.tracing.flows import UNDECIDED, Undecided
 from tfwatch.plans.values import Value
@@ -11,7 +13,7 @@ _MAX_RANGE = 1024  # Terraform's own limit.
 _MAX_TEXT = 4096
 
 # Patterns that mean the same to Python as to Terraform, and that cannot take it long: no group repeats.
-_TAME = re.compile(r"(?!.*(\)[*+?]|\(\?))[\w ^$|.*+?()/-]{0,50}")
+_TAME = re.compile(r"(?!.*(\)[*+?]|\(\?|[*+?]\+))[\w ^$|.*+?()/-]{0,50}")
 
 _ON_NUMBERS: dict[str, Callable[[int, int], Value]] = {
     "+": operator.add,
@@ -22,11 +24,11 @@ _ON_NUMBERS: dict[str, Callable[[int, int], Value]] = {
     "<=": operator.le,
     ">=": operator.ge,
 }
-_ON_A_STRING: dict[str, Callable[[str], Value]] = {
+# Outside ASCII, Python and Go disagree on case and on what is a space.
+_ON_ASCII: dict[str, Callable[[str], Value]] = {
     "lower": str.lower,
     "upper": str.upper,
-    "trimspace": str.strip,
-    "tostring": str,
+    "trimspace": lambda text: text.strip(" \t\n\v\f\r"),
 }
 _ON_STRINGS: dict[str, Callable[[str, str], Value]] = {
     "startswith": str.startswith,
@@ -37,12 +39,17 @@ _ON_STRINGS: dict[str, Callable[[str, str], Value]] = {
 }
 
 
+def string(text: str) -> str | Undecided:
+    """Terraform keeps every string in one normal form, so "e" and an accent after it are "é"."""
+    return unicodedata.normalize("NFC", text) if len(text) <= _MAX_TEXT else UNDECIDED
+
+
 def result(name: str, arguments: list[Value | Undecided]) -> Value | Undecided:
+    if any(isinstance(argument, bool) for argument in arguments):  # Python would take it for a number.
+        return UNDECIDED
     match name, arguments:
-        case _, [bool(), *_]:
-            return UNDECIDED
-        case "tostring", [int(number)]:
-            return str(number)
+        case "tostring", [int() | str() as value]:
+            return str(value)
         case "range", [int(count)] if 0 <= count <= _MAX_RANGE:
             return list(range(count))
         case "%", [int(left), int(right)] if left >= 0 and right > 0:
@@ -55,28 +62,31 @@ def result(name: str, arguments: list[Value | Undecided]) -> Value | Undecided:
             return _format(layout, parts)
         case _, [int(left), int(right)] if name in _ON_NUMBERS and max(abs(left), abs(right)) < 2**64:
             return _ON_NUMBERS[name](left, right)
-        case _, [str(text)] if name in _ON_A_STRING:
-            return _ON_A_STRING[name](text)
+        case _, [str(text)] if name in _ON_ASCII and text.isascii():
+            return _ON_ASCII[name](text)
         case _, [str(text), str(part)] if name in _ON_STRINGS:
             return _ON_STRINGS[name](text, part)
     return UNDECIDED
 
 
 def _format(layout: str, parts: list[Value | Undecided]) -> str | Undecided:
-    """Only the verbs that put a string or a whole number in as it is."""
-    between = re.split("%[sdv]", layout)
-    if len(between) != len(parts) + 1 or "%" in "".join(between) or {*map(type, parts)} - {str, int}:
+    verbs, between = re.findall("%[sdv]", layout), re.split("%[sdv]", layout)
+    if len(verbs) != len(parts) or "%" in "".join(between) or not all(map(_put_in_as_it_is, verbs, parts)):
         return UNDECIDED
-    text = "".join(f"{piece}{part}" for piece, part in zip(between, [*parts, ""], strict=True))
-    return text if len(text) <= _MAX_TEXT else UNDECIDED
+    return string("".join(f"{piece}{part}" for piece, part in zip(between, [*parts, ""], strict=True)))
 
 
-def matches(pattern: str, text: str) -> list[Value] | None:
+def _put_in_as_it_is(verb: str, part: Value | Undecided) -> bool:
+    if isinstance(part, int):
+        return verb != "%v" or abs(part) < 10**6  # From there it has an exponent.
+    return isinstance(part, str) and verb != "%d"
+
+
+def matches(arguments: list[Value | Undecided]) -> list[re.Match[str]] | None:
     """What `regexall` finds, if that is safe to work out."""
-    tame = _TAME.fullmatch(pattern) and sum(map(pattern.count, "*+?")) <= 2
-    if not (tame and len(text) < 100 and text.isascii() and text.isprintable()):
-        return None
-    try:
-        return [list(found) if isinstance(found, tuple) else found for found in re.findall(pattern, text)]
-    except re.error:
-        return None
+    match arguments:
+        case [str(pattern), str(text)] if len(text) < 100 and text.isascii() and text.isprintable():
+            if _TAME.fullmatch(pattern) and sum(map(pattern.count, "*+?")) <= 2:
+                with suppress(re.error):
+                    return list(re.finditer(pattern, text))
+    return None

@@ -34,6 +34,9 @@ class Instances:
     def module_keys(self, parent: ModulePath, name: str) -> list[Step | None]:
         return list(self._module_keys.get((parent, name), ()))
 
+    def has_module(self, parent: ModulePath, name: str, key: Step) -> bool:
+        return key in self._module_keys.get((parent, name), ())
+
     def changing_in(self, module: ModulePath, names: tuple[str, ...]) -> list[Change]:
         """What is changed or read in a block, or anywhere below a call if `names` is ("module", NAME)."""
         return self._changing.get((module, names), [])

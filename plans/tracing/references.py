@@ -1,6 +1,7 @@
 """What names in an expression refer to: variables, locals, module outputs and resources."""
 
 import posixpath
+import re
 from collections.abc import Callable, Hashable, Sequence
 
 from tfwatch.plans.addresses import ModulePath, module_key
@@ -10,13 +11,13 @@ from tfwatch.plans.model import Plan
 from tfwatch.plans.source import Source
 from tfwatch.plans.tracing import flows
 from tfwatch.plans.tracing.budget import ExhaustedError, QuickBudget, ValueBudget
-from tfwatch.plans.tracing.conversion import convert
 from tfwatch.plans.tracing.evaluation import Evaluator, Scope
-from tfwatch.plans.tracing.flows import UNREAD, Flow, collection
+from tfwatch.plans.tracing.flows import ABSENT, UNREAD, Flow, collection
 from tfwatch.plans.tracing.instances import BlockKey, Instances
 from tfwatch.plans.values import Step
 
 _UNWIND_DEPTH = 40
+_MAX_INSTANCES = 10_000
 
 
 class _TooDeep(Exception):  # noqa: N818 - control flow, not a fault
@@ -54,7 +55,7 @@ class Resolver(Evaluator):
             self._waiting[key] = work
             if self.depth > _UNWIND_DEPTH:
                 raise _TooDeep
-            self._known[key] = work()
+            self._known[key] = self.attempt(work).flow
             del self._waiting[key]
         return self._known[key]
 
@@ -71,10 +72,10 @@ class Resolver(Evaluator):
                 return self._once((path, name, first), lambda: self._local(path, first)), 1
             case "module":
                 return self._module_reference(path, first, keys)
-            case "path":
+            case "path" if first != "cwd":
                 directory = self.source.snapshot.modules.get(module_key(path), ".")
                 return Flow(directory if first == "module" else "."), 1
-            case "terraform" | "tofu":
+            case "path" | "terraform" | "tofu":
                 return Flow(), 1
         block = ("data", first, second) if name == "data" else ("resource", name, first)
         return self._once((path, block), lambda: self._resource((path, block))), 2 if name == "data" else 1
@@ -89,14 +90,14 @@ class Resolver(Evaluator):
             return Scope(path)
         if "for_each" not in block.attributes:
             return Scope(path, {"count": collection({"index": Flow(key)})})
-        every = self._for_each(path, block)
+        every = self._repetition(path, block, "for_each")
         value = Flow(key) if flows.is_list(every) else flows.select(every, key)
         return Scope(path, {"each": collection({"key": Flow(key), "value": value})})
 
-    def _for_each(self, path: ModulePath, block: Block) -> Flow:
-        expression = block.attributes["for_each"].expression
+    def _repetition(self, path: ModulePath, block: Block, argument: str) -> Flow:
+        expression = block.attributes[argument].expression
         return self._once(
-            (path, "for_each", block.type, block.labels), lambda: self.evaluate(expression, Scope(path))
+            (path, argument, block.type, block.labels), lambda: self.evaluate(expression, Scope(path))
         )
 
     def _local(self, path: ModulePath, name: str) -> Flow:
@@ -110,12 +111,13 @@ class Resolver(Evaluator):
         flow = self._input(path, name)
         refuses_null = "nullable" in settings and settings["nullable"].literal is False
         if flow is None or (flow.value is None and refuses_null):
-            flow = (
-                self.evaluate(settings["default"].expression, Scope(path))
-                if "default" in settings
-                else UNREAD
-            )
-        return convert(flow, settings["type"].expression, self) if "type" in settings else flow
+            default = settings.get("default")
+            flow = self.evaluate(default.expression, Scope(path)) if default else UNREAD
+        return self._as_declared(flow, declared)
+
+    def _as_declared(self, flow: Flow, block: Block | None) -> Flow:
+        constraint = block.attributes.get("type") if block else None
+        return self.converter.convert(flow, constraint.expression) if constraint else flow
 
     def _input(self, path: ModulePath, name: str) -> Flow | None:
         if not path:  # An ephemeral variable is left out of the plan, but it is never unknown.
@@ -137,22 +139,50 @@ class Resolver(Evaluator):
         used = 3 if _repeats(call) else 2
         steps = [flows.as_key(key) for key in keys[1:used]]
         if len(steps) == used - 1 and None not in steps:
-            return self._output((*path, (name, steps[0] if _repeats(call) else None)), str(steps[-1])), used
+            if not _repeats(call):
+                return self._output((*path, (name, None)), str(steps[0])), used
+            return self._instance_output(path, call, str(steps[0]), str(steps[1])), used
         return self._once((path, "module", name), lambda: self._whole_module(path, name, call)), 1
+
+    def _instance_output(self, path: ModulePath, call: Block, written: str, output: str) -> Flow:
+        name = call.labels[0]
+        key = int(written) if "count" in call.attributes and re.fullmatch("[0-9]{1,9}", written) else written
+        if self.instances.has_module(path, name, key):
+            return self._output((*path, (name, key)), output)
+        declared = self._declared_keys(path, call)
+        if declared is not None and key not in declared:
+            return ABSENT
+        flow = self._output((*path, (name, key)), output)
+        self.may_fail |= declared is None
+        return flow
+
+    def _declared_keys(self, path: ModulePath, call: Block) -> Sequence[Step] | None:
+        """The plan lists only those instances of a module that hold a resource."""
+        if "for_each" not in call.attributes:
+            count = self._repetition(path, call, "count").value
+            return range(count) if type(count) is int and count <= _MAX_INSTANCES else None
+        every = self._repetition(path, call, "for_each")
+        found = flows.members(every) if self.affords(every) else None
+        if found is None or not flows.is_list(every):
+            return None if found is None else list(found)
+        keys = [member.value for member in found.values() if isinstance(member.value, str)]
+        return keys if len(keys) == len(found) else None
 
     def _output(self, path: ModulePath, name: str) -> Flow:
         block = self.block(path, "output", name)
         if block is None or "value" not in block.attributes:
             return UNREAD
         value = block.attributes["value"].expression
-        return self._once((path, "output", name), lambda: self.evaluate(value, Scope(path)))
+        return self._once(
+            (path, "output", name), lambda: self._as_declared(self.evaluate(value, Scope(path)), block)
+        )
 
     def _whole_module(self, path: ModulePath, name: str, call: Block) -> Flow:
         module = self.source.module(module_key((*path, (name, None))))
-        keys: Sequence[Step | None] = self.instances.module_keys(path, name) if _repeats(call) else [None]
-        if not keys and "for_each" in call.attributes:  # It holds no resource, so the plan does not list it.
-            keys = list(flows.members(self._for_each(path, call)) or ())
-        if module is None or not keys:
+        keys: Sequence[Step | None] = [None]
+        if _repeats(call):
+            keys = self._declared_keys(path, call) or self.instances.module_keys(path, name)
+        if module is None or not keys or not self.budget.affords(len(keys)):
             return UNREAD
         outputs = [names[-1] for names in module.blocks if names[0] == "output"]
         return _repeated(

@@ -26,7 +26,8 @@ FORMS = """
 "a${@}" [for~k,x~in~@:@~if~@] {for~x~in~@:@=>@~...} "%{for~x~in~@}${@}%{endfor}"
 #(@) #(@,@) #(@,@,@) #(@~...) #()
 """
-NAMES = [*(name for name in functions._RULES if name.isalpha()), "templatefile", "upper", "tostring", "other"]
+OTHER_NAMES = ["try", "can", "convert", "templatefile", "templatestring", "upper", "tostring", "other"]
+NAMES = [*(name for name in functions.RULES if name.isalpha()), *OTHER_NAMES]
 
 
 @st.composite
