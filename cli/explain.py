@@ -12,7 +12,7 @@ from tfwatch.config.lists import abridged
 from tfwatch.watch import phrases
 
 if TYPE_CHECKING:
-    from tfwatch.watch.views import Explanation
+    from tfwatch.watch.views import Episode, Explanation
 
 MAX_NAMED = 20
 
@@ -55,7 +55,7 @@ def show(answer: "Explanation") -> None:
         _show_superseded(answer.superseded, now)
 
 
-def _show_superseded(earlier: "Explanation", now: datetime) -> None:
+def _show_superseded(earlier: "Episode", now: datetime) -> None:
     finding = earlier.finding
     terminal.say()
     terminal.say(
@@ -65,7 +65,7 @@ def _show_superseded(earlier: "Explanation", now: datetime) -> None:
     _show_cascade(earlier)
 
 
-def _show_cascade(answer: "Explanation") -> None:
+def _show_cascade(answer: "Episode") -> None:
     by_action: dict[str, list[str]] = {}
     for each in answer.cascade:
         by_action.setdefault(f"{each.action}s" if each.action else "affects", []).append(each.address)

@@ -8,7 +8,7 @@ from tfwatch.config.lists import in_a_line
 from tfwatch.findings.real_changes import beside, named
 
 if TYPE_CHECKING:
-    from tfwatch.watch.views import Diagnosed, Explanation
+    from tfwatch.watch.views import Diagnosed, Episode
 
 MAX_REAL_CHANGES = 3
 PLANNED = {"none": "nothing"}
@@ -71,13 +71,13 @@ def tally(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{number:,} to {action}" for action, number in counts.items())
 
 
-def record(explanation: "Explanation", now: datetime) -> str:
+def record(episode: "Episode", now: datetime) -> str:
     """As in: Replaced in 214 of 214 plans since Dec 16; survived 1 apply."""
-    finding = explanation.finding
-    plans, since = count(explanation.plans, "plan"), day(finding.first_seen, now)
+    finding = episode.finding
+    plans, since = count(episode.plans, "plan"), day(finding.first_seen, now)
     if finding.action is None:
         return f"Seen in {plans} since {since}."
-    streak = min(finding.streak, explanation.plans)  # A streak runs on from the finding that this superseded.
+    streak = min(finding.streak, episode.plans)  # A streak runs on from the finding that this superseded.
     sentence = f"{PAST.get(finding.action, 'Planned')} in {streak:,} of {plans} since {since}"
-    survived = explanation.applies_survived
+    survived = episode.applies_survived
     return f"{sentence}; survived {count(survived, 'apply', 'applies')}." if survived else f"{sentence}."

@@ -117,7 +117,9 @@ class History(Answer):
     spans: list[SpanView]
 
 
-class Explanation(Answer):
+class Episode(View):
+    """One finding, as it is now or as it last was."""
+
     finding: FindingView
     headline: str
     plans: int  # That have reported the finding, whatever the action.
@@ -129,7 +131,10 @@ class Explanation(Answer):
     cascade: list[FindingView]
     advice: list[str]
     root: FindingView | None = None  # Like the cascade, that of the finding's own time.
-    superseded: "Explanation | None" = None  # The finding that it took over from. It goes back no further.
+
+
+class Explanation(Episode, Answer):
+    superseded: Episode | None = None  # The finding that it took over from.
 
 
 class RunView(View):

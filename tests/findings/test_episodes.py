@@ -28,7 +28,7 @@ def test_the_old_finding_is_resolved_as_it_stood(recorder, cure):
 
     old, new = explain_finding(recorder.watcher, before.finding.id), recorder.service.explain("stamp", None)
     assert (old.finding.superseded_by, new.finding.supersedes) == (new.finding.id, old.finding.id)
-    assert new.superseded == old
+    assert (new.superseded.finding, new.superseded.cascade) == (old.finding, old.cascade)
     assert (old.finding.verdict, old.finding.evidence) == ("phantom", before.finding.evidence)
     assert [(each.id, each.verdict) for each in old.cascade] == [(before.cascade[0].id, "phantom")]
     assert [each.verdict for each in new.cascade] == ["pending"]

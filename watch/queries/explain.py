@@ -11,7 +11,7 @@ from tfwatch.storage.findings import Finding
 from tfwatch.watch.errors import AmbiguousError, NotFoundError
 from tfwatch.watch.lookup import ambiguous, find_resources, find_workspace
 from tfwatch.watch.queries.status import finding_view
-from tfwatch.watch.views import Explanation
+from tfwatch.watch.views import Episode, Explanation
 from tfwatch.watch.watcher import Watcher
 
 
@@ -55,23 +55,17 @@ def _explain(watcher: Watcher, session: Session, finding: Finding) -> Explanatio
     recurrence = watcher.settings.recurrence
     earlier = findings.by_id(session, finding.supersedes) if finding.supersedes else None
     superseded = _episode(session, earlier, current, recurrence) if earlier else None
-    return _episode(session, finding, current, recurrence, superseded)
+    return Explanation(**dict(_episode(session, finding, current, recurrence)), superseded=superseded)
 
 
-def _episode(
-    session: Session,
-    finding: Finding,
-    current: OpenFindings,
-    recurrence: int,
-    superseded: Explanation | None = None,
-) -> Explanation:
+def _episode(session: Session, finding: Finding, current: OpenFindings, recurrence: int) -> Episode:
     onset = runs.by_seq(session, finding.workspace_id, [finding.first_seq]).get(finding.first_seq)
     context = onset.context if onset else None
     diagnosis = finding.diagnosis
     beside = findings.open_beside(session, finding) if finding.resolved_at else current.findings
     root, cascade = family_of(finding, beside)
     follows = root.id != finding.id
-    return Explanation(
+    return Episode(
         finding=finding_view(finding, current, recurrence),
         headline=headline(diagnosis),
         plans=finding.runs,
@@ -83,5 +77,4 @@ def _episode(
         cascade=[finding_view(each, current, recurrence) for each in cascade if not follows],
         advice=advice(diagnosis),
         root=finding_view(root, current, recurrence) if follows else None,
-        superseded=superseded,
     )
