@@ -32,8 +32,8 @@ FLAGS = {
 }
 
 
-def stack_for(tmp_path, engine):
-    return Stack(tmp_path / "stack", tool(engine), provider_mirror(tmp_path))
+def stack_for(tmp_path, *engine):
+    return Stack(tmp_path / "stack", tool(*engine), provider_mirror(tmp_path))
 
 
 def planned(stack, *flags):
@@ -53,7 +53,7 @@ def test_both_the_json_and_the_saved_file_give_away_a_partial_plan(tmp_path, eng
 
 def test_an_engine_that_gives_no_reasons_still_shows_a_destroy(tmp_path):
     block = 'resource "null_resource" "a" {%s}'
-    stack = stack_for(tmp_path, "terraform-0.13").write(block % "").apply()
+    stack = stack_for(tmp_path, "terraform-0.13", "terraform").write(block % "").apply()
     destroy = planned(stack, "-destroy")
     assert (destroy.partial, destroy.changes, destroy.counts()) == (Partial.DESTROY, (), {"delete": 1})
     for source in (block % "count = 0", block % "count = 1", "locals {}"):
