@@ -80,6 +80,7 @@ class Item(Struct, frozen=True, kw_only=True):
     real_changes: tuple[RealChange, ...] = ()  # In it or in its cascade, that its verdict does not tell of.
     supersedes: int | None = None
     superseded_by: int | None = None
+    reset: bool = False  # It is resolved only as a phantom, because its proof was reset.
 
 
 class Outage(Struct, frozen=True, kw_only=True):

@@ -41,6 +41,7 @@ class NotifiedFinding(Struct, frozen=True, omit_defaults=True):
 class Notified(Struct, frozen=True, omit_defaults=True):
     findings: dict[int, NotifiedFinding] = {}
     failure: Outage | None = None
+    resets: int = 0  # The workspace's count at the time.
 
 
 def announce(session: Session, workspace: WorkspaceRow, settings: Settings, now: datetime) -> None:
@@ -54,13 +55,14 @@ def announce(session: Session, workspace: WorkspaceRow, settings: Settings, now:
         row = rows.get(receiver.name) or AnnouncedRow(
             workspace_id=workspace.id, receiver=receiver.name, told="{}"
         )
-        before = msgspec.json.decode(row.told, type=Notified)
+        stored = msgspec.json.decode(row.told, type=Notified)
+        before, withdrawn = _less_withdrawn(stored, current)
         after = _to_notify(before, current, receiver, settings)
-        if after == before:
+        if after == stored:
             continue
         row.told = msgspec.json.encode(after).decode()
         outbox.add(session, row)
-        for event, findings, failure in _news(before, after, current, receiver):
+        for event, findings, failure in _news(before, after, withdrawn, current, receiver):
             size = MAX_IN_A_WEBHOOK if isinstance(receiver, Webhook) else len(findings) or 1
             for start in range(0, len(findings) or 1, size):
                 message = Message(
@@ -74,6 +76,16 @@ def announce(session: Session, workspace: WorkspaceRow, settings: Settings, now:
                 )
                 text = msgspec.json.encode(message).decode()
                 outbox.add(session, OutboxRow(receiver=receiver.name, created_at=now, message=text))
+
+
+def _less_withdrawn(stored: Notified, current: OpenFindings) -> tuple[Notified, list[Item]]:
+    """A reset, unlike a verdict that wobbles, takes back what was said. The finding is then routed afresh."""
+    if stored.resets == current.workspace.resets:
+        return stored, []
+    unproven = {f.id for f in current.findings if f.diagnosis.verdict is not Verdict.PHANTOM}
+    kept = {key: known for key, known in stored.findings.items() if not (known.phantom and key in unproven)}
+    withdrawn = [replace(known.item, reset=True) for key, known in stored.findings.items() if key not in kept]
+    return replace(stored, findings=kept), withdrawn
 
 
 def _to_notify(before: Notified, current: OpenFindings, receiver: Receiver, settings: Settings) -> Notified:
@@ -90,7 +102,7 @@ def _to_notify(before: Notified, current: OpenFindings, receiver: Receiver, sett
         item = messages.item(family, workspace.name, settings.external_url)
         findings[item.id] = _updated(findings.get(item.id, NotifiedFinding(item)), item, family)
     failing = before.failure or is_failing(workspace, receiver)
-    return Notified(findings, messages.outage(workspace) if failing else None)
+    return Notified(findings, messages.outage(workspace) if failing else None, workspace.resets)
 
 
 def _updated(known: NotifiedFinding, item: Item, family: Family[Finding]) -> NotifiedFinding:
@@ -105,16 +117,17 @@ def _updated(known: NotifiedFinding, item: Item, family: Family[Finding]) -> Not
 
 
 def _news(
-    before: Notified, after: Notified, current: OpenFindings, route: Route
+    before: Notified, after: Notified, withdrawn: list[Item], current: OpenFindings, route: Route
 ) -> Iterator[tuple[Event, list[Item], Outage | None]]:
     successors = {finding.supersedes: finding.id for finding in current.findings}
-    ended = [
+    ended = withdrawn + [
         replace(known.item, superseded_by=successors.get(key))
         for key, known in before.findings.items()
         if key not in after.findings
     ]
     if current.workspace.retired:
-        yield Event.RETIRED, ended, before.failure
+        if ended or before.failure:
+            yield Event.RETIRED, ended, before.failure
         return
     items = defaultdict(list, {Event.RESOLVED: ended})
     for key, known in after.findings.items():

@@ -108,6 +108,8 @@ def _open(item: Item, style: Style) -> str:
 def _ended(item: Item, style: Style) -> str:
     cascade = f", and {len(item.cascade):,} that it dragged along" if item.cascade else ""
     ended = f"{_resource(item, style)} ({item.verdict or 'hazard'}, since {_time(item.first_seen)}){cascade}"
+    if item.reset:
+        return f"{ended}. Its proof was reset, so it counts as a real change again."
     return f"{ended}. Another change is planned for it now." if item.superseded_by else ended
 
 

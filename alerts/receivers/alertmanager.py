@@ -1,6 +1,6 @@
 """Alertmanager, which takes the alerts that are firing rather than news of what has changed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -15,6 +15,7 @@ from tfwatch.alerts.routing import is_failing, routed
 from tfwatch.alerts.sending import Deadline, post
 from tfwatch.config.alerting import Alertmanager
 from tfwatch.config.settings import Settings
+from tfwatch.diagnosis.model import Verdict
 from tfwatch.findings.current import OpenFindings
 
 PATH = "/api/v2/alerts"
@@ -31,6 +32,7 @@ class Alert(Struct, frozen=True, omit_defaults=True):
     url: str | None = None
     finding: int | None = None
     ended: datetime | None = None
+    resets: int = 0  # Its workspace's count at the time.
 
     @property
     def identity(self) -> frozenset[tuple[str, str]]:
@@ -43,10 +45,10 @@ class Peers(StateReceiver):
 
     def state(self, workspaces: Sequence[OpenFindings], held: str, settings: Settings, now: datetime) -> str:
         pushed = msgspec.json.decode(held, type=list[Alert])
-        notified = {alert.finding for alert in pushed if alert.finding and not alert.ended}
+        firing = {alert.finding: alert for alert in pushed if alert.finding and not alert.ended}
         alerts: dict[frozenset[tuple[str, str]], Alert] = {}
         for current in workspaces:
-            for alert in _firing(self.receiver, current, notified, settings):
+            for alert in _firing(self.receiver, current, _kept(current, firing), settings):
                 alerts.setdefault(alert.identity, alert)
         for alert in pushed:
             if (ended := alert.ended or now) > now - SCAN_LIFETIME:
@@ -69,6 +71,17 @@ class Peers(StateReceiver):
         bodies = [msgspec.json.encode(alerts[start : start + MAX_IN_A_REQUEST]) for start in starts]
         bases = (url.get_secret_value().rstrip("/").removesuffix(PATH) for url in self.receiver.urls)
         post([SecretStr(base + PATH) for base in bases], bodies, deadline)
+
+
+def _kept(current: OpenFindings, firing: Mapping[int, Alert]) -> set[int]:
+    """An alert goes on through a changed verdict and through a successor, but not a phantom's reset."""
+    kept = set()
+    for finding in current.findings:
+        if alert := firing.get(finding.id) or firing.get(finding.supersedes or 0):
+            was_phantom = alert.annotations.get("verdict") == Verdict.PHANTOM
+            if not was_phantom or alert.resets == current.workspace.resets:
+                kept.add(finding.id)
+    return kept
 
 
 def _firing(
@@ -98,6 +111,7 @@ def _firing(
             item.first_seen,
             item.url,
             item.id,
+            resets=workspace.resets,
         )
     if is_failing(workspace, receiver) and (outage := messages.outage(workspace)):
         yield Alert(

@@ -65,6 +65,7 @@ def test_a_message_says_what_where_why_since_when_and_what_next(recorder):
         "real_changes": [],
         "supersedes": None,
         "superseded_by": None,
+        "reset": False,
     }
 
 

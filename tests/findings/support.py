@@ -1,3 +1,5 @@
+from datetime import datetime
+
 from tests.alerts.helpers import gist, take
 from tests.support.plans import change
 from tfwatch.findings.traits import Trait, fails
@@ -13,6 +15,12 @@ def with_zone(address):
 
 def news(recorder, receiver="webhook"):
     return gist(take(recorder, receiver))
+
+
+def firing(recorder, peer):
+    """The addresses that the latest push to Alertmanager keeps firing."""
+    alerts = [each for each in peer.messages[-1] if datetime.fromisoformat(each["endsAt"]) > recorder.now]
+    return {alert["labels"]["address"] for alert in alerts}
 
 
 def silence(recorder, resource, **request):

@@ -2,9 +2,10 @@
 
 import pytest
 
-from tests.alerts.helpers import gist, take
-from tests.findings.support import HOOK, silence, silenced
+from tests.alerts.helpers import deliver, gist, take
+from tests.findings.support import HOOK, firing, silence, silenced
 from tests.support.plans import FOLLOWER, STAMP, change
+from tests.support.receivers import receiver
 from tfwatch.diagnosis.model import Verdict
 from tfwatch.watch import phrases
 from tfwatch.watch.queries.explain import explain_finding
@@ -57,6 +58,16 @@ def test_the_successor_is_announced_in_the_same_run(recorder, cure):
     old, new = (message["findings"][0] for message in messages)
     assert (old["verdict"], old["superseded_by"], old["supersedes"]) == ("phantom", new["id"], None)
     assert (new["verdict"], new["supersedes"], new["superseded_by"]) == ("pending", old["id"], None)
+
+
+def test_an_alert_goes_on_through_a_successor(recorder, cure):
+    with receiver() as peer:
+        recorder.configure(notify=[{"type": "alertmanager", "urls": [peer.url], "verdicts": "phantom"}])
+        deliver(recorder)
+        for step in (cure, lambda: recorder.plan(CURED)):
+            step()
+            deliver(recorder)
+            assert firing(recorder, peer) == {"thing.stamp"}
 
 
 def test_a_silence_ends_with_its_episode_and_an_ignore_rule_does_not(recorder, cure):
