@@ -6,13 +6,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 
-from tfwatch.alerts.notifiers import (
-    LEASE,
-    Delivery,
-    DeliveryStatus,
-    Notifier,
-    build_notifiers,
-)
+from tfwatch.alerts.notifiers import LEASE, Delivery, DeliveryStatus, Notifier, build_notifiers
 from tfwatch.alerts.receivers.kinds import SCAN_LIFETIME
 from tfwatch.alerts.sending import Deadline
 from tfwatch.config.alerting import separately

@@ -42,7 +42,7 @@ def finding_metrics(workspaces: Sequence[OpenFindings]) -> list[Metric]:
         for verdict in Verdict:
             totals.add_metric((name, verdict), counted[verdict])
         chosen = _one_per_address(current.findings)
-        followers = {each.id for family in families(current.findings) for each in family.cascade}
+        followers = _followers(current)
         omitted.add_metric((name,), len(chosen[MAX_ADDRESSES:]))
         for finding in chosen[:MAX_ADDRESSES]:
             resource, diagnosis = (name, finding.address), finding.diagnosis
@@ -58,6 +58,16 @@ def finding_metrics(workspaces: Sequence[OpenFindings]) -> list[Metric]:
             for hazard in diagnosis.hazards if finding.confirmed else ():
                 hazards.add_metric((*resource, hazard), 1)
     return [streak, silenced, cascade, drifted, info, hazards, totals, omitted]
+
+
+def _followers(current: OpenFindings) -> set[int]:
+    """Those that their root speaks for. A silenced root cannot, for one that its silence does not mute."""
+    return {
+        follower.id
+        for root, cascade in families(current.findings)
+        for follower in cascade
+        if root.id not in current.silenced or follower.id in current.silenced
+    }
 
 
 def _one_per_address(findings: Sequence[Finding]) -> list[Finding]:

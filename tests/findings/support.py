@@ -2,7 +2,10 @@ from datetime import datetime
 
 from tests.alerts.helpers import gist, take
 from tests.support.plans import change
+from tfwatch.daemon.metrics.findings import finding_metrics
+from tfwatch.findings.current import read_open_findings
 from tfwatch.findings.traits import Trait, fails
+from tfwatch.storage import workspaces
 from tfwatch.watch.requests import SilenceRequest
 
 HOOK = {"type": "webhook", "url": "http://127.0.0.1/never-called"}
@@ -21,6 +24,12 @@ def firing(recorder, peer):
     """The addresses that the latest push to Alertmanager keeps firing."""
     alerts = [each for each in peer.messages[-1] if datetime.fromisoformat(each["endsAt"]) > recorder.now]
     return {alert["labels"]["address"] for alert in alerts}
+
+
+def samples(recorder, name):
+    with recorder.database.reading() as session:
+        current = read_open_findings(session, workspaces.every(session), (), recorder.now)
+    return [each for metric in finding_metrics(current) for each in metric.samples if each.name == name]
 
 
 def silence(recorder, resource, **request):

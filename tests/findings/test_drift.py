@@ -3,12 +3,9 @@
 import pytest
 
 from tests.alerts.helpers import take
-from tests.findings.support import HOOK, failing, news, silence, silenced, with_zone
+from tests.findings.support import HOOK, failing, news, samples, silence, silenced, with_zone
 from tests.support.plans import STAMP, change
-from tfwatch.daemon.metrics.findings import finding_metrics
 from tfwatch.diagnosis.model import Blame, Cause, Verdict
-from tfwatch.findings.current import read_open_findings
-from tfwatch.storage import workspaces
 from tfwatch.watch import phrases
 
 PORTS = change("thing.ports", "update")
@@ -19,12 +16,6 @@ DRIFT = {"verdict": Verdict.DRIFT, "cause": Cause.EXTERNAL_CHANGE}
 def riding(verdict=Verdict.DRIFT):
     zone = Blame(("zone",), "differs", verdict, Cause.EXTERNAL_CHANGE, drifted=True)
     return {"blames": (PHANTOM, zone), "drifted": True, "outside_edits": 1}
-
-
-def samples(recorder, name):
-    with recorder.database.reading() as session:
-        current = read_open_findings(session, workspaces.every(session), (), recorder.now)
-    return [each for metric in finding_metrics(current) for each in metric.samples if each.name == name]
 
 
 @pytest.mark.parametrize(

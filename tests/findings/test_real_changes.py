@@ -4,7 +4,7 @@ import msgspec
 import pytest
 
 from tests.alerts.helpers import take
-from tests.findings.support import HOOK, failing, news, silence, silenced, with_zone
+from tests.findings.support import HOOK, failing, news, samples, silence, silenced, with_zone
 from tests.support.plans import FOLLOWER, SOURCE, STAMP, change
 from tfwatch.alerts import wording
 from tfwatch.alerts.messages import Message
@@ -84,6 +84,10 @@ def test_it_can_be_named_outright_but_a_real_follower_stays(recorder):
     warnings = silence(recorder, "stamp", attribute="zone").warnings
     assert warnings == ["thing.reader has a change of its own, and is not muted with its root."]
     assert silenced(recorder) == {"thing.stamp", "thing.follower"}
+    spoken_for = [
+        each.labels["address"] for each in samples(recorder, "tfwatch_finding_cascade") if each.value
+    ]
+    assert spoken_for == ["thing.follower"]
     assert silence(recorder, "reader").warnings == []
     assert failing(recorder, "any") == set()
 
