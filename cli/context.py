@@ -12,6 +12,7 @@ from tfwatch.config.errors import UserError
 if TYPE_CHECKING:
     from tfwatch.config.home import Home
     from tfwatch.config.loader import Config
+    from tfwatch.watch.requests import Applied
     from tfwatch.watch.service import Service
     from tfwatch.watch.watcher import Watcher
 
@@ -71,3 +72,15 @@ class Context:
         from tfwatch.watch.local import LocalService
 
         return LocalService(self.watcher)
+
+    def applied(self, after_apply: bool, commit: str | None) -> "Applied":
+        """From --commit, or else from the clone that the command is run in."""
+        from tfwatch.watch.requests import Applied
+
+        if commit and not after_apply:
+            raise typer.BadParameter("--commit names the commit that was applied, so it needs --after-apply")
+        if commit or not after_apply:
+            return Applied(commit)
+        from tfwatch.watch.runs.applied import read_clone
+
+        return Applied(clone=read_clone(Path(), self.home))

@@ -3,14 +3,15 @@
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tfwatch.cli import status, terminal
-from tfwatch.cli.context import Context
+from tfwatch.cli.context import DEFAULT_CONFIG, Context
 from tfwatch.cli.options import (
     AfterApply,
+    AppliedCommit,
     FailOnOption,
     Json,
     parse_fail_on,
@@ -19,6 +20,10 @@ from tfwatch.cli.options import (
     parse_time,
     usage_checked,
 )
+
+if TYPE_CHECKING:
+    from tfwatch.config.loader import Config
+    from tfwatch.config.workspaces import Workspace
 
 
 def ingest(
@@ -43,8 +48,9 @@ def ingest(
         ),
     ] = None,
     after_apply: AfterApply = False,
+    commit: AppliedCommit = None,
     partial: Annotated[
-        bool, typer.Option("--partial", help="Made with -target: it resolves nothing.")
+        bool, typer.Option("--partial", help="A targeted, refresh-only or destroy plan: it resolves nothing.")
     ] = False,
     label: Annotated[
         list[str] | None, typer.Option(metavar="KEY=VALUE", help="Label the workspace, to route its alerts.")
@@ -53,19 +59,13 @@ def ingest(
     as_json: Json = False,
 ) -> None:
     """Record a plan that was made elsewhere."""
-    from tfwatch.config.loader import load_config
-    from tfwatch.config.roles import require_to_plan
-    from tfwatch.plans.saved import is_saved_plan
     from tfwatch.watch.requests import Submission
     from tfwatch.watch.runs.plan_files import read_supplied
 
     kinds, labels = parse_fail_on(fail_on), parse_labels(label)
     here = Context.of(context)
-    # With --server the config matters only to a saved plan, whose engine must not see its credentials.
-    config = load_config(None) if here.server and not is_saved_plan(file) else here.config
-    configured = None if here.server else config.settings.workspace(workspace)
-    if configured and is_saved_plan(file):
-        require_to_plan(config, [configured])
+    applied = here.applied(after_apply, commit)
+    config, configured = _engine_settings(here, file, workspace)
     capture, plan_json = read_supplied(file, source, config, here.home, configured)
     submission = Submission(
         workspace=workspace,
@@ -73,7 +73,8 @@ def ingest(
         json=plan_json,
         at=at,
         after_apply=after_apply,
-        partial=partial,
+        applied=applied,
+        partial=partial or not capture.plan.complete,  # A saved plan shows it where its JSON may not.
         labels=labels,
     )
     answer = here.service.ingest(submission)
@@ -85,3 +86,19 @@ def ingest(
         terminal.note(f"Recorded as run {answer.run.id} of {workspace}: {answer.run.result}.")
     status.report(answer, as_json=as_json)
     status.conclude(answer, kinds)
+
+
+def _engine_settings(here: Context, file: Path, name: str) -> "tuple[Config, Workspace | None]":
+    """Only a saved plan takes an engine to read, which must not see the credentials of others."""
+    from tfwatch.config.credentials import credentials_of_others
+    from tfwatch.config.loader import Config
+    from tfwatch.config.roles import require_to_plan
+    from tfwatch.plans.saved import is_saved_plan
+
+    if not is_saved_plan(file):
+        return Config(), None
+    if here.server:  # The config is the daemon's, and need not load on this machine.
+        return Config(credentials=credentials_of_others(here.config_option or DEFAULT_CONFIG, name)), None
+    if configured := here.config.settings.workspace(name):
+        require_to_plan(here.config, [configured])
+    return here.config, configured

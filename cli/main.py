@@ -20,6 +20,7 @@ from tfwatch.cli import (
     history,
     ingest,
     init,
+    reset,
     retire,
     runs,
     scan,
@@ -49,6 +50,7 @@ app.command()(history.history)
 app.command()(explain.explain)
 app.command()(fix.fix)
 app.command()(check.check)
+app.command()(reset.reset)
 app.command()(retire.retire)
 app.add_typer(runs.app, name="runs")
 app.add_typer(silence.app, name="silence")

@@ -51,6 +51,12 @@ def parse_name(text: str) -> str:
     return check_name(text)
 
 
+def parse_commit(text: str) -> str:
+    from tfwatch.watch.requests import check_commit
+
+    return check_commit(text.strip())
+
+
 def parse_labels(pairs: list[str] | None) -> dict[str, str]:
     from tfwatch.config.fields import check_label
 
@@ -77,8 +83,15 @@ InWorkspace = Annotated[
 Resource = Annotated[
     str, typer.Argument(metavar="RESOURCE", help="An address, a glob, or a part that only one address has.")
 ]
-AfterApply = Annotated[
-    bool, typer.Option("--after-apply", help="A complete apply of this same revision has just succeeded.")
+AfterApply = Annotated[bool, typer.Option("--after-apply", help="A complete apply has just succeeded.")]
+AppliedCommit = Annotated[
+    str | None,
+    typer.Option(
+        "--commit",
+        parser=usage_checked(parse_commit),
+        metavar="SHA",
+        help="With --after-apply: the commit that was applied. Default: this checkout's, if it is watched.",
+    ),
 ]
 FailOnOption = Annotated[
     list[str] | None,

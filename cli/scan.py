@@ -10,7 +10,7 @@ import typer
 
 from tfwatch.cli import status, terminal
 from tfwatch.cli.context import DEFAULT_CONFIG, Context
-from tfwatch.cli.options import AfterApply, FailOnOption, Json, parse_fail_on
+from tfwatch.cli.options import AfterApply, AppliedCommit, FailOnOption, Json, parse_fail_on
 from tfwatch.watch import phrases
 
 if TYPE_CHECKING:
@@ -53,6 +53,7 @@ def scan(
         ),
     ] = None,
     after_apply: AfterApply = False,
+    commit: AppliedCommit = None,
     fail_on: FailOnOption = None,
     verbose: Annotated[
         bool, typer.Option("--verbose", "-v", help="Print errors in full. They may quote secrets.")
@@ -62,11 +63,12 @@ def scan(
     """Plan now, and record the result. A directory needs no config."""
     kinds = parse_fail_on(fail_on)
     here = Context.of(context)
+    applied = here.applied(after_apply, commit)
     unconfigured = not (here.server or here.config_file)
     if unconfigured:
         _point_out_config_above()
     progress = ScanProgress(verbose)
-    answer = here.service.scan(names or (["."] if unconfigured else []), after_apply, progress)
+    answer = here.service.scan(names or (["."] if unconfigured else []), after_apply, progress, applied)
     status.report(answer, as_json=as_json)
     if progress.incomplete:
         raise typer.Exit(1)

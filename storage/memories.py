@@ -5,9 +5,16 @@ from sqlmodel import Session, col, select
 from tfwatch.diagnosis.model import Key
 from tfwatch.storage.tables import FindingRow
 
+_IS_OPEN = col(FindingRow.resolved_at).is_(None)
+
 
 def recall(session: Session, workspace_id: int) -> dict[Key, str]:
-    query = select(FindingRow.address, FindingRow.deposed, FindingRow.memory).where(
-        FindingRow.workspace_id == workspace_id, col(FindingRow.resolved_at).is_(None)
-    )
-    return {Key(address, deposed): memory for address, deposed, memory in session.exec(query) if memory}
+    columns = select(FindingRow.address, FindingRow.deposed, FindingRow.memory)
+    found = session.exec(columns.where(FindingRow.workspace_id == workspace_id, _IS_OPEN))
+    return {Key(address, deposed): memory for address, deposed, memory in found if memory}
+
+
+def open_findings(session: Session, workspace_id: int) -> dict[int, FindingRow]:
+    """Whole rows by id, to change while the workspace is locked."""
+    found = session.exec(select(FindingRow).where(FindingRow.workspace_id == workspace_id, _IS_OPEN))
+    return {row.id: row for row in found}

@@ -8,9 +8,9 @@ from datetime import datetime
 
 from tfwatch.watch import silences
 from tfwatch.watch.queries import explain, history, runs, status
-from tfwatch.watch.requests import SilenceRequest, Submission
+from tfwatch.watch.requests import UNKNOWN_COMMIT, Applied, SilenceRequest, Submission
 from tfwatch.watch.service import Progress
-from tfwatch.watch.views import Explanation, History, Ingested, RunDetail, Runs, Silences, Status
+from tfwatch.watch.views import Explanation, History, Ingested, Reset, RunDetail, Runs, Silences, Status
 from tfwatch.watch.watcher import Watcher
 from tfwatch.watch.workspaces import sync
 
@@ -43,6 +43,13 @@ class LocalService:
     def remove_silence(self, silence_id: int) -> Silences:
         return silences.remove_silence(self.watcher, silence_id)
 
+    def reset(self, resource: str, workspace: str | None) -> Reset:
+        from tfwatch.watch.reset import reset
+
+        answer = reset(self.watcher, resource, workspace)
+        self._deliver()
+        return answer
+
     def retire(self, workspace: str) -> None:
         sync.retire(self.watcher, workspace)
         self._deliver()
@@ -54,10 +61,14 @@ class LocalService:
         self._deliver()
         return ingested
 
-    def scan(self, names: Sequence[str], after_apply: bool, progress: Progress) -> Status:
+    def scan(
+        self, names: Sequence[str], after_apply: bool, progress: Progress, applied: Applied = UNKNOWN_COMMIT
+    ) -> Status:
         from tfwatch.watch.runs.scan import scan
 
-        scanned = scan(self.watcher, names, progress, threading.Event(), after_apply=after_apply)
+        scanned = scan(
+            self.watcher, names, progress, threading.Event(), after_apply=after_apply, applied=applied
+        )
         self._deliver()
         return self.status(scanned)
 

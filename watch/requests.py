@@ -6,11 +6,14 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo, field_validator
 
 from tfwatch.config.durations import MAX_DURATION
 from tfwatch.plans.capture import Capture
 
+MAX_REMOTES = 32
+
+_COMMIT = re.compile(r"[0-9a-fA-F]{7,64}")
 _UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
 
 
@@ -21,8 +24,15 @@ def check_text(text: str) -> str:
     return text
 
 
+def check_commit(text: str) -> str:
+    if not _COMMIT.fullmatch(text):
+        raise ValueError("expected a commit's id, of 7 or more hex digits, as `git rev-parse HEAD` prints")
+    return text.lower()
+
+
 Storable = AfterValidator(check_text)
 Text = Annotated[str, Storable]
+CommitId = Annotated[str, AfterValidator(check_commit)]
 
 
 class Asked(BaseModel):
@@ -38,9 +48,40 @@ class SilenceRequest(Asked):
     author: Annotated[str, Field(max_length=200), Storable] = ""
 
 
-class ScanRequest(Asked):
+class ApplyReport(Asked):
+    after_apply: bool = Field(default=False, description="A complete apply has just succeeded.")
+    commit: CommitId | None = Field(default=None, description="With `after_apply`: the commit applied.")
+
+    @field_validator("commit")
+    @classmethod
+    def _needs_an_apply(cls, commit: str | None, info: ValidationInfo) -> str | None:
+        if commit and not info.data.get("after_apply"):
+            raise ValueError("it names the commit that was applied, so it needs `after_apply`")
+        return commit
+
+
+class ScanRequest(ApplyReport):
     workspaces: list[Text] = Field(default=[], description="Names or globs. With none, all are planned.")
     after_apply: bool = Field(default=False, strict=True)
+
+
+@dataclass(frozen=True)
+class Clone:
+    """The git checkout that a command was run in."""
+
+    commit: str
+    repositories: tuple[str, ...]  # Ids, as `engine/git/identity.py` makes them.
+
+
+@dataclass(frozen=True)
+class Applied:
+    """What a caller can say of the commit that it has applied."""
+
+    commit: str | None = None
+    clone: Clone | None = None
+
+
+UNKNOWN_COMMIT = Applied()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,5 +93,6 @@ class Submission:
     json: bytes = field(repr=False)  # What `capture.plan` was read from.
     at: datetime | None = None
     after_apply: bool = False
+    applied: Applied = UNKNOWN_COMMIT
     partial: bool = False
     labels: Mapping[str, str] = field(default_factory=dict)

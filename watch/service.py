@@ -4,8 +4,18 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Protocol
 
-from tfwatch.watch.requests import SilenceRequest, Submission
-from tfwatch.watch.views import Explanation, History, Ingested, RunDetail, Runs, RunView, Silences, Status
+from tfwatch.watch.requests import UNKNOWN_COMMIT, Applied, SilenceRequest, Submission
+from tfwatch.watch.views import (
+    Explanation,
+    History,
+    Ingested,
+    Reset,
+    RunDetail,
+    Runs,
+    RunView,
+    Silences,
+    Status,
+)
 
 
 class Progress(Protocol):
@@ -32,8 +42,12 @@ class Service(Protocol):
 
     def remove_silence(self, silence_id: int) -> Silences: ...
 
+    def reset(self, resource: str, workspace: str | None) -> Reset: ...
+
     def retire(self, workspace: str) -> None: ...
 
     def ingest(self, submission: Submission) -> Ingested: ...
 
-    def scan(self, names: Sequence[str], after_apply: bool, progress: Progress) -> Status: ...
+    def scan(
+        self, names: Sequence[str], after_apply: bool, progress: Progress, applied: Applied = UNKNOWN_COMMIT
+    ) -> Status: ...

@@ -1,7 +1,12 @@
+import os
+import re
+
 import pytest
 
+from tests.daemon.http.harness import served
 from tests.support.plans import change, plan_json
-from tests.support.stacks import PHANTOM, Stack
+from tests.support.stacks import PHANTOM, Stack, write
+from tests.support.tools import tool
 
 PLAN = plan_json(change('thing.a["é"]'), timestamp="2026-03-02T09:00:00Z")
 
@@ -66,3 +71,39 @@ def test_a_plan_whose_time_was_never_set_is_dated_now(cli):
         "ingest", "-", "-w", "ci", stdin=plan_json(timestamp="0001-01-01T00:00:00+14:00").decode()
     )
     assert answer["run"]["at"] > "2026"
+
+
+@pytest.fixture
+def engine_saw(cli, tmp_path):
+    """A saved plan, a config with credentials, and what the engine then had in its environment."""
+    Stack(tmp_path / "stack").write(PHANTOM).apply().run("plan", "-out=tfplan")
+    spy = write(
+        tmp_path / "bin", {"terraform": f'#!/bin/sh\nenv >>{tmp_path}/env\nexec {tool("terraform")} "$@"\n'}
+    )
+    (spy / "terraform").chmod(0o755)
+    cli.env |= {"PATH": f"{spy}:{os.environ['PATH']}", "OWN": "own-key", "OTHERS": "others-key"}
+    workspaces = [
+        {"name": "ci", "path": "stack", "env": {"OWN": "${OWN}"}},
+        {"name": "billing", "path": "bin", "env": {"API_TOKEN": "${OTHERS}"}},
+    ]
+    cli.configure(workspaces=workspaces)
+    return lambda: set(re.findall(r"\w+-key", (tmp_path / "env").read_text()))
+
+
+@pytest.mark.parametrize(("command", "code"), [("ingest", 0), ("check", 3)])
+def test_a_saved_plan_is_read_without_other_workspaces_credentials(cli, engine_saw, command, code):
+    cli(command, "stack/tfplan", "-w", "ci", code=code)
+    assert engine_saw() == {"own-key"}
+
+
+@pytest.mark.parametrize(
+    ("flaw", "seen"), [("database: ${UNSET}", {"own-key"}), ("{", {"own-key", "others-key"})]
+)
+def test_a_saved_plan_reaches_a_daemon_from_beside_a_config_that_does_not_load(
+    cli, recorder, engine_saw, flaw, seen
+):
+    with (cli.folder / "tfwatch.yaml").open("a") as config:
+        config.write(flaw)
+    with served(recorder) as daemon:
+        cli("--server", daemon.url, "ingest", "stack/tfplan", "-w", "ci")
+    assert engine_saw() == seen

@@ -1,12 +1,9 @@
-import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from datetime import timedelta
 
 import pytest
 
 from tests.support.plans import change
-from tfwatch.diagnosis.diagnose import diagnose
 from tfwatch.watch.errors import OutOfOrderError
 
 pytestmark = pytest.mark.both_databases
@@ -16,33 +13,6 @@ A, B = change("thing.a"), change("thing.b")
 
 def run_count(recorder):
     return len(recorder.service.runs(None, 100, None).runs)
-
-
-@pytest.fixture
-def while_diagnosing(recorder, monkeypatch):
-    """Run a block in the middle of another run's diagnosis."""
-
-    @contextmanager
-    def paused(*changes, **attempt):
-        begun, resume = threading.Event(), threading.Event()
-
-        def slowly(*args, **options):
-            if not begun.is_set():
-                begun.set()
-                resume.wait()
-            return diagnose(*args, **options)
-
-        monkeypatch.setattr("tfwatch.watch.runs.record.diagnose", slowly)
-        with ThreadPoolExecutor() as pool:
-            slow = pool.submit(recorder.plan, *changes, **attempt)
-            try:
-                assert begun.wait(60)
-                yield
-            finally:
-                resume.set()
-            slow.result()
-
-    return paused
 
 
 def test_a_change_is_recurring_at_its_third_run(recorder):

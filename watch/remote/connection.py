@@ -69,9 +69,11 @@ class Connection:
     def get(self, view: type[V], path: str, **query: str | int | Sequence[str] | None) -> V:
         return self.ask(view, "GET", path, query)
 
-    def post(self, view: type[V], path: str, request: Asked) -> V:
-        body = request.model_dump_json().encode()
-        return self.ask(view, "POST", path, body=body, headers={"Content-Type": "application/json"})
+    def post(self, view: type[V], path: str, request: Asked, headers: Mapping[str, str] = {}) -> V:
+        body = request.model_dump_json(exclude_defaults=True).encode()  # An older daemon refuses a new key.
+        return self.ask(
+            view, "POST", path, body=body, headers={"Content-Type": "application/json", **headers}
+        )
 
     def ask(
         self,
@@ -117,6 +119,8 @@ class Connection:
         kind = OutageError if code in OUTAGES else UserError
         with suppress(ValidationError):
             message = Refusal.model_validate_json(response.content).error
+            if "openapi.json" in message:  # It does not know the route, or a key.
+                message += " The daemon may be older than this command: upgrade it first."
             return (NotReadyError if code == 503 and "Retry-After" in response.headers else kind)(message)
         if response.is_redirect:
             advice = "tfwatch follows no redirect, so give --server the final address."

@@ -12,7 +12,8 @@ from tfwatch.config.errors import UserError
 from tfwatch.config.lists import in_a_line
 from tfwatch.watch.errors import NotReadyError
 from tfwatch.watch.remote.connection import Connection, OutageError
-from tfwatch.watch.requests import ScanRequest
+from tfwatch.watch.remote.wire import clone_header
+from tfwatch.watch.requests import Applied, ScanRequest
 from tfwatch.watch.service import Progress
 from tfwatch.watch.views import Finished, Queued, RunView
 
@@ -30,9 +31,11 @@ def batches(names: Collection[str]) -> list[list[str]]:
     return [ordered[start : start + NAMES_IN_A_URL] for start in range(0, len(ordered), NAMES_IN_A_URL)]
 
 
-def scan(daemon: Connection, names: Sequence[str], after_apply: bool, progress: Progress) -> list[str]:
+def scan(
+    daemon: Connection, names: Sequence[str], after_apply: bool, progress: Progress, applied: Applied
+) -> list[str]:
     """Returns the names of the workspaces that were planned."""
-    queued = _request(daemon, names, after_apply)
+    queued = _request(daemon, names, after_apply, applied)
     progress.began(len(queued.workspaces), queued.warnings, queued.problems)
     # A run that is under way has to end before the one that was asked for can begin.
     max_wait = 2 * queued.timeout_seconds + GRACE_SECONDS
@@ -48,16 +51,18 @@ def scan(daemon: Connection, names: Sequence[str], after_apply: bool, progress: 
             last_news = time.monotonic()
         # A restart may have emptied the queue. But an apply reported twice could prove a false phantom.
         if was_away and waiting and not after_apply:
-            _request(daemon, sorted(waiting), after_apply)
+            _request(daemon, sorted(waiting), after_apply, applied)
     return queued.workspaces
 
 
-def _request(daemon: Connection, names: Sequence[str], after_apply: bool) -> Queued:
+def _request(daemon: Connection, names: Sequence[str], after_apply: bool, applied: Applied) -> Queued:
     try:
-        request = ScanRequest(workspaces=list(names), after_apply=after_apply)
+        request = ScanRequest(workspaces=list(names), after_apply=after_apply, commit=applied.commit)
     except ValidationError:
         raise UserError("A name is not Unicode text. Check what you typed.") from None
-    queued, _ = _persist(lambda: daemon.post(Queued, "/scan", request), NotReadyError)
+    queued, _ = _persist(
+        lambda: daemon.post(Queued, "/scan", request, clone_header(applied.clone)), NotReadyError
+    )
     return queued
 
 

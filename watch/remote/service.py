@@ -11,10 +11,20 @@ import msgspec
 from tfwatch.config.errors import UserError
 from tfwatch.watch.remote.connection import UPLOAD_TIMEOUT, Connection
 from tfwatch.watch.remote.scanning import batches, scan
-from tfwatch.watch.remote.wire import PREFACED_PLAN, Preface
-from tfwatch.watch.requests import SilenceRequest, Submission
+from tfwatch.watch.remote.wire import PREFACED_PLAN, Preface, clone_header
+from tfwatch.watch.requests import UNKNOWN_COMMIT, Applied, SilenceRequest, Submission
 from tfwatch.watch.service import Progress
-from tfwatch.watch.views import Explanation, History, Ingested, Retired, RunDetail, Runs, Silences, Status
+from tfwatch.watch.views import (
+    Explanation,
+    History,
+    Ingested,
+    Reset,
+    Retired,
+    RunDetail,
+    Runs,
+    Silences,
+    Status,
+)
 
 
 @dataclass(frozen=True)
@@ -52,6 +62,9 @@ class RemoteService:
     def remove_silence(self, silence_id: int) -> Silences:
         return self.daemon.ask(Silences, "DELETE", f"/silences/{silence_id}")
 
+    def reset(self, resource: str, workspace: str | None) -> Reset:
+        return self.daemon.ask(Reset, "POST", "/reset", {"resource": resource, "workspace": workspace})
+
     def retire(self, workspace: str) -> None:
         self.daemon.ask(Retired, "POST", "/retire", {"workspace": workspace})
 
@@ -62,14 +75,18 @@ class RemoteService:
             "at": submission.at.isoformat() if submission.at else None,
             "serial": submission.capture.serial,
             "after_apply": submission.after_apply,
+            "commit": submission.applied.commit,
             "partial": submission.partial,
             "label": [f"{name}={value}" for name, value in submission.labels.items()],
         }
         headers = {"Content-Type": PREFACED_PLAN, "Content-Encoding": "gzip"}
+        headers |= clone_header(submission.applied.clone)
         return self.daemon.ask(Ingested, "POST", "/ingest", query, _pack(submission), headers, UPLOAD_TIMEOUT)
 
-    def scan(self, names: Sequence[str], after_apply: bool, progress: Progress) -> Status:
-        return self.status(scan(self.daemon, names, after_apply, progress))
+    def scan(
+        self, names: Sequence[str], after_apply: bool, progress: Progress, applied: Applied = UNKNOWN_COMMIT
+    ) -> Status:
+        return self.status(scan(self.daemon, names, after_apply, progress, applied))
 
 
 def _pack(submission: Submission) -> bytes:

@@ -7,10 +7,14 @@ from msgspec import Struct
 
 from tfwatch.plans.capture import Commit
 from tfwatch.plans.snapshot import Snapshot
+from tfwatch.watch.requests import MAX_REMOTES, Clone
 
 API = "/api/v1"
 # The `Preface` on one line, then the plan byte for byte: its digest tells a plan that is sent twice.
 PREFACED_PLAN = "application/vnd.tfwatch.prefaced-plan"
+# The caller's commit, then the ids of its repositories. A header, because an older daemon ignores that.
+CLONE_HEADER = "Tfwatch-Clone"
+CLONE_PATTERN = f"^[0-9a-f]{{7,64}}( [0-9a-f]{{32}}){{1,{MAX_REMOTES}}}$"
 
 
 class Preface(Struct, frozen=True):
@@ -19,6 +23,15 @@ class Preface(Struct, frozen=True):
     snapshot: Snapshot | None = None
     commit: Commit | None = None
     warnings: tuple[str, ...] = ()
+
+
+def clone_header(clone: Clone | None) -> dict[str, str]:
+    return {CLONE_HEADER: " ".join([clone.commit, *clone.repositories])} if clone else {}
+
+
+def parse_clone(header: str) -> Clone:
+    commit, *repositories = header.split()
+    return Clone(commit, tuple(repositories))
 
 
 def is_loopback(host: str) -> bool:

@@ -51,6 +51,7 @@ def plan(
     *,
     fresh_since: datetime,
     after_apply: bool,
+    applied_commit: str | None,
 ) -> Attempt:
     """A failure to fetch or to plan is an outcome like any other. Raises `Stopped`."""
     at, started = watcher.now(), time.monotonic()
@@ -72,6 +73,7 @@ def plan(
         commit=commit,
         seconds=time.monotonic() - started,
         after_apply=after_apply,
+        applied_commit=applied_commit,
         detail=detail,
     )
 

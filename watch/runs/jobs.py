@@ -8,6 +8,8 @@ from tfwatch.config.workspaces import Workspace
 from tfwatch.engine.git.checkouts import Checkouts
 from tfwatch.storage import workspaces
 from tfwatch.storage.tables import WorkspaceRow
+from tfwatch.watch.requests import UNKNOWN_COMMIT, Applied
+from tfwatch.watch.runs.applied import applied_commit
 from tfwatch.watch.runs.attempt import FromJob, plan
 from tfwatch.watch.runs.lock import locked
 from tfwatch.watch.runs.record import record_locked
@@ -27,10 +29,13 @@ class Job:
     due: datetime
     after_apply: bool = False
     requested: bool = False  # By a person or a pipeline, and not by the schedule.
+    applied: Applied = UNKNOWN_COMMIT
 
     def joined(self, earlier: "Job | None") -> "Job":
-        """One run serves both, and must not lose the news of an apply."""
-        return replace(self, after_apply=self.after_apply or bool(earlier and earlier.after_apply))
+        """One run serves both. It sees what the last apply left, so only that apply's commit holds."""
+        if self.after_apply or not (earlier and earlier.after_apply):
+            return self
+        return replace(self, after_apply=True, applied=earlier.applied)
 
     @property
     def stamp(self) -> str:
@@ -61,9 +66,16 @@ def run_job(
                 row = workspaces.lock(session, workspace.name, lock.row.origin)
                 row.next_run_at = workspace.schedule.next_after(now, workspace.name)
             return None
+        commit = applied_commit(job.applied, workspace, watcher.home) if job.after_apply else None
         fresh_since = job.due if job.requested else now - _max_fetch_age(lock.row, now)
         attempt = plan(
-            watcher, workspace, lock, checkouts, fresh_since=fresh_since, after_apply=job.after_apply
+            watcher,
+            workspace,
+            lock,
+            checkouts,
+            fresh_since=fresh_since,
+            after_apply=job.after_apply,
+            applied_commit=commit,
         )
         recorded = record_locked(
             watcher, replace(attempt, origin=FromJob(job.stamp, workspace.schedule)), lock

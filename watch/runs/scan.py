@@ -6,10 +6,13 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 
 from tfwatch.config import roles
 from tfwatch.config.errors import UserError
+from tfwatch.config.home import Home
 from tfwatch.config.workspaces import Workspace
 from tfwatch.engine.git.checkouts import Checkouts
 from tfwatch.storage import workspaces
 from tfwatch.watch.discovery.resolve import Estate, resolve
+from tfwatch.watch.requests import UNKNOWN_COMMIT, Applied
+from tfwatch.watch.runs.applied import applied_commit, read_clone
 from tfwatch.watch.runs.attempt import plan
 from tfwatch.watch.runs.lock import locked
 from tfwatch.watch.runs.record import record_locked
@@ -21,7 +24,13 @@ from tfwatch.watch.workspaces.sweep import sweep
 
 
 def scan(
-    watcher: Watcher, names: Sequence[str], progress: Progress, stop: threading.Event, *, after_apply: bool
+    watcher: Watcher,
+    names: Sequence[str],
+    progress: Progress,
+    stop: threading.Event,
+    *,
+    after_apply: bool,
+    applied: Applied = UNKNOWN_COMMIT,
 ) -> list[str]:
     """Plan these workspaces or directories, or all that are configured. Returns their names.
 
@@ -35,8 +44,17 @@ def scan(
     progress.began(len(chosen), estate.warnings, estate.problems)
 
     def run(workspace: Workspace) -> tuple[RunView, str]:
+        commit = _applied_commit(applied, workspace, watcher.home) if after_apply else None
         with locked(watcher, workspace.name, stop) as lock:
-            attempt = plan(watcher, workspace, lock, checkouts, fresh_since=began, after_apply=after_apply)
+            attempt = plan(
+                watcher,
+                workspace,
+                lock,
+                checkouts,
+                fresh_since=began,
+                after_apply=after_apply,
+                applied_commit=commit,
+            )
             return record_locked(watcher, attempt, lock).run, attempt.detail
 
     with ThreadPoolExecutor(watcher.settings.concurrency) as pool:
@@ -49,6 +67,15 @@ def scan(
     if not names:
         sweep(watcher, estate, checkouts)
     return [workspace.name for workspace in chosen]
+
+
+def _applied_commit(applied: Applied, workspace: Workspace, home: Home) -> str | None:
+    """A folder on the caller's own machine is the clone that it applied, unless it was run in another."""
+    commit = applied_commit(applied, workspace, home)
+    if commit or workspace.git:
+        return commit
+    own = read_clone(workspace.path, home)
+    return own.commit if own else None
 
 
 def _choose(watcher: Watcher, names: Sequence[str], estate: Estate) -> list[Workspace]:

@@ -15,6 +15,7 @@ from tfwatch.watch.local import LocalService
 from tfwatch.watch.queries.explain import explain_finding
 from tfwatch.watch.remote.wire import API
 from tfwatch.watch.requests import SilenceRequest, Text
+from tfwatch.watch.reset import reset
 from tfwatch.watch.workspaces import sync
 
 
@@ -65,6 +66,11 @@ def _findings(live: Live) -> APIRouter:
     ) -> views.History:
         """One resource over time, newest first, with equal runs folded into spans."""
         return LocalService(live.watcher).history(resource, workspace, since)
+
+    @router.post("/reset")
+    def reset_finding(resource: Resource, workspace: InWorkspace = None) -> views.Reset:
+        """Forget a finding's proof, after an apply was reported wrongly. Its history is kept."""
+        return reset(live.watcher, resource, workspace)
 
     @router.post("/retire")
     def retire(workspace: Text) -> views.Retired:

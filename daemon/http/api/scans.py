@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query
 
 from tfwatch.config.patterns import is_glob, matches
 from tfwatch.config.workspaces import Workspace
-from tfwatch.daemon.http.api.parameters import MAX_NAMES, Moment
+from tfwatch.daemon.http.api.parameters import MAX_NAMES, CallersClone, Moment
 from tfwatch.daemon.live import Live
 from tfwatch.daemon.queues import Queue
 from tfwatch.storage import runs, workspaces
@@ -16,7 +16,7 @@ from tfwatch.storage.tables import RunRow
 from tfwatch.watch.errors import NotFoundError, NotReadyError
 from tfwatch.watch.lookup import suggest
 from tfwatch.watch.queries.runs import run_view
-from tfwatch.watch.requests import ScanRequest, Text
+from tfwatch.watch.requests import Applied, ScanRequest, Text
 from tfwatch.watch.runs.jobs import Job
 from tfwatch.watch.views import Finished, Queued
 from tfwatch.watch.watcher import Watcher
@@ -30,7 +30,7 @@ def scans(live: Live, queue: Queue) -> APIRouter:
     before_first_look = live.estate
 
     @router.post("/scan", status_code=202)
-    def request_scan(request: ScanRequest) -> Queued:
+    def request_scan(request: ScanRequest, clone: CallersClone) -> Queued:
         """Queue a run of each workspace, ahead of the scheduled ones."""
         watcher, estate = live.watcher, live.estate
         if estate is before_first_look and not estate.workspaces:
@@ -39,9 +39,9 @@ def scans(live: Live, queue: Queue) -> APIRouter:
         with watcher.database.reading() as session:
             if chosen.keys() - workspaces.names(session):  # Found a moment ago, and not yet enrolled.
                 raise NotReadyError(STARTING)
-        now = watcher.now()
+        now, applied = watcher.now(), Applied(request.commit, clone)
         for name in chosen:
-            queue.put(Job(name, due=now, after_apply=request.after_apply, requested=True))
+            queue.put(Job(name, due=now, after_apply=request.after_apply, requested=True, applied=applied))
         return Queued(
             workspaces=list(chosen),
             since=now,

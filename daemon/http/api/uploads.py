@@ -10,11 +10,11 @@ from pydantic import AfterValidator, Field
 from starlette.requests import ClientDisconnect
 
 from tfwatch.config.fields import Name, check_label
-from tfwatch.daemon.http.api.parameters import Moment
+from tfwatch.daemon.http.api.parameters import CallersClone, Moment
 from tfwatch.daemon.http.api.unpacking import unpack
 from tfwatch.daemon.live import Live
 from tfwatch.watch.remote.wire import PREFACED_PLAN
-from tfwatch.watch.requests import Asked, Submission, Text
+from tfwatch.watch.requests import Applied, ApplyReport, Clone, Submission, Text
 from tfwatch.watch.runs import ingest
 from tfwatch.watch.views import Ingested
 from tfwatch.watch.watcher import Watcher
@@ -39,14 +39,13 @@ def _check_pair(pair: str) -> str:
     return pair
 
 
-class Particulars(Asked):
+class Particulars(ApplyReport):
     """An unknown parameter is refused: a misspelt `partial` would resolve findings that are still there."""
 
     workspace: Name = Field(description="Created if need be.")
     at: Moment | None = Field(default=None, description="Default: the plan's timestamp, else now.")
     serial: int | None = Field(default=None, ge=0, lt=2**63, description="The state's serial.")
-    after_apply: bool = Field(default=False, description="A complete apply of this revision just succeeded.")
-    partial: bool = Field(default=False, description="Made with -target: it resolves nothing.")
+    partial: bool = Field(default=False, description="Targeted, refresh-only or destroy: resolves nothing.")
     label: list[Annotated[Text, AfterValidator(_check_pair)]] = Field(default=[], description="KEY=VALUE")
 
 
@@ -55,14 +54,16 @@ def uploads(live: Live) -> APIRouter:
     slots = asyncio.Semaphore(AT_ONCE)
 
     @router.post("/ingest", openapi_extra={"requestBody": BODY})
-    async def ingest(request: Request, particulars: Annotated[Particulars, Query()]) -> Ingested:
+    async def ingest(
+        request: Request, particulars: Annotated[Particulars, Query()], clone: CallersClone
+    ) -> Ingested:
         """Record a plan. The same plan at the same time is taken once, so a retry is harmless."""
         if request.headers.get("Content-Encoding", "gzip").lower() not in ("gzip", "identity"):
             raise HTTPException(415, "Send the plan as it is, or compressed with gzip.")
         prefaced = request.headers.get("Content-Type", "").startswith(PREFACED_PLAN)
         async with slots:  # Until then the body waits on the network, and takes no memory here.
             body = await _receive(request)
-            return await run_in_threadpool(_record, live.watcher, particulars, body, prefaced)
+            return await run_in_threadpool(_record, live.watcher, particulars, clone, body, prefaced)
 
     return router
 
@@ -79,7 +80,9 @@ async def _receive(request: Request) -> bytes:
     return body.getvalue()
 
 
-def _record(watcher: Watcher, particulars: Particulars, body: bytes, prefaced: bool) -> Ingested:
+def _record(
+    watcher: Watcher, particulars: Particulars, clone: Clone | None, body: bytes, prefaced: bool
+) -> Ingested:
     capture, json = unpack(body, prefaced, particulars.serial, watcher.settings.max_upload)
     submission = Submission(
         workspace=particulars.workspace,
@@ -87,6 +90,7 @@ def _record(watcher: Watcher, particulars: Particulars, body: bytes, prefaced: b
         json=json,
         at=particulars.at,
         after_apply=particulars.after_apply,
+        applied=Applied(particulars.commit, clone),
         partial=particulars.partial,
         labels=dict(pair.split("=", 1) for pair in particulars.label),
     )
