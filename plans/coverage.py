@@ -5,15 +5,18 @@ every object in the state, if only to leave it alone, and has a reason for each 
 """
 
 import re
+from collections.abc import Hashable
 
-from tfwatch.plans.model import Change, Partial, Plan
+from tfwatch.plans.addresses import module_path, without_keys
+from tfwatch.plans.model import Change, Partial, Plan, StateResource
+from tfwatch.plans.values import NULL
 
 _WITHOUT_DELETE_REASONS = re.compile(r"0\.|1\.[01]\.")
 
 
 def why_partial(plan: Plan, *, says_complete: bool) -> Partial | None:
     managed = [resource for resource in plan.resources if resource.mode == "managed"]
-    removes_all = all(resource.action in ("delete", "forget") for resource in managed)
+    removes_all = all(resource.body.after == NULL for resource in managed)
     if removes_all and any(_is_still_wanted(plan, resource) for resource in managed):
         return Partial.DESTROY
     if not says_complete:
@@ -34,6 +37,11 @@ def _is_still_wanted(plan: Plan, change: Change) -> bool:
 
 def _leaves_out_state(plan: Plan, managed: list[Change]) -> bool:
     listed = {address for change in managed for address in (change.address, change.previous_address)}
-    unlisted = (address for address in plan.state.keys() - listed if plan.state[address].mode == "managed")
-    # Old engines move an object to or from [0] without saying so, when `count` is added or removed.
-    return any(not {f"{address}[0]", address.removesuffix("[0]")} & listed for address in unlisted)
+    others = (plan.state[address] for address in plan.state.keys() - listed)
+    unlisted = {_identity(resource) for resource in others if resource.mode == "managed"}
+    return bool(unlisted and unlisted - set(map(_identity, managed)))
+
+
+def _identity(resource: Change | StateResource) -> Hashable:
+    """Old engines spell a key in two ways, and move an object to or from [0] without saying so."""
+    return module_path(resource.address), without_keys(resource.address), resource.index or None

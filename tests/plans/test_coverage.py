@@ -60,6 +60,12 @@ def test_an_engine_that_gives_no_reasons_still_shows_a_destroy(tmp_path):
         assert planned(stack.write(source)).complete, source
 
 
+def test_a_key_that_the_state_spells_otherwise_is_not_left_out():
+    state = {"root_module": {"resources": [{"address": "thing.a", "index": "no\xa0break"}]}}
+    listed = entry('thing.a["no\\u00a0break"]', "no-op", {"id": "1"})
+    assert plan(listed, prior_state={"values": state}, terraform_version="0.12.31").complete
+
+
 def test_only_the_saved_file_knows_of_a_target_that_skips_nothing_but_a_create(tmp_path):
     stack = stack_for(tmp_path, "tofu")
     write(stack.path, {"main.tf": 'resource "terraform_data" "a" {}\nresource "terraform_data" "b" {}'})
