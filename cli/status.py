@@ -89,7 +89,7 @@ def _headline(answer: "Status", now: datetime, everything: bool) -> str:
 def _workspace_row(workspace: "WorkspaceView", now: datetime) -> list[Cell]:
     state = workspace.result or "waiting"
     since = workspace.failing_since or workspace.last_run
-    why = workspace.error or ("only outputs, moves or imports" if state == "changes" else "")
+    why = workspace.error or (phrases.NO_RESOURCE_CHANGES if state == "changes" else "")
     return [Tinted(state, state), workspace.name, "-", brief(now - since) if since else "-", why]
 
 

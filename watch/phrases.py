@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from tfwatch.watch.views import Diagnosed, Episode
 
 MAX_REAL_CHANGES = 3
+NO_RESOURCE_CHANGES = "only outputs, moves, imports or actions"
 PLANNED = {"none": "nothing"}
 PAST = {
     "create": "Created",
@@ -43,9 +44,6 @@ def resource(address: str, deposed: str | None) -> str:
 
 def state(finding: "Diagnosed") -> str:
     return finding.verdict or "hazard"
-
-
-standing = state  # Until cli/check_formats.py has moved to the new name.
 
 
 def why(finding: "Diagnosed", cascade: Sequence["Diagnosed"] = ()) -> str:

@@ -1,8 +1,10 @@
 """A finding is one episode."""
 
+import httpx
 import pytest
 
 from tests.alerts.helpers import deliver, gist, take
+from tests.daemon.http.pages.site import served
 from tests.findings.support import HOOK, firing, silence, silenced
 from tests.support.plans import FOLLOWER, STAMP, change
 from tests.support.receivers import receiver
@@ -38,6 +40,21 @@ def test_the_old_finding_is_resolved_as_it_stood(recorder, cure):
     assert phrases.record(new, recorder.now) == "Replaced in 1 of 1 plan since Mar 02."
     spans = recorder.service.history("stamp", None, None).spans
     assert [(span.action, span.runs) for span in spans] == [("none", 1), ("replace", 1), ("replace", 4)]
+
+
+def test_explain_and_the_pages_lead_from_one_episode_to_the_other(recorder, cure, cli):
+    cure()
+    now, earlier = cli("explain", "stamp").stdout.split("\n\n")
+    assert "in 1 of 1 plan" in now
+    assert "as finding 1: replace: timestamp() at main.tf:1" in earlier
+    assert "in 4 of 4 plans" in earlier
+    assert "Also replaces: thing.follower" in earlier
+    recorder.configure(retention="36000d")
+    with served(recorder) as url:
+        old, new = (httpx.get(f"{url}/findings/{each}").raise_for_status().text for each in (1, 3))
+    assert '<a href="../findings/3">finding 3</a> took over' in old
+    assert 'href="../findings/2"' in old
+    assert 'took over from <a href="../findings/1">' in new
 
 
 def test_a_resolved_finding_keeps_the_cascade_of_its_own_time(recorder):

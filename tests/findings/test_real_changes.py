@@ -30,6 +30,14 @@ def test_the_row_names_what_rides_and_what_follows(recorder):
     assert failing(recorder, "pending") == {"thing.stamp", "thing.follower", "thing.reader"}
 
 
+def test_the_terminal_shows_a_real_follower_and_fails_on_it(recorder, cli):
+    recorder.plan(MIXED, READER, source=WITH_READER)
+    assert "[also pending: zone, replace thing.reader]" in cli("status").stdout
+    assert "Also pending: zone, replace thing.reader" in cli("explain", "stamp").stdout
+    assert "is not muted" in cli("silence", "add", "stamp", "--for", "1d").stderr
+    cli("status", "--fail-on", "pending", code=3)
+
+
 def test_a_phantom_alone_and_a_real_change_alone_are_not_marked(recorder):
     recorder.plan(STAMP, FOLLOWER, change("thing.db"))
     assert not any("also" in why for why in rows(recorder))

@@ -142,5 +142,5 @@ def _why(current: OpenFindings) -> str:
     if current.findings:
         silenced = f", {len(current.silenced):,} silenced" if current.silenced else ""
         return phrases.count(len(current.findings), "finding") + silenced
-    reasons = {"changes": "only outputs, moves or imports", None: "not yet planned"}
+    reasons = {"changes": phrases.NO_RESOURCE_CHANGES, None: "not yet planned"}
     return reasons.get(current.workspace.last_result, "")
