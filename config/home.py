@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tfwatch.config.errors import Stopped, UserError
+from tfwatch.config.stop import Stop
 
 LOCK_POLL_SECONDS = 0.05
 # As the `stop` of a lock, it means: try once, and do not wait.
@@ -53,7 +54,7 @@ class Home:
         return path
 
     @contextmanager
-    def lock(self, name: str, stop: threading.Event | None = None, *, shared: bool = False) -> Iterator[None]:
+    def lock(self, name: str, stop: Stop | None = None, *, shared: bool = False) -> Iterator[None]:
         """Hold a lock against every thread and process that uses this home. It dies with its holder.
 
         Waiting ends with `Stopped` once `stop` is set.

@@ -62,6 +62,7 @@ _SETTLE = (
     "To settle the question: apply, then run `tfwatch scan --after-apply`. "
     "A real change will be gone, and a phantom will be proven."
 )
+_DESTRUCTIVE = ("replace", "delete")
 
 
 def headline(diagnosis: Diagnosis) -> str:
@@ -71,8 +72,17 @@ def headline(diagnosis: Diagnosis) -> str:
 def advice(diagnosis: Diagnosis) -> list[str]:
     lines = [_remedy(diagnosis), *(_HAZARDS[hazard] for hazard in diagnosis.hazards)]
     if diagnosis.verdict is Verdict.SUSPECTED:
-        lines.append(_SETTLE)
+        lines.append(" ".join(filter(None, [_SETTLE, _cost_of_an_apply(diagnosis)])))
     return [line for line in lines if line]
+
+
+def _cost_of_an_apply(diagnosis: Diagnosis) -> str | None:
+    is_destroyed = diagnosis.action in _DESTRUCTIVE
+    others = diagnosis.destroys - is_destroyed
+    costs = [f"{diagnosis.action} this resource"] if is_destroyed else []
+    if others > 0:
+        costs.append(f"replace or delete {others:,} other {'resource' if others == 1 else 'resources'}")
+    return f"Take care: that apply would {', and '.join(costs)}." if costs else None
 
 
 def _remedy(diagnosis: Diagnosis) -> str | None:
@@ -86,5 +96,7 @@ def _remedy(diagnosis: Diagnosis) -> str | None:
         return "Review the change and apply it, or revert what caused it."
     if diagnosis.cause is Cause.EXTERNAL_CHANGE:
         return "Apply to put it back, or change the configuration to keep it as it is now."
+    if diagnosis.remedy:
+        return diagnosis.remedy
     fixes = _FIXES | _FIXES_FOR_A_MISSING_OBJECT if diagnosis.action == "create" else _FIXES
     return fixes.get(diagnosis.cause) if diagnosis.cause else None

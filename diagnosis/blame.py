@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
+from itertools import islice
 
-from tfwatch.diagnosis.comparison import same
-from tfwatch.diagnosis.context import Context
+from tfwatch.diagnosis.comparison import likeness, same
+from tfwatch.diagnosis.context import PlanContext
 from tfwatch.diagnosis.memory import MAX_VALUES
 from tfwatch.plans.model import Change
 from tfwatch.plans.tracing import flows
@@ -40,6 +41,7 @@ class Blamed:
     after: Value = field(default=None, repr=False)
     unknown: bool = False
     drifted: bool = False  # The state held the target, and the refresh moved it or found the object gone.
+    changed_outside: bool = False  # The refresh moved it, whether or not the state held the target.
     ignored: bool = False
     computed: bool = False  # The source leaves it to the provider.
     origins: tuple[Origin, ...] = ()
@@ -49,19 +51,20 @@ class Blamed:
         return any(origin.kind is kind for origin in self.origins)
 
 
-def blame(context: Context, change: Change) -> list[Blamed]:
+def blame(context: PlanContext, change: Change) -> list[Blamed]:
     if whole := _whole(context, change):
         origins = (
             _origins(context, change, context.tracer.triggers(change)) if whole is Whole.TRIGGERED else ()
         )
-        return [Blamed(whole=whole, drifted=whole is Whole.GONE, origins=origins)]
+        gone = whole is Whole.GONE
+        return [Blamed(whole=whole, drifted=gone, changed_outside=gone, origins=origins)]
     values = [_blamed(context, change, path) for path in _paths(change)]
     keep: tuple[Callable[[Blamed], bool], ...] = (
         lambda value: not value.ignored,
         lambda value: not value.unknown or _explained(context, change, value),
         lambda value: not _noise(change, value),
     )
-    for wanted in keep:
+    for wanted in keep:  # Unless nothing would be left.
         values = list(filter(wanted, values)) or values
     if len(values) > MAX_VALUES:
         values = [
@@ -70,12 +73,47 @@ def blame(context: Context, change: Change) -> list[Blamed]:
     return values[:MAX_VALUES] or [Blamed()]
 
 
-def waiting(context: Context, read: Change) -> Blamed:
+def riders(context: PlanContext, change: Change, blamed: list[Blamed]) -> list[Blamed]:
+    """What a replacement also changes at the source's wish, beside the values that force it."""
+    if change.action != "replace" or not (change.replace_paths or blamed[0].whole):
+        return []
+    paths = [
+        path
+        for path in _differences(change.before, change.after, change.unknown, (), set())
+        if path and not any(value.path and overlap(value.path, path) for value in blamed)
+    ]
+    values = (_blamed(context, change, path) for path in paths if not _blamed_on_its_twin(change, path))
+    return list(islice((value for value in values if _is_asked_for(context, change, value)), MAX_VALUES))
+
+
+def _is_asked_for(context: PlanContext, change: Change, value: Blamed) -> bool:
+    """A new object also loses what the API filled in, and is given every value in the source's own form."""
+    if value.ignored or value.has(Kind.UNREAD):
+        return False
+    if value.unknown:
+        return _explained(context, change, value)
+    if likeness(value.before, value.after):
+        return False
+    return not value.computed or value.drifted or _was_taken_out(context, change, value.path)
+
+
+def _was_taken_out(context: PlanContext, change: Change, path: ValuePath) -> bool:
+    """Tells what an edit has removed from what the source never set, and the API filled in."""
+    memory, resource = context.memory(change), context.tracer.source.resource(change)
+    attribute = str(path[0])
+    if resource and attribute in resource.arguments:  # A block has defaults of its own, but a map has none.
+        return isinstance(child(change.before, attribute), dict)
+    return memory is not None and (
+        attribute in memory.arguments or context.fingerprint(path) in memory.riders
+    )
+
+
+def waiting(context: PlanContext, read: Change) -> Blamed:
     """A data source that is read during the apply, as one value."""
     return Blamed(whole=Whole.TRIGGERED, origins=_origins(context, read, context.tracer.waits_for(read)))
 
 
-def _whole(context: Context, change: Change) -> Whole | None:
+def _whole(context: PlanContext, change: Change) -> Whole | None:
     if change.action == "create":
         return Whole.GONE if context.gone(change) or _went_missing(context, change) else Whole.CREATE
     if change.action not in ("update", "replace"):
@@ -86,7 +124,7 @@ def _whole(context: Context, change: Change) -> Whole | None:
     return _REASONS.get(change.action_reason or "")
 
 
-def _went_missing(context: Context, change: Change) -> bool:
+def _went_missing(context: PlanContext, change: Change) -> bool:
     """Old engines report no drift. But if the same source had no need to create it, it was there."""
     last = context.last_stamp(change)
     if change.has_masks or last is None or context.was(change) or "[" in change.address:
@@ -99,14 +137,16 @@ def _paths(change: Change) -> list[ValuePath]:
     around = {path[:length] for path in forcing for length in range(len(path))}
     paths = [path for path in _differences(change.before, change.after, change.unknown, (), around) if path]
     if forcing:
-        paths = [
-            p for p in paths if p in around or any(p[:length] in forcing for length in range(len(p) + 1))
-        ]
+        paths = [path for path in paths if path in around or _lies_within(path, forcing)]
         return paths or [path for path in change.replace_paths if path]
     if not paths:  # Only a mask has changed.
         before, after = change.masks
         paths = [(name,) for name in _keys(before, after) if marks(before, (name,)) != marks(after, (name,))]
-    return [path for path in paths if not _told_elsewhere(change, path)] or paths
+    return [path for path in paths if not _blamed_on_its_twin(change, path)] or paths
+
+
+def _lies_within(path: ValuePath, others: set[ValuePath]) -> bool:
+    return any(path[:length] in others for length in range(len(path) + 1))
 
 
 def _differences(
@@ -119,9 +159,9 @@ def _differences(
     if unknown is not True and all(isinstance(side, dict | None) for side in (before, after)):
         steps += _keys(before, after, unknown)
     elif isinstance(before, list) and isinstance(after, list) and len(before) == len(after):
-        steps += (
-            range(len(after)) if path in around or (len(after) == 1 and isinstance(after[0], dict)) else ()
-        )
+        is_single_block = len(after) == 1 and isinstance(after[0], dict)
+        if is_single_block or path in around:
+            steps += range(len(after))
     deeper = [
         found
         for step in steps
@@ -136,7 +176,7 @@ def _keys(*values: Value) -> list[str]:
     return sorted({key for value in values if isinstance(value, dict) for key in value})
 
 
-def _told_elsewhere(change: Change, path: ValuePath) -> bool:
+def _blamed_on_its_twin(change: Change, path: ValuePath) -> bool:
     """A tag shows in `tags` and in `tags_all`. The one that carries its expression is blamed."""
 
     def sets(attribute: str) -> bool:
@@ -145,15 +185,16 @@ def _told_elsewhere(change: Change, path: ValuePath) -> bool:
 
     if len(path) < 2:
         return False
-    if path[0] in MERGED:
-        own = MERGED[str(path[0])][0]
-        return sets(own) or (not sets(str(path[0])) and at(change.before, (own, *path[1:])) is not None)
-    return not sets(str(path[0])) and any(
-        sets(merged) for merged, (own, _) in MERGED.items() if own == path[0]
-    )
+    attribute = str(path[0])
+    if attribute in MERGED:
+        own, _ = MERGED[attribute]
+        was_own = at(change.before, (own, *path[1:])) is not None
+        return sets(own) or (was_own and not sets(attribute))
+    merged_into = [merged for merged, (own, _) in MERGED.items() if own == attribute]
+    return not sets(attribute) and any(map(sets, merged_into))
 
 
-def _blamed(context: Context, change: Change, path: ValuePath) -> Blamed:
+def _blamed(context: PlanContext, change: Change, path: ValuePath) -> Blamed:
     resource = context.tracer.source.resource(change)
     ignores = [ignore for ignore in (resource.ignore_changes if resource else ()) if overlap(ignore, path)]
     ignored = any(len(ignore) <= len(path) for ignore in ignores)
@@ -162,12 +203,15 @@ def _blamed(context: Context, change: Change, path: ValuePath) -> Blamed:
         flow = flows.ABSENT if ignored else _partly_ignored(flow)
     before, after, stored = (at(side, path) for side in (change.before, change.after, context.stored(change)))
     unknown = marks(change.unknown, path)
+    refreshed = not unknown and stored != before and not same(stored, before)
+    drifted = refreshed and same(stored, after)
     return Blamed(
         path=path,
         before=before,
         after=after,
         unknown=unknown,
-        drifted=not unknown and stored != before and same(stored, after) and not same(stored, before),
+        drifted=drifted,
+        changed_outside=drifted or (refreshed and not likeness(stored, before)),
         ignored=ignored,
         computed=flow.absent or flow.value is None,
         origins=_origins(context, change, flow),
@@ -180,7 +224,7 @@ def _partly_ignored(flow: Flow) -> Flow:
     return Flow(inner=tuple(origin for origin in flows.maybe([flow]).inner if origin.name != PLAN_TIME))
 
 
-def _origins(context: Context, change: Change, flow: Flow) -> tuple[Origin, ...]:
+def _origins(context: PlanContext, change: Change, flow: Flow) -> tuple[Origin, ...]:
     """Where the source could not be read, the dependencies in the state may reach the value."""
     stored = context.plan.state.get(change.address)
     if stored is None or not any(origin.kind is Kind.UNREAD for origin in flow.inner):
@@ -192,14 +236,14 @@ def _origins(context: Context, change: Change, flow: Flow) -> tuple[Origin, ...]
     return flows.blend([flow, UNREAD, *guesses]).origins
 
 
-def _explained(context: Context, change: Change, value: Blamed) -> bool:
+def _explained(context: PlanContext, change: Change, value: Blamed) -> bool:
     """Whether an expression accounts for a value being unknown."""
     if value.has(Kind.UNREAD):
         return context.tracer.source.resource(change) is not None
     return any(origin.kind is Kind.FUNCTION or unknown_at(context, origin) for origin in value.origins)
 
 
-def unknown_at(context: Context, origin: Origin) -> bool:
+def unknown_at(context: PlanContext, origin: Origin) -> bool:
     upstream = context.changing(origin.name) if origin.kind is Kind.RESOURCE else None
     return upstream is not None and marks(upstream.unknown, origin.path)
 

@@ -1,26 +1,26 @@
 """What a rule is asked about, and what it answers."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeAlias
 
 from tfwatch.diagnosis.blame import Blamed
-from tfwatch.diagnosis.context import Context
+from tfwatch.diagnosis.context import PlanContext
+from tfwatch.diagnosis.interval import Interval
 from tfwatch.diagnosis.memory import Onset, Track
-from tfwatch.diagnosis.model import Cause, Verdict
-from tfwatch.diagnosis.tracks import Since
+from tfwatch.diagnosis.model import Cause, ProofKind, Verdict, rank
 from tfwatch.plans.model import Change
 from tfwatch.plans.tracing.flows import Origin
+
+_UNSEEN = (Onset.UNSEEN, Onset.AROUND_AN_APPLY, Onset.CREATION)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Case:
     """One blamed value of one change."""
 
-    context: Context
+    context: PlanContext
     change: Change
     value: Blamed
-    since: Since
+    interval: Interval
     track: Track
     last: Track | None
     streak: int
@@ -32,21 +32,35 @@ class Case:
     @property
     def unexplained(self) -> bool:
         """Nobody saw it begin, or an apply has been and gone and it did not begin as drift."""
-        return self.track.onset is Onset.UNSEEN or (
-            self.track.outlived and self.track.onset is not Onset.DRIFT
-        )
+        track = self.track
+        return track.onset in _UNSEEN or (track.outlived and track.onset is not Onset.DRIFT)
+
+    @property
+    def began_to_drift(self) -> bool:
+        return self.value.drifted and not (self.last and self.last.drifted)
+
+
+@dataclass(frozen=True)
+class Sign:
+    """A ground for suspicion."""
+
+    evidence: str  # A sentence without its subject, which is the value: "comes back from the API masked".
+    remedy: str | None = None  # Better advice than that for its cause.
+    half_proof: bool = True  # Beside it, a single apply counts as proof.
 
 
 @dataclass(frozen=True)
 class Reason:
     verdict: Verdict
     cause: Cause | None
-    evidence: tuple[str, ...]  # Sentences without their subject, which is the value: "calls timestamp()".
+    evidence: tuple[str, ...]  # Sentences without their subject.
     summary: str | None = None  # In place of the value's name and difference.
     origin: Origin | None = None
     root: str | None = None
-    lasting: bool = False  # A proof that is remembered until it lapses.
+    sign: Sign | None = None
+    proof: ProofKind | None = None
 
 
-# Answers with a sentence without its subject if it holds. A sign lets a single apply count as proof.
-Sign: TypeAlias = Callable[[Case], str | None]
+def precedence(verdict: Verdict) -> int:
+    """Lowest for the verdict that a change takes from its values. Drift yields: it is told beside it."""
+    return rank(Verdict.PENDING) + 1 if verdict is Verdict.DRIFT else rank(verdict)

@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from tfwatch.diagnosis.comparison import same, without_noise
 from tfwatch.diagnosis.fingerprints import Fingerprinter
-from tfwatch.diagnosis.memory import MAX_ATTRIBUTES, FindingMemory, Stamp, WorkspaceMemory
+from tfwatch.diagnosis.memory import MAX_ATTRIBUTES, FindingMemory, Stamp, WorkspaceMemory, load
 from tfwatch.diagnosis.model import Key
 from tfwatch.diagnosis.secrets import Secrets
 from tfwatch.plans.addresses import without_keys
@@ -25,17 +25,57 @@ def key_of(change: Change) -> Key:
     return Key(change.address, change.deposed)
 
 
+@dataclass(frozen=True)
+class Memory:
+    """What the last report asked to have kept, as opaque JSON text. Open findings only."""
+
+    workspace: str | None = None
+    findings: Mapping[Key, str] = field(default_factory=dict)
+
+
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Context:
+class PlanContext:
     capture: Capture
-    now: datetime
+    remembered: Memory
+    at: datetime
     fingerprint: Fingerprinter
     recurrence: int
-    after_apply: bool  # A complete apply of this same revision has just succeeded.
+    after_apply: bool = False  # A complete apply has just succeeded.
     applied_commit: str | None = None  # The commit that it applied, if that is known.
-    partial: bool
-    last: WorkspaceMemory | None
-    open: Mapping[Key, FindingMemory]
+    targeted: bool = False  # The caller says that the plan leaves resources out.
+
+    @property
+    def now(self) -> datetime:
+        return self.plan.timestamp or self.at
+
+    @property
+    def partial(self) -> bool:
+        return self.targeted or not self.plan.complete
+
+    @cached_property
+    def last(self) -> WorkspaceMemory | None:
+        """The last full plan."""
+        return self.kept if self.kept.key_id else None
+
+    @cached_property
+    def kept(self) -> WorkspaceMemory:
+        return load(self.remembered.workspace or "{}", WorkspaceMemory)
+
+    @cached_property
+    def open(self) -> Mapping[Key, FindingMemory]:
+        return {key: load(text, FindingMemory) for key, text in self.remembered.findings.items()}
+
+    @cached_property
+    def reported_apply(self) -> tuple[str, int | None] | None:
+        """What tells a retry of the same report."""
+        commit = self.capture.commit
+        applied = self.applied_commit or (commit.id if commit else None)
+        return (applied[:7], self.capture.serial) if self.after_apply and applied else None
+
+    @property
+    def newly_applied(self) -> bool:
+        is_retry = self.reported_apply is not None and self.reported_apply == self.kept.last_apply
+        return self.after_apply and not is_retry
 
     @property
     def plan(self) -> Plan:
@@ -61,11 +101,12 @@ class Context:
             engine=self.plan.engine_version,
             providers=snapshot.providers if snapshot else {},
             source=source and self.fingerprint(source),
-            variables=None
-            if variables is None
-            else {n: self.fingerprint((n, v)) for n, v in variables.items()},
+            variables=None if variables is None else self._fingerprints(variables),
             commit=self.capture.commit.id if self.capture.commit else None,
         )
+
+    def _fingerprints(self, variables: Mapping[str, Value]) -> dict[str, str]:
+        return {name: self.fingerprint((name, value)) for name, value in variables.items()}
 
     @property
     def comparable(self) -> WorkspaceMemory | None:
@@ -77,7 +118,7 @@ class Context:
         known = self.comparable.variables if self.comparable else None
         if known is None:
             return []
-        defaults = {name: self.fingerprint((name, value)) for name, value in self.plan.defaults.items()}
+        defaults = self._fingerprints(self.plan.defaults)
         now = self.workspace.variables or {}
         return sorted(name for name in now if now[name] != known.get(name, defaults.get(name)))
 
@@ -105,10 +146,15 @@ class Context:
         """The open finding that a change continues. It follows a move for as long as that is planned."""
         return self._continued.get(key_of(change))
 
+    def finding(self, change: Change) -> FindingMemory:
+        """What is remembered of the open finding. Its counts hold under any key."""
+        was = self.was(change)
+        return self.open[was] if was else FindingMemory()
+
     def memory(self, change: Change) -> FindingMemory | None:
-        """What is remembered of a resource, if it can be compared."""
-        memory = self.open[was] if (was := self.was(change)) else None
-        return memory if memory and memory.key_id == self.fingerprint.key_id else None
+        """The same, if its fingerprints can be compared."""
+        memory = self.finding(change)
+        return memory if memory.key_id == self.fingerprint.key_id else None
 
     @cached_property
     def _continued(self) -> Mapping[Key, Key]:
@@ -141,7 +187,7 @@ class Context:
         return found
 
     @cached_property
-    def settled(self) -> Mapping[str, FindingMemory]:
+    def resolved(self) -> Mapping[str, FindingMemory]:
         """Resources that had a change in the last plan and have none in this one."""
         going_on = {self.was(change) for change in self.resources.values() if change.action not in NO_ACTION}
         return {
@@ -152,6 +198,10 @@ class Context:
             and not key.deposed
             and (key in self.resources or not self.partial)
         }
+
+    @cached_property
+    def destroys(self) -> int:
+        return sum(change.action in ("replace", "delete") for change in self.plan.changes)
 
     @cached_property
     def _drift(self) -> Mapping[Key, Change]:
@@ -174,4 +224,7 @@ class Context:
         return {name: self.attribute(change, name) for name in names[:MAX_ATTRIBUTES]}
 
     def attribute(self, change: Change, name: str) -> str:
-        return self.fingerprint(without_noise(child(self.stored(change), name)))
+        return self.fingerprint_of(child(self.stored(change), name))
+
+    def fingerprint_of(self, value: Value) -> str:
+        return self.fingerprint(without_noise(value))

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 
+from tfwatch.config.lists import in_a_line
 from tfwatch.diagnosis.blame import Whole
 from tfwatch.diagnosis.case import Case, Reason
-from tfwatch.diagnosis.context import Context
-from tfwatch.diagnosis.judgement import Judgement
+from tfwatch.diagnosis.context import PlanContext
+from tfwatch.diagnosis.judgement import JudgedValue, Judgement
 from tfwatch.diagnosis.memory import FindingMemory
-from tfwatch.diagnosis.model import Blame, Cause, Diagnosis, Hazard, SourceLine, Verdict
+from tfwatch.diagnosis.model import REAL, Blame, Cause, Diagnosis, Hazard, SourceLine, Verdict
 from tfwatch.diagnosis.redaction import Redactor
 from tfwatch.plans.model import Change
 from tfwatch.plans.tracing.flows import Kind
@@ -28,18 +29,11 @@ def describe(
     redactor: Redactor, judgement: Judgement, memory: FindingMemory, hazards: Mapping[Hazard, str]
 ) -> Diagnosis:
     case, reason = judgement.case, judgement.reason
-    blames = [
-        Blame(
-            redactor.path(case.change, each.value),
-            redactor.difference(case.change, each.value),
-            why.verdict,
-            why.cause,
-        )
-        for each, why in judgement.answers
-        if each.value.path
-    ]
+    context, change, origin = case.context, case.change, reason.origin
+    blames = [_blame(redactor, judged) for judged in judgement.shown if judged.case.value.path]
+    module_source, module_version = context.plan.module_source(change) or (None, None)
     return Diagnosis(
-        action=case.change.action,
+        action=change.action,
         verdict=judgement.verdict,
         cause=reason.cause,
         summary=_summary(redactor, case, reason),
@@ -52,12 +46,21 @@ def describe(
         evidence=tuple(dict.fromkeys([*_evidence(redactor, judgement), *hazards.values()])),
         trail=_trail(redactor, case, reason),
         onset=memory.onset,
-        function=reason.origin.name if reason.origin and reason.origin.kind is Kind.FUNCTION else None,
-        drifted=any(why.verdict is Verdict.DRIFT for _, why in judgement.answers),
+        proof=reason.proof if judgement.verdict is Verdict.PHANTOM else None,
+        function=origin.name if origin and origin.kind is Kind.FUNCTION else None,
+        resource_type=change.type,
+        provider=change.provider_name,
+        module_source=module_source,
+        module_version=module_version,
+        drifted=any(judged.drifted for judged in judgement.shown),
+        outside_edits=memory.outside_edits,
+        remedy=_remedy(redactor, case, reason),
+        destroys=context.destroys,
+        untraced=context.tracer.exhausted(change),
     )
 
 
-def describe_hazard(context: Context, change: Change, hazards: Mapping[Hazard, str]) -> Diagnosis:
+def describe_hazard(context: PlanContext, change: Change, hazards: Mapping[Hazard, str]) -> Diagnosis:
     """A hazard on a resource with no planned change."""
     return Diagnosis(
         action=None,
@@ -67,7 +70,23 @@ def describe_hazard(context: Context, change: Change, hazards: Mapping[Hazard, s
         hazards=tuple(hazards),
         evidence=tuple(hazards.values()),
         trail=_declaration(context, change),
+        resource_type=change.type,
+        provider=change.provider_name,
     )
+
+
+def _blame(redactor: Redactor, judged: JudgedValue) -> Blame:
+    (case, reason), change = judged, judged.case.change
+    path, difference = redactor.path(change, case.value), redactor.difference(change, case.value)
+    return Blame(path, difference, reason.verdict, reason.cause, judged.drifted)
+
+
+def _remedy(redactor: Redactor, case: Case, reason: Reason) -> str | None:
+    if reason.sign is None:
+        return None
+    can_be_written = reason.cause is Cause.EQUIVALENT_VALUE and not reason.sign.remedy
+    form = redactor.held_form(case.change, case.value) if can_be_written else None
+    return f"Fix: write `{form}`, as the API does." if form else reason.sign.remedy
 
 
 def _summary(redactor: Redactor, case: Case, reason: Reason) -> str:
@@ -81,7 +100,9 @@ def _summary(redactor: Redactor, case: Case, reason: Reason) -> str:
         return difference
     if case.track.new_targets >= 2:
         difference = "is new in every plan"
-    return f"{redactor.name(case.change, value)}{':' * difference.startswith('a sensitive')} {difference}"
+    name = redactor.name(case.change, value)
+    is_withheld = case.track.new_targets < 2 and redactor.is_secret(case.change, value)
+    return f"{name}: {difference}" if is_withheld else f"{name} {difference}"
 
 
 def _evidence(redactor: Redactor, judgement: Judgement) -> Iterator[str]:
@@ -89,10 +110,11 @@ def _evidence(redactor: Redactor, judgement: Judgement) -> Iterator[str]:
         name = redactor.name(case.change, case.value)
         yield from (f"{name} {sentence}." for sentence in reason.evidence)
     change = judgement.case.change
-    real = [
-        case.value for case, reason in judgement.answers if reason.verdict in (Verdict.PENDING, Verdict.DRIFT)
-    ]
-    if real and judgement.verdict in (Verdict.PHANTOM, Verdict.SUSPECTED):
+    unsaid = [each for each in judgement.answers if not each.case.track.drifted] + judgement.riders
+    if drifted := [redactor.name(change, each.case.value) for each in unsaid if each.drifted]:
+        yield f"Also changed outside Terraform: {in_a_line(drifted, _MAX_EXPLAINED)}."
+    real = [case.value for case, reason in judgement.shown if reason.verdict in REAL]
+    if real and judgement.verdict not in REAL:
         names = ", ".join(dict.fromkeys(redactor.name(change, value) for value in real))
         yield f"A real change rides along, and applying will settle that part: {names}."
     if judgement.unattributed:
@@ -119,8 +141,7 @@ def _trail(redactor: Redactor, case: Case, reason: Reason) -> tuple[SourceLine, 
     )
 
 
-def _declaration(context: Context, change: Change) -> tuple[SourceLine, ...]:
-    resource = context.tracer.source.resource(change)
-    return (
-        (SourceLine(*resource.block.line, f'resource "{change.type}" "{change.name}"'),) if resource else ()
-    )
+def _declaration(context: PlanContext, change: Change) -> tuple[SourceLine, ...]:
+    if (resource := context.tracer.source.resource(change)) is None:
+        return ()
+    return (SourceLine(*resource.block.line, f'resource "{change.type}" "{change.name}"'),)

@@ -1,36 +1,26 @@
 """This plan, and what is remembered of earlier ones, to findings."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from datetime import datetime
 
+from msgspec.structs import replace
+
 from tfwatch.config.lists import in_a_line
-from tfwatch.diagnosis.context import Context, key_of
+from tfwatch.diagnosis import drifts
+from tfwatch.diagnosis.context import Memory as Memory
+from tfwatch.diagnosis.context import PlanContext
 from tfwatch.diagnosis.fingerprints import Fingerprinter
-from tfwatch.diagnosis.memory import FindingMemory, WorkspaceMemory, dump, load
-from tfwatch.diagnosis.model import Diagnosis, Key
+from tfwatch.diagnosis.memory import WorkspaceMemory, dump
+from tfwatch.diagnosis.model import Key
+from tfwatch.diagnosis.model import Outcome as Outcome
 from tfwatch.plans.capture import Capture
 
+_MAX_NAMED = 3
 _NEW_KEY = (
     "Earlier plans were remembered under another fingerprint key, so their values cannot be compared. "
     "Streaks go on; proofs that rest on an apply start again."
 )
-
-
-@dataclass(frozen=True)
-class Memory:
-    """What the last report asked to have kept, as opaque JSON text. Open findings only."""
-
-    workspace: str | None = None
-    findings: Mapping[Key, str] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Outcome:
-    diagnosis: Diagnosis
-    memory: str
-    was: Key | None  # The open finding that this continues. After a move it differs from its own key.
-    supersedes: bool = False  # A new episode: `was` is resolved as it stood, and this takes over from it.
 
 
 @dataclass(frozen=True)
@@ -53,37 +43,40 @@ def diagnose(
     show_values: bool = False,
 ) -> Report:
     """Open findings that no outcome continues have been resolved, unless the plan is partial."""
-    last = load(memory.workspace, WorkspaceMemory) if memory.workspace else None
-    context = Context(
+    context = PlanContext(
         capture=capture,
-        now=capture.plan.timestamp or at,
+        remembered=memory,
+        at=at,
         fingerprint=fingerprinter,
         recurrence=recurrence,
         after_apply=after_apply,
         applied_commit=applied_commit,
-        partial=partial or not capture.plan.complete,
-        last=last if last != WorkspaceMemory() else None,
-        open={key: load(text, FindingMemory) for key, text in memory.findings.items()},
+        targeted=partial,
     )
-    findings = {}
-    warnings = (
-        [_NEW_KEY] if any(kept.key_id != fingerprinter.key_id for kept in context.open.values()) else []
-    )
-    if capture.plan.changes or context.open:
-        from tfwatch.diagnosis.outcomes import outcomes  # A clean run does without the rules and the parser.
+    if not capture.plan.changes and not context.open:
+        return Report(dump(_to_remember(context, drifted=[])), {}, ())
+    from tfwatch.diagnosis.outcomes import outcomes  # A clean run does without the rules and the parser.
 
-        for change, diagnosis, kept in outcomes(context, show_values=show_values):
-            findings[key_of(change)] = Outcome(diagnosis, dump(kept), context.was(change))
-        warnings += _source_warnings(context)
+    findings, drifted = outcomes(context, show_values=show_values)
+    return Report(dump(_to_remember(context, drifted)), findings, tuple(_warnings(context, findings)))
+
+
+def _to_remember(context: PlanContext, drifted: list[str]) -> WorkspaceMemory:
     # A partial plan may not show what an edit did, so the next full one is compared with the last full one.
-    workspace = (last or WorkspaceMemory()) if context.partial else context.workspace
-    return Report(dump(workspace), findings, tuple(warnings))
+    workspace = context.kept if context.partial else context.workspace
+    return replace(
+        workspace,
+        last_apply=context.reported_apply or context.kept.last_apply,
+        drifts=drifts.remember(context, drifted),
+    )
 
 
-def _source_warnings(context: Context) -> list[str]:
-    unparsed = context.tracer.source.unparsed
-    if not unparsed:
-        return []
-    return [
-        f"Could not parse all of {in_a_line(unparsed, 3)}. Verdicts on what is declared there are weaker."
-    ]
+def _warnings(context: PlanContext, findings: Mapping[Key, Outcome]) -> Iterator[str]:
+    if any(memory.key_id != context.fingerprint.key_id for memory in context.open.values()):
+        yield _NEW_KEY
+    if unparsed := context.tracer.source.unparsed:
+        files = in_a_line(unparsed, _MAX_NAMED)
+        yield f"Could not parse all of {files}. Verdicts on what is declared there are weaker."
+    if untraced := [key.address for key, outcome in findings.items() if outcome.diagnosis.untraced]:
+        resources = in_a_line(untraced, _MAX_NAMED)
+        yield f"The source of {resources} is too involved to follow to its end. A phantom could hide there."

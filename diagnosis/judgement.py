@@ -1,38 +1,53 @@
 """Judge every change of a plan, each after those that it depends on."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
-from msgspec.structs import replace
+from msgspec import structs
 
-from tfwatch.diagnosis import tracks
-from tfwatch.diagnosis.blame import Blamed, blame, waiting
-from tfwatch.diagnosis.case import Case, Reason
+from tfwatch.diagnosis import drifts
+from tfwatch.diagnosis.blame import Blamed, blame, riders, waiting
+from tfwatch.diagnosis.case import Case, Reason, precedence
 from tfwatch.diagnosis.causes.cascade import Upstream, held_back
-from tfwatch.diagnosis.context import Context, key_of
-from tfwatch.diagnosis.memory import Proof, Track
-from tfwatch.diagnosis.model import Cause, Key, Verdict, rank
+from tfwatch.diagnosis.context import PlanContext, key_of
+from tfwatch.diagnosis.interval import Interval, interval
+from tfwatch.diagnosis.model import REAL, Cause, Key, Verdict
 from tfwatch.diagnosis.rivals import Rivals
 from tfwatch.diagnosis.rules import judge
+from tfwatch.diagnosis.sightings import last_track, sighting
+from tfwatch.diagnosis.tracks import advance
 from tfwatch.plans.model import Change
 from tfwatch.plans.values import is_empty
 
 
+class JudgedValue(NamedTuple):
+    case: Case
+    reason: Reason
+
+    @property
+    def drifted(self) -> bool:
+        """Changed outside Terraform, unless that very value is a proven phantom, or it has only expired."""
+        value, reason = self.case.value, self.reason
+        expired = value.whole is not None and reason.cause is Cause.DECAYING_VALUE
+        changed = self.case.track.drifted or value.changed_outside
+        return changed and not expired and reason.verdict is not Verdict.PHANTOM
+
+
 @dataclass(frozen=True)
 class Judgement:
-    """One change's values, worst first."""
-
-    answers: list[tuple[Case, Reason]]
+    answers: list[JudgedValue]  # One change's values. The first gives it its verdict.
+    riders: list[JudgedValue] = field(default_factory=list)  # They do not force the replacement.
     root: str | None = None
 
     @property
     def case(self) -> Case:
-        return self.answers[0][0]
+        return self.answers[0].case
 
     @property
     def reason(self) -> Reason:
-        return self.answers[0][1]
+        return self.answers[0].reason
 
     @property
     def values(self) -> list[Blamed]:
@@ -51,52 +66,76 @@ class Judgement:
     @property
     def attributes(self) -> tuple[str, ...]:
         """Those behind the verdict, leaving out what the provider derives from the others."""
-        values = [
-            case.value
-            for case, why in self.answers
-            if why.verdict is self.reason.verdict or self.unattributed
-        ]
+        behind = [case.value for case, why in self.answers if why.verdict is self.reason.verdict]
+        values = self.values if self.unattributed else behind
         values = [value for value in values if not value.computed or is_empty(value.after)] or values
         return tuple(sorted({str(value.path[0]) for value in values if value.path}))
 
-    def tracks(self) -> dict[str, Track]:
-        return {
-            tracks.identity(case.context, case.value): replace(
-                case.track,
-                proof=Proof(reason.cause, reason.evidence[0]) if reason.lasting else None,
-                phantom=reason.verdict is Verdict.PHANTOM,
-            )
-            for case, reason in self.answers
-        }
+    @cached_property
+    def shown(self) -> list[JudgedValue]:
+        """A rider that is no real change is only how the new object would differ in form, and is left out."""
+        hides_real_changes = self.verdict not in REAL
+        return self.answers + [
+            rider
+            for rider in self.riders
+            if rider.drifted or (hides_real_changes and rider.reason.verdict in REAL)
+        ]
 
 
-def judge_all(context: Context) -> dict[Key, Judgement]:
-    changes = [
-        c
-        for c in context.resources.values()
-        if c.action != "no-op" and (c.mode == "data") == (c.action == "read")
-    ]
-    values = {key_of(c): [waiting(context, c)] if c.mode == "data" else blame(context, c) for c in changes}
+def judge_all(context: PlanContext) -> dict[Key, Judgement]:
+    values = {key_of(change): blame(context, change) for change in context.plan.changes}
+    for key, read in context.resources.items():
+        if read.mode == "data" and read.action == "read":
+            values[key] = [waiting(context, read)]
     rivals = Rivals(context)
     judged: dict[str, Upstream] = {}
     judgements = {}
     for key in _upstream_first(values):
         change = context.resources[key]
-        cases = list(_cases(context, change, values[key], rivals))
+        since = interval(context, change, values[key])
+        cases = [_case(context, change, value, since, rivals) for value in values[key]]
         if change.mode == "data":
             if upstream := held_back(cases[0], judged):
                 judged[key.address] = upstream
             continue
-        answers = sorted(((case, judge(case, judged)) for case in cases), key=_worst_first)
+        answers = sorted((JudgedValue(case, judge(case, judged)) for case in cases), key=_leads)
         judgements[key] = judgement = Judgement(answers)
         if not key.deposed:
             verdicts = {case.value.path: reason.verdict for case, reason in answers}
             judged[key.address] = Upstream(change, judgement.verdict, judgement.reason.root, verdicts)
     return {
-        key: Judgement(judgements[key].answers, _root(judgements[key], judged))
+        key: replace(each, riders=_riders(each, judged, rivals), root=_root(each, judged))
         for key in values
-        if key in judgements
+        if (each := judgements.get(key))
     }
+
+
+def _case(context: PlanContext, change: Change, value: Blamed, since: Interval, rivals: Rivals) -> Case:
+    last = last_track(context, change, value)
+    track = advance(last, sighting(context, change, value, last, since), since)
+    finding = context.finding(change)
+    streak = finding.streak + 1 if finding.action == change.action else 1
+    case = Case(
+        context=context, change=change, value=value, interval=since, track=track, last=last, streak=streak
+    )
+    if not track.drifted:
+        return case
+    if case.began_to_drift:
+        earlier = drifts.recent(context, drifts.name_of(context, change, value.path))
+        track = structs.replace(track, drifts_often=len(earlier) + 1 >= drifts.OFTEN)
+    moved = value.drifted and last is not None and last.before != track.before
+    just_drifted = (case.began_to_drift or moved) and not (since.first or since.edited)
+    return replace(case, track=rivals.noted(track, change, value, just_drifted=just_drifted))
+
+
+def _riders(judgement: Judgement, judged: Mapping[str, Upstream], rivals: Rivals) -> list[JudgedValue]:
+    """Judged last, since nothing follows from them and they may read any resource."""
+    context, change = judgement.case.context, judgement.case.change
+    if judgement.verdict in REAL and context.stored(change) is change.before:
+        return []  # Neither a real change nor drift can be hidden here.
+    values = riders(context, change, judgement.values)
+    cases = (_case(context, change, value, judgement.case.interval, rivals) for value in values)
+    return [JudgedValue(case, judge(case, judged)) for case in cases]
 
 
 def _root(judgement: Judgement, judged: Mapping[str, Upstream]) -> str | None:
@@ -111,24 +150,10 @@ def _root(judgement: Judgement, judged: Mapping[str, Upstream]) -> str | None:
     return root if judgement.verdict is Verdict.PENDING else None
 
 
-def _worst_first(answer: tuple[Case, Reason]) -> tuple[int, bool, bool]:
+def _leads(answer: JudgedValue) -> tuple[int, bool, bool]:
     """Among equals, a cause of the resource's own comes first: it would remain if the others were mended."""
-    reason = answer[1]
-    return rank(reason.verdict), reason.cause is Cause.CASCADE, reason.cause is Cause.CONFIG_CHANGE
-
-
-def _cases(context: Context, change: Change, values: list[Blamed], rivals: Rivals) -> Iterator[Case]:
-    since = tracks.since(context, change, values)
-    remembered = context.open[was] if (was := context.was(change)) else None
-    streak = remembered.streak + 1 if remembered and remembered.action == change.action else 1
-    known = memory.values if (memory := context.memory(change)) else {}
-    for value in values:
-        last = known.get(tracks.identity(context, value))
-        track = tracks.advance(context, value, last, since)
-        track = replace(track, rivals=rivals.of(change, value) if track.drifted else ())
-        yield Case(
-            context=context, change=change, value=value, since=since, track=track, last=last, streak=streak
-        )
+    reason = answer.reason
+    return precedence(reason.verdict), reason.cause is Cause.CASCADE, reason.cause is Cause.CONFIG_CHANGE
 
 
 def _upstream_first(values: Mapping[Key, list[Blamed]]) -> Iterator[Key]:

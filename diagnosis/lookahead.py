@@ -5,13 +5,15 @@ A create is always real, so a volatile value in a new resource shows as a phanto
 
 from dataclasses import replace
 from datetime import datetime
+from typing import NamedTuple
 
 import msgspec
-from msgspec.structs import replace as amend
+from msgspec import structs
 
+from tfwatch.diagnosis.context import key_of
 from tfwatch.diagnosis.diagnose import Memory, diagnose
 from tfwatch.diagnosis.fingerprints import Fingerprinter
-from tfwatch.diagnosis.model import Cause, Diagnosis, Key, Verdict
+from tfwatch.diagnosis.model import Diagnosis, Key, ProofKind, Verdict
 from tfwatch.plans.capture import Capture
 from tfwatch.plans.model import Change
 from tfwatch.plans.tracing.flows import Kind
@@ -20,23 +22,34 @@ from tfwatch.plans.tracing.tracer import Tracer
 _FINGERPRINTER = Fingerprinter(b"")  # Nothing is remembered, so there is nothing for a key to protect.
 
 
+class Outlook(NamedTuple):
+    findings: dict[Key, Diagnosis]
+    warnings: tuple[str, ...]
+
+
 def look_ahead(capture: Capture, at: datetime) -> dict[Key, Diagnosis]:
-    found = _diagnose(capture, at)
+    return outlook(capture, at).findings
+
+
+def outlook(capture: Capture, at: datetime) -> Outlook:
+    found, warnings = _diagnose(capture, at)
     tracer = Tracer(capture.snapshot, capture.plan)
-    plan = replace(capture.plan, resources=tuple(_next_time(tracer, each) for each in capture.plan.resources))
-    for key, later in _diagnose(replace(capture, plan=plan), at).items():
+    resources = tuple(_next_time(tracer, change) for change in capture.plan.resources)
+    next_plan = replace(capture.plan, resources=resources)
+    for key, later in _diagnose(replace(capture, plan=next_plan), at).findings.items():
         now = found.get(key)
-        volatile = (later.verdict, later.cause) == (Verdict.PHANTOM, Cause.VOLATILE_VALUE)
-        if volatile and now and now.verdict is not Verdict.PHANTOM:
+        if now and now.verdict is not Verdict.PHANTOM and later.proof is ProofKind.VOLATILE_FUNCTION:
             caveat = f"This {now.action} is real, but once it is applied every plan will change it again."
             evidence = (*later.evidence, caveat)
-            found[key] = amend(later, action=now.action, hazards=now.hazards, evidence=evidence)
-    return found
+            found[key] = structs.replace(later, action=now.action, hazards=now.hazards, evidence=evidence)
+    for change in filter(tracer.exhausted, capture.plan.changes):
+        found[key_of(change)] = structs.replace(found[key_of(change)], untraced=True)
+    return Outlook(found, warnings)
 
 
-def _diagnose(capture: Capture, at: datetime) -> dict[Key, Diagnosis]:
+def _diagnose(capture: Capture, at: datetime) -> Outlook:
     report = diagnose(capture, Memory(), at=at, fingerprinter=_FINGERPRINTER)
-    return {key: outcome.diagnosis for key, outcome in report.findings.items()}
+    return Outlook({key: outcome.diagnosis for key, outcome in report.findings.items()}, report.warnings)
 
 
 def _next_time(tracer: Tracer, change: Change) -> Change:
@@ -51,7 +64,7 @@ def _next_time(tracer: Tracer, change: Change) -> Change:
     }
     if not unsettled:
         return change
-    body = amend(
+    body = structs.replace(
         change.body,
         actions=("update",),
         replace_paths=(),

@@ -3,17 +3,20 @@
 Every field has a default, so that any release can read what another wrote.
 """
 
+from datetime import datetime
 from enum import StrEnum
 from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
 
-from tfwatch.diagnosis.model import Cause
+from tfwatch.diagnosis.model import Cause, ProofKind
 
 MAX_VALUES = 32
 MAX_ATTRIBUTES = 256
 MAX_RIVALS = 8
+MAX_COMMITS = 8
+MAX_DRIFTS = 256
 
 
 class Onset(StrEnum):
@@ -23,6 +26,8 @@ class Onset(StrEnum):
     DRIFT = "drift"
     EDIT = "edit"  # Or any other new input, such as a data source's result.
     CATCH_UP = "catch_up"
+    AROUND_AN_APPLY = "around_an_apply"  # Which may have come after it, and failed to settle it.
+    CREATION = "creation"  # The object was created with it, and does not hold it.
 
 
 class WorkspaceMemory(Struct, frozen=True, omit_defaults=True):
@@ -33,6 +38,8 @@ class WorkspaceMemory(Struct, frozen=True, omit_defaults=True):
     source: str | None = None
     variables: dict[str, str] | None = None  # After a clean run, only those that were given a value.
     commit: str | None = None
+    last_apply: tuple[str, int | None] | None = None  # The commit and serial of the last one reported.
+    drifts: dict[str, tuple[datetime, ...]] = {}  # When each value began to drift, lately.
 
 
 class Stamp(Struct, frozen=True, omit_defaults=True):
@@ -48,6 +55,7 @@ class Stamp(Struct, frozen=True, omit_defaults=True):
 class Proof(Struct, frozen=True):
     cause: Cause | None = None
     evidence: str = ""
+    kind: ProofKind = ProofKind.SURVIVED_APPLY
 
 
 class Track(Struct, frozen=True, omit_defaults=True):
@@ -57,15 +65,30 @@ class Track(Struct, frozen=True, omit_defaults=True):
     target: str = ""
     onset: Onset = Onset.UNSEEN
     follows: str | None = None  # The resource that it is catching up with.
-    rivals: tuple[str, ...] = ()
     proof: Proof | None = None
-    touches: int = 0
-    new_targets: int = 0  # In a row, with no edit.
+    lapsed_by_upgrade: bool = False
+    phantom: bool = False  # Its last verdict, whatever the proof.
+
+    # Applies since it got its target.
+    commits: tuple[str, ...] = ()  # The latest that were seen to ask for that target.
+    unapplied: bool = False  # It was edited after the state was last written.
+    outlived: bool = False  # One that may have been meant for it has been and gone.
+    touches: int = 0  # How many worked on its resource, from a revision that asked for the target.
+    first_touched: datetime | None = None
+
+    # The target, where it changes with no edit.
+    new_targets: int = 0  # In a row.
     touched_on_the_way: bool = False  # An apply touched it between two of those.
+    flipped: bool = False  # From a create to a delete, or back.
+    reported_flips: int = 0  # In a row, each straight after a reported apply.
+
+    # The real object, where it changes with no apply.
     drifted: bool = False
-    moved: bool = False  # `before` has changed with no apply.
-    outlived: bool = False
-    phantom: bool = False
+    drifts_often: bool = False  # It had drifted and been put back twice lately, when this drift began.
+    moved: bool = False  # Again, after it was first seen.
+    moves: int = 0  # In plans running. Once that points to another writer, it stands.
+    rivals: tuple[str, ...] = ()
+    turns: int = 0  # How often in a row it or a rival has drifted just as the other settled.
 
 
 class FindingMemory(Struct, frozen=True, omit_defaults=True):
@@ -74,12 +97,18 @@ class FindingMemory(Struct, frozen=True, omit_defaults=True):
     action: str | None = None
     streak: int = 0
     survived: int = 0
+    outside_edits: int = 0
     state: dict[str, str] = {}  # The top-level attributes that the refresh left alone.
+    created_with: dict[str, str] = {}  # For a create, the top-level attributes that it sets.
+    arguments: tuple[str, ...] = ()  # For a replacement, the names of those that its block sets.
     id_may_change: bool = False
     covert: bool = False
     root: str | None = None
     onset: tuple[str, ...] = ()
+    blamed: str = ""  # Which values are behind the verdict, and
+    why: str = ""  # why. An edit that changes either ends the episode.
     values: dict[str, Track] = {}  # By the fingerprint of their path, since a map key can be a secret.
+    riders: dict[str, Track] = {}  # Likewise: the values that change in a replacement and do not force it.
 
 
 _Memory = TypeVar("_Memory", WorkspaceMemory, FindingMemory)

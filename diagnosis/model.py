@@ -97,9 +97,21 @@ class Diagnosis(Struct, frozen=True, kw_only=True, omit_defaults=True):
     module_version: str | None = None
     drifted: bool = False  # A blamed value was changed outside Terraform, and is no proven phantom.
     outside_edits: int = 0  # How often that has been seen to happen. Each is news.
+    remedy: str | None = None  # Where the sign has one of its own.
+    link: str | None = None  # To the public report of a known issue.
+    destroys: int = 0  # How many objects an apply of the whole plan would replace or delete.
     untraced: bool = False  # The tracing budget ran out, so a phantom may have been missed.
 
     @property
     def real_changes(self) -> tuple[Blame, ...]:
         """The blamed values that one apply will settle, whatever the verdict of the whole."""
         return tuple(blame for blame in self.blames if blame.verdict in REAL)
+
+
+class Outcome(Struct, frozen=True):
+    """What one plan makes of one finding."""
+
+    diagnosis: Diagnosis
+    memory: str  # Opaque JSON text, for the next diagnosis.
+    was: Key | None  # The open finding that this continues. After a move it differs from its own key.
+    supersedes: bool = False  # A new episode: `was` is resolved as it stood, and this takes over from it.

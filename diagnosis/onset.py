@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from tfwatch.config.lists import in_a_line
-from tfwatch.diagnosis.context import Context
+from tfwatch.diagnosis.context import PlanContext
 from tfwatch.diagnosis.memory import WorkspaceMemory
 
 _MAX_NAMES = 5
 
 
-def onset(context: Context) -> tuple[str, ...]:
+def onset(context: PlanContext) -> tuple[str, ...]:
     last, now = context.last, context.workspace
     if last is None:
         return ("Already there in the first plan that tfwatch saw.",)
@@ -20,20 +20,20 @@ def onset(context: Context) -> tuple[str, ...]:
     if not context.comparable:
         return ("What changed when it began cannot be told, because the fingerprint key changed.",)
     written = None not in (last.serial, now.serial) and last.serial != now.serial
-    when = "after the state was written, " if written or context.after_apply else ""
+    when = "after the state was written, " if written or context.newly_applied else ""
     began = f"Began {when}with no change to the source or the variables."
     if commit := _new_commit(context, last):  # In a shared repository, most are about something else.
         began += f" Other files changed, up to {commit}."
     return began, _steady_versions(last, now)
 
 
-def _new_commit(context: Context, last: WorkspaceMemory) -> str | None:
+def _new_commit(context: PlanContext, last: WorkspaceMemory) -> str | None:
     commit = context.capture.commit
     is_new = commit and last.commit not in (None, commit.id)
     return f'commit {commit.id[:7]} "{commit.subject[:100]}"' if commit and is_new else None
 
 
-def _edits(context: Context, last: WorkspaceMemory) -> Iterator[str]:
+def _edits(context: PlanContext, last: WorkspaceMemory) -> Iterator[str]:
     if not context.comparable or last.source != context.workspace.source:
         if commit := _new_commit(context, last):
             yield commit

@@ -1,9 +1,9 @@
 """Put each judgement together with its hazards, its words and what to remember of it."""
 
-from collections.abc import Iterator
-
-from tfwatch.diagnosis.context import Context, key_of
+from tfwatch.diagnosis import drifts
+from tfwatch.diagnosis.context import PlanContext, key_of
 from tfwatch.diagnosis.description import describe, describe_hazard
+from tfwatch.diagnosis.episodes import remember, superseding
 from tfwatch.diagnosis.hazards import (
     covert_replacement,
     ignore_changes_ineffective,
@@ -11,37 +11,46 @@ from tfwatch.diagnosis.hazards import (
     sensitive_trigger,
 )
 from tfwatch.diagnosis.judgement import Judgement, judge_all
-from tfwatch.diagnosis.memory import FindingMemory
-from tfwatch.diagnosis.model import Diagnosis, Hazard, Key, Verdict
+from tfwatch.diagnosis.memory import FindingMemory, dump
+from tfwatch.diagnosis.model import Hazard, Key, Outcome
 from tfwatch.diagnosis.onset import onset
 from tfwatch.diagnosis.redaction import Redactor
 from tfwatch.plans.model import Change
 
 
-def outcomes(context: Context, *, show_values: bool) -> Iterator[tuple[Change, Diagnosis, FindingMemory]]:
+def outcomes(context: PlanContext, *, show_values: bool) -> tuple[dict[Key, Outcome], list[str]]:
+    """The findings, and the values that began to drift in this plan."""
     redactor = Redactor(context, show_values=show_values)
     judgements = judge_all(context)
     left_behind = {key_of(change): evidence for change, evidence in missing_cascade.find(context)}
     began = onset(context)
+    new_episodes = superseding(judgements)
+    found = {}
     for key, change in context.resources.items():
-        judgement = judgements.get(key)
-        if not (judgement or key in left_behind or context.was(change)):
+        judgement, was = judgements.get(key), context.was(change)
+        if not (judgement or key in left_behind or was):
             continue
         hazards = _hazards(redactor, context, change, judgement, left_behind)
         covert = Hazard.COVERT_REPLACEMENT in hazards
         if judgement:
-            memory = _remember(context, judgement, began, covert=covert)
-            yield change, describe(redactor, judgement, memory, hazards), memory
+            memory = remember(judgement, began, covert=covert, afresh=key in new_episodes)
+            diagnosis = describe(redactor, judgement, memory, hazards)
+            found[key] = Outcome(diagnosis, dump(memory), was, key in new_episodes)
         elif hazards:
+            state = context.state(change)
             memory = FindingMemory(
-                context.fingerprint.key_id, context.stamp(change), state=context.state(change), covert=covert
+                context.fingerprint.key_id, context.stamp(change), state=state, covert=covert
             )
-            yield change, describe_hazard(context, change, hazards), memory
+            found[key] = Outcome(describe_hazard(context, change, hazards), dump(memory), was)
+    cases = (case for judgement in judgements.values() for case, _ in judgement.shown)
+    return found, [
+        drifts.name_of(context, case.change, case.value.path) for case in cases if case.began_to_drift
+    ]
 
 
 def _hazards(
     redactor: Redactor,
-    context: Context,
+    context: PlanContext,
     change: Change,
     judgement: Judgement | None,
     left_behind: dict[Key, str],
@@ -54,28 +63,3 @@ def _hazards(
         Hazard.SENSITIVE_TRIGGER: sensitive_trigger.check(redactor, change, values),
     }
     return {hazard: evidence for hazard, evidence in found.items() if evidence}
-
-
-def _remember(
-    context: Context, judgement: Judgement, began: tuple[str, ...], *, covert: bool
-) -> FindingMemory:
-    case = judgement.case
-    change = case.change
-    last = context.open[was] if (was := context.was(change)) and case.streak > 1 else FindingMemory()
-    # An apply that settled the last target, with a new one set since, was not survived.
-    same_change = judgement.verdict is Verdict.PHANTOM or case.track.touches > 0
-    edited_anew = case.since.edited and not case.track.outlived and judgement.verdict is Verdict.PENDING
-    return FindingMemory(
-        key_id=context.fingerprint.key_id,
-        stamp=context.stamp(change),
-        action=change.action,
-        streak=case.streak,
-        survived=last.survived + case.since.touched if same_change else 0,
-        state=context.state(change),
-        id_may_change=change.action == "update"
-        and covert_replacement.id_may_change(change, judgement.values),
-        covert=covert,
-        root=judgement.root,
-        onset=began if edited_anew and case.since.settled else last.onset or began,
-        values=judgement.tracks(),
-    )

@@ -5,8 +5,8 @@ import re
 from itertools import takewhile
 
 from tfwatch.diagnosis.blame import Blamed, Whole
-from tfwatch.diagnosis.comparison import encoded, likeness, without_noise
-from tfwatch.diagnosis.context import Context
+from tfwatch.diagnosis.comparison import encoded, likeness, seconds, without_noise
+from tfwatch.diagnosis.context import PlanContext
 from tfwatch.diagnosis.secrets import (
     holds_a_credential,
     looks_like_a_password,
@@ -35,7 +35,7 @@ _WHOLES = {
 
 
 class Redactor:
-    def __init__(self, context: Context, *, show_values: bool) -> None:
+    def __init__(self, context: PlanContext, *, show_values: bool) -> None:
         self._context = context
         self._show_values = show_values
         self._files: dict[str, QuotableFile] = {}
@@ -78,6 +78,16 @@ class Redactor:
             return "added"
         return "removed" if without_noise(after) is None else "changed"
 
+    def held_form(self, change: Change, value: Blamed) -> str | None:
+        """What the state holds, where that may be shown. A duration may, as any number does."""
+        held, asked = value.before, value.after
+        if value.unknown or self.is_secret(change, value) or held is None:
+            return None
+        is_duration = any(isinstance(side, str) and seconds(side) for side in (held, asked))
+        if is_duration and not self._context.secrets.within([held, asked]):
+            return str(held)
+        return json.dumps(held, ensure_ascii=False) if self._readable(held, value.trail) else None
+
     def _readable(self, value: Value, trail: tuple[Line, ...]) -> bool:
         if isinstance(value, str):
             wanted = self._show_values and len(value) <= _SHORT
@@ -105,9 +115,8 @@ class Redactor:
                     line.file, self._context.tracer.source.snapshot.files[line.file]
                 )
             pieces = list(self._files[line.file].pieces(line.number))
-            labelled = any(
-                kind is Token.TEXT and secret_name(piece) for kind, piece in pieces
-            )  # "password=..."
+            # As in "password=...".
+            labelled = any(kind is Token.TEXT and secret_name(piece) for kind, piece in pieces)
             allowed = {Token.TEXT: text and not labelled, Token.NUMBER: numbers and not labelled}
             code = "".join(self._piece(kind, piece, allowed.get(kind, False)) for kind, piece in pieces)
             code = re.sub(f"{_WITHHELD}+", _WITHHELD, " ".join(code.split()))

@@ -10,7 +10,14 @@ _EVIDENCE = "Its proof was reset. The next plan judges it afresh."
 
 def rests_on_applies(memory: str) -> bool:
     """Whether there is anything to forget. A proof from the source is found anew in every plan."""
-    return any(track != _without_applies(track) for track in load(memory, FindingMemory).values.values())
+    tracks = load(memory, FindingMemory).values.values()
+    return any(
+        track.proof
+        or track.touched_on_the_way
+        or track.reported_flips
+        or (track.outlived and not track.phantom)
+        for track in tracks
+    )
 
 
 def reset(diagnosis: Diagnosis, memory: str) -> tuple[Diagnosis, str]:
@@ -23,8 +30,17 @@ def reset(diagnosis: Diagnosis, memory: str) -> tuple[Diagnosis, str]:
     cause = Cause.CASCADE if diagnosis.root else Cause.CONFIG_CHANGE
     blames = tuple(replace(blame, verdict=Verdict.PENDING) for blame in diagnosis.blames)
     real = replace(diagnosis, verdict=Verdict.PENDING, cause=cause, blames=blames, evidence=(_EVIDENCE,))
-    return replace(real, proof=None, applies_survived=0), memory
+    return replace(real, proof=None, remedy=None, applies_survived=0), memory
 
 
 def _without_applies(track: Track) -> Track:
-    return replace(track, proof=None, touches=0, touched_on_the_way=False, outlived=False)
+    return replace(
+        track,
+        proof=None,
+        outlived=False,
+        touches=0,
+        first_touched=None,
+        touched_on_the_way=False,
+        reported_flips=0,
+        turns=0,
+    )

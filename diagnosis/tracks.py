@@ -1,145 +1,142 @@
-"""What has happened to a resource and to each blamed value since the last plan."""
+"""Carry one blamed value's track on by one plan.
+
+A track goes on for as long as the value keeps its target and the resource its action. Otherwise a new one
+begins. tests/diagnosis/test_tracks.py lays out the transitions as a table.
+"""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from msgspec.structs import replace
 
-from tfwatch.diagnosis.blame import Blamed, Whole
-from tfwatch.diagnosis.comparison import without_noise
-from tfwatch.diagnosis.context import Context
-from tfwatch.diagnosis.memory import FindingMemory, Onset, Track
-from tfwatch.diagnosis.model import Key
-from tfwatch.plans.model import Change
-from tfwatch.plans.tracing.flows import Kind
+from tfwatch.diagnosis.interval import Apply, Interval, Progress
+from tfwatch.diagnosis.memory import MAX_COMMITS, Onset, Track
+
+# In so many plans running, a value has to move with no apply before another writer is suspected.
+MOVES_OF_A_WRITER = 3
+_FLIP = {"create", "delete"}
+_SHORT_COMMIT = 12
 
 
 @dataclass(frozen=True, kw_only=True)
-class Since:
-    first: bool = False  # There is no earlier plan to compare with.
-    was_open: bool = False
-    same_action: bool = False
-    edited: bool = False
-    committed: bool = False  # A new commit can change files that are no part of the source.
-    upgraded: bool = False
-    written: bool = False  # The state was written.
-    touched: bool = False  # An apply worked on this very resource.
-    settled: int = 0  # How many of its blamed values are no longer blamed, or reached their target.
-    all_settled: bool = False
+class Sighting:
+    """One blamed value as this plan shows it. `before` and `target` are fingerprints."""
+
+    before: str
+    target: str
+    at: datetime
+    unknown: bool = False  # Until the apply. So is whatever a trigger stands for.
+    whole: bool = False
+    drifted: bool = False
+    new_members: bool = False  # It is a collection, and differs from its target in more than form.
+    follows: str | None = None  # The resource, just applied, whose new attribute it takes over.
+    created_with: bool = False  # The create in the last plan had this very target.
+    commit: str | None = None  # That was planned.
+    applied_commit: str | None = None
 
 
-def since(context: Context, change: Change, values: list[Blamed]) -> Since:
-    last, now = context.last_stamp(change), context.stamp(change)
-    if last is None or (context.was(change) and not context.memory(change)):
-        return Since(first=True)
-    memory = context.memory(change) or FindingMemory()
-    befores = {identity(context, value): _before(context, value) for value in values}
-    settled = sum(befores.get(name, track.target) == track.target for name, track in memory.values.items())
-    # An update that settled one value and not another may have failed halfway.
-    halfway = memory.action == "update" and 0 < settled < len(memory.values)
-    rewritten = state_changed(context, change)
-    return Since(
-        was_open=memory.action is not None,
-        same_action=memory.action == change.action,
-        edited=last.revision != now.revision,
-        committed=last.commit != now.commit,
-        upgraded=_differ(last.engine, now.engine) or _differ(last.provider, now.provider),
-        written=context.after_apply or rewritten or _differ(last.serial, now.serial),
-        touched=memory.action is not None and (context.after_apply or (rewritten and not halfway)),
-        settled=settled,
-        all_settled=settled == len(memory.values),
-    )
+def advance(last: Track | None, seen: Sighting, interval: Interval) -> Track:
+    if last and last.target == seen.target and interval.same_action:
+        return _go_on(last, seen, interval)
+    return _begin(last, seen, interval)
 
 
-def state_changed(context: Context, change: Change, attribute: str | None = None) -> bool:
-    """Whether a remembered attribute differs in the state, under a new or unknown serial."""
-    memory = context.memory(change)
-    if memory is None or context.stored(change) is None:
-        return False
-    if memory.stamp.serial is not None and memory.stamp.serial == context.capture.serial:
-        return False
-    names = memory.state if attribute is None else memory.state.keys() & {attribute}
-    return any(memory.state[name] != context.attribute(change, name) for name in names)
-
-
-def _differ(one: object, other: object) -> bool:
-    return one is not None and other is not None and one != other
-
-
-def identity(context: Context, value: Blamed) -> str:
-    return context.fingerprint(value.path)
-
-
-def _before(context: Context, value: Blamed) -> str:
-    return context.fingerprint(without_noise(value.before))
-
-
-def _target(context: Context, value: Blamed, last: Track | None) -> str:
-    if value.whole is Whole.CREATE and last and last.target == Whole.GONE:
-        return last.target  # A refresh-only apply has dropped the lost object from the state.
-    return value.whole or "?" * value.unknown + context.fingerprint(without_noise(value.after))
-
-
-def advance(context: Context, value: Blamed, last: Track | None, since: Since) -> Track:
-    """A value's track, carried on by one plan."""
-    before, target = _before(context, value), _target(context, value, last)
-    if last is None or last.target != target or not since.same_action:
-        return _begin(context, value, last, since, Track(before, target, drifted=value.drifted))
-    moves = before != last.before and not since.written
+def _go_on(last: Track, seen: Sighting, interval: Interval) -> Track:
+    moves = seen.before != last.before and not interval.applied
     # An edit may have changed what an unknown value will turn out to be.
-    lapses = since.upgraded or (since.edited and (value.unknown or value.whole is Whole.TRIGGERED))
-    return replace(
+    retargeted = interval.edited and seen.unknown
+    track = replace(
         last,
-        before=before,
-        proof=None if lapses or (moves and not last.moved) else last.proof,
-        touches=0 if lapses else last.touches + since.touched,
+        before=seen.before,
         new_targets=0,
         touched_on_the_way=False,
-        drifted=last.drifted or value.drifted,
+        drifted=last.drifted or seen.drifted,
         moved=last.moved or moves,
-        outlived=last.outlived
-        or since.touched
-        or (since.written and not context.settled and not since.settled),
+        moves=last.moves + moves if moves or last.moves >= MOVES_OF_A_WRITER else 0,
+        unapplied=retargeted or (last.unapplied and not interval.written),
+        commits=_with_commit(() if retargeted else last.commits, seen.commit),
     )
+    track = _after_the_apply(track, last, seen, interval)
+    if interval.upgraded or retargeted:
+        lapsed = interval.upgraded and last.proof is not None
+        return replace(track, proof=None, touches=0, lapsed_by_upgrade=last.lapsed_by_upgrade or lapsed)
+    # A value that is known to move by itself keeps its proof, but a new member may be anyone's.
+    if moves and (not last.moved or seen.new_members):
+        return replace(track, proof=None)
+    return track
 
 
-def _begin(context: Context, value: Blamed, last: Track | None, since: Since, track: Track) -> Track:
-    reached = last is not None and last.target == track.before
-    follows = _catching_up(context, value) if since.written or context.capture.serial is None else None
-    onset = (
-        Onset.CATCH_UP if follows else _onset(context, value, since, reached if last else since.all_settled)
-    )
-    track = replace(track, onset=onset, follows=follows)
-    if last is None or value.unknown or value.whole or follows or since.edited or not since.same_action:
+def _after_the_apply(track: Track, last: Track, seen: Sighting, interval: Interval) -> Track:
+    asked = _asked_for(last, seen)
+    if interval.apply not in (Apply.TOUCHED, Apply.UNEXPLAINED) or asked is False:
         return track
-    if reached or since.upgraded:
+    if interval.touched and asked:
+        first_touched = last.first_touched or seen.at
+        return replace(track, outlived=True, touches=last.touches + 1, first_touched=first_touched)
+    return replace(track, outlived=True)
+
+
+def _asked_for(last: Track, seen: Sighting) -> bool | None:
+    """Whether the revision that was applied already asked for this target. None if that cannot be told."""
+    if seen.commit is None:  # Outside git there is only the one revision.
+        return True
+    if seen.applied_commit:
+        applied = seen.applied_commit[:_SHORT_COMMIT]
+        return any(commit.startswith(applied) for commit in (*last.commits, seen.commit))
+    return None if last.unapplied else True
+
+
+def _begin(last: Track | None, seen: Sighting, interval: Interval) -> Track:
+    onset = _onset(last, seen, interval)
+    track = Track(
+        seen.before,
+        seen.target,
+        onset,
+        follows=seen.follows,
+        drifted=seen.drifted,
+        moves=int(onset is Onset.DRIFT),
+        unapplied=interval.edited or (interval.committed and not seen.drifted),
+        commits=_with_commit((), seen.commit),
+    )
+    if last is None or interval.edited or seen.follows:
+        return track
+    if {interval.last_action, interval.action} == _FLIP and not seen.drifted and not last.drifted:
+        reported_flips = last.reported_flips + 1 if interval.reported else 0
+        return replace(track, flipped=True, reported_flips=reported_flips)
+    if seen.unknown or seen.whole or not interval.same_action:
+        return track
+    if last.target == seen.before or interval.upgraded:
         return replace(track, new_targets=1)
     return replace(
         track,
-        new_targets=last.new_targets + (not since.committed),
-        touched_on_the_way=last.touched_on_the_way or since.touched,
+        new_targets=last.new_targets + (not interval.committed),
+        touched_on_the_way=last.touched_on_the_way or interval.touched,
     )
 
 
-def _onset(context: Context, value: Blamed, since: Since, last_settled: bool) -> Onset:
-    if since.first or since.upgraded:
+def _onset(last: Track | None, seen: Sighting, interval: Interval) -> Onset:
+    if seen.follows:
+        return Onset.CATCH_UP
+    if interval.first or interval.upgraded:
         return Onset.UNSEEN
-    # An apply may already have been tried on this target, unless it is the next edit in a series.
-    next_edit = since.was_open and since.edited and last_settled and not context.after_apply
-    if since.written and (since.edited or since.was_open) and not next_edit:
-        return Onset.UNSEEN
-    if value.drifted:
+    if seen.created_with and last and _asked_for(last, seen):
+        return Onset.CREATION
+    if _may_have_been_applied(last, seen, interval):
+        return Onset.AROUND_AN_APPLY
+    if seen.drifted:
         return Onset.DRIFT
-    return Onset.UNSEEN if value.unknown and not since.edited else Onset.EDIT
+    return Onset.UNSEEN if seen.unknown and not seen.whole and not interval.edited else Onset.EDIT
 
 
-def _catching_up(context: Context, value: Blamed) -> str | None:
-    """The resource, just applied, whose new attribute a known value now takes over."""
-    for origin in () if value.unknown else value.origins:
-        upstream = context.resources.get(Key(origin.name)) if origin.kind is Kind.RESOURCE else None
-        memory = context.memory(upstream) if upstream else None
-        if upstream and memory and memory.action:
-            attribute = str(origin.path[0]) if origin.path else None
-            fresh = origin.name in context.settled and attribute not in memory.state
-            if fresh or state_changed(context, upstream, attribute):
-                return memory.root or origin.name
-    return None
+def _may_have_been_applied(last: Track | None, seen: Sighting, interval: Interval) -> bool:
+    """An apply may already have been tried on a new target, unless that is the next edit in a series."""
+    was_open = interval.last_action is not None
+    last_was_reached = interval.progress is Progress.ALL or (last is not None and last.target == seen.before)
+    next_edit = was_open and interval.edited and last_was_reached and not interval.reported
+    return interval.applied and (interval.edited or was_open) and not next_edit
+
+
+def _with_commit(commits: tuple[str, ...], commit: str | None) -> tuple[str, ...]:
+    if commit is None or commit[:_SHORT_COMMIT] in commits:
+        return commits
+    return (*commits, commit[:_SHORT_COMMIT])[-MAX_COMMITS:]

@@ -1,6 +1,8 @@
 """A module for each cause that has rules of its own. Each lists its signs in `SIGNS`."""
 
-from tfwatch.diagnosis.case import Case, Reason
+from collections.abc import Callable, Mapping, Sequence
+
+from tfwatch.diagnosis.case import Case, Reason, Sign
 from tfwatch.diagnosis.causes import (
     contested,
     decaying_value,
@@ -11,8 +13,7 @@ from tfwatch.diagnosis.causes import (
 )
 from tfwatch.diagnosis.model import Cause, Verdict
 
-# The first sign that holds names the cause.
-_SIGNS = {
+SIGNS: Mapping[Cause, Sequence[Callable[[Case], Sign | None]]] = {
     Cause.DEFERRED_READ: deferred_read.SIGNS,
     Cause.VOLATILE_VALUE: volatile_value.SIGNS,
     Cause.CONTESTED: contested.SIGNS,
@@ -22,9 +23,14 @@ _SIGNS = {
 }
 
 
-def first_sign(case: Case) -> Reason | None:
-    for cause, signs in _SIGNS.items():
-        for sign in signs:
-            if evidence := sign(case):
-                return Reason(Verdict.SUSPECTED, cause, (evidence,))
-    return None
+def best_sign(case: Case) -> Reason | None:
+    """The first that is half a proof names the cause, or else the first of the others."""
+    weaker = None
+    for cause, rules in SIGNS.items():
+        for rule in rules:
+            if sign := rule(case):
+                reason = Reason(Verdict.SUSPECTED, cause, (sign.evidence,), sign=sign)
+                if sign.half_proof:
+                    return reason
+                weaker = weaker or reason
+    return weaker

@@ -1,18 +1,16 @@
 """The value follows from another resource's change, and takes that change's verdict."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tfwatch.diagnosis.blame import Whole, changes_at, unknown_at
-from tfwatch.diagnosis.case import Case, Reason
-from tfwatch.diagnosis.causes.volatile_value import shows_the_time
-from tfwatch.diagnosis.model import Cause, Verdict, rank
+from tfwatch.diagnosis.case import Case, Reason, precedence
+from tfwatch.diagnosis.causes.volatile_value import call_site, shows_the_time
+from tfwatch.diagnosis.model import REAL, Cause, Verdict
 from tfwatch.plans.model import Change
 from tfwatch.plans.tracing.flows import Kind, Origin
 from tfwatch.plans.values import ValuePath, overlap
-
-_REAL = (Verdict.PENDING, Verdict.DRIFT)
 
 
 @dataclass(frozen=True)
@@ -21,8 +19,9 @@ class Upstream:
 
     change: Change
     verdict: Verdict
-    root: str | None
-    values: Mapping[ValuePath, Verdict]
+    root: str | None = None
+    values: Mapping[ValuePath, Verdict] = field(default_factory=dict)
+    waits_for: Origin | None = None  # For a data source that is read during the apply.
 
 
 class _Link(NamedTuple):
@@ -35,12 +34,12 @@ def follows(case: Case, judged: Mapping[str, Upstream]) -> Reason | None:
     links = list(_links(case, judged))
     if not links:
         return None
-    link = min(links, key=lambda link: (rank(link.verdict), not link.origin.must))
+    link = min(links, key=lambda link: (precedence(link.verdict), not link.origin.must))
     name = link.origin.name
     verdict = Verdict.SUSPECTED if _in_doubt(case, link, links) else link.verdict
     reads = "reads" if link.origin.must else "may read"
-    if link.upstream.change.mode == "data":
-        evidence = f"{reads} {name}, which is read only during the apply because of {link.upstream.root}"
+    if waits_for := link.upstream.waits_for:
+        evidence = f"{reads} {name}, which is read only during the apply because of {_named(waits_for)}"
         return Reason(verdict, Cause.DEFERRED_READ, (evidence,), f"{name} is read at apply", link.origin)
     root = link.upstream.root or name
     evidence = f"{reads} {name}, which changes too"
@@ -50,15 +49,18 @@ def follows(case: Case, judged: Mapping[str, Upstream]) -> Reason | None:
 
 
 def held_back(read: Case, judged: Mapping[str, Upstream]) -> Upstream | None:
-    """A data source that is read during the apply, with what it waits for as its root."""
+    """A data source that is read during the apply, with the verdict of what it waits for."""
     for origin in read.value.origins:
         if origin.kind is Kind.FUNCTION and origin.must:
-            file, line = origin.trail[0]
-            return Upstream(read.change, Verdict.PHANTOM, f"{origin.name}() at {file}:{line}", {})
+            return Upstream(read.change, Verdict.PHANTOM, waits_for=origin)
     reason = follows(read, judged)
     if reason is None or reason.origin is None:
         return None
-    return Upstream(read.change, reason.verdict, f"the change to {reason.origin.name}", {})
+    return Upstream(read.change, reason.verdict, waits_for=reason.origin)
+
+
+def _named(origin: Origin) -> str:
+    return call_site(origin) if origin.kind is Kind.FUNCTION else f"the change to {origin.name}"
 
 
 def _links(case: Case, judged: Mapping[str, Upstream]) -> Iterator[_Link]:
@@ -79,12 +81,12 @@ def _passes_on(case: Case, origin: Origin, upstream: Upstream, verdict: Verdict)
         if not origin.path or origin.unknown:
             return True
         # A known attribute can be a real edit that rides along with a phantom, and then it fires only once.
-        return changes and (verdict in _REAL or bool(_verdicts_over(upstream, origin.path)))
+        return changes and (verdict in REAL or bool(_verdicts_over(upstream, origin.path)))
     if case.value.unknown:
         return unknown_at(case.context, origin)
     # A known value will be reached by one apply, whatever goes on upstream, unless it is the time itself.
     traced = origin.must or bool(origin.path)
-    return traced and changes and (verdict in _REAL or shows_the_time(case))
+    return traced and changes and (verdict in REAL or shows_the_time(case))
 
 
 def _verdicts_over(upstream: Upstream, path: ValuePath) -> list[Verdict]:
@@ -94,7 +96,7 @@ def _verdicts_over(upstream: Upstream, path: ValuePath) -> list[Verdict]:
 def _verdict_at(case: Case, upstream: Upstream, path: ValuePath) -> Verdict:
     """A change can be a phantom in one value and real in another."""
     if read := _verdicts_over(upstream, path):
-        return min(read, key=rank)
+        return min(read, key=precedence)
     mixed = upstream.change.action == "update" and set(upstream.values.values()) != {upstream.verdict}
     if upstream.verdict is Verdict.PHANTOM and mixed and not (case.last and case.last.phantom):
         return Verdict.SUSPECTED  # Either of them could be why the provider computes this anew.
@@ -104,7 +106,7 @@ def _verdict_at(case: Case, upstream: Upstream, path: ValuePath) -> Verdict:
 def _in_doubt(case: Case, link: _Link, links: list[_Link]) -> bool:
     """Whether a phantom only may reach the value, and something else could explain it just as well."""
     value = case.value
-    if link.verdict in _REAL:
+    if link.verdict in REAL:
         return value.unknown and any(each.kind is Kind.FUNCTION and each.unknown for each in value.origins)
     if link.origin.must:
         return False

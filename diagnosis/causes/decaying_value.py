@@ -3,17 +3,20 @@
 import re
 
 from tfwatch.diagnosis.blame import Whole
-from tfwatch.diagnosis.case import Case
-from tfwatch.diagnosis.comparison import moment
+from tfwatch.diagnosis.case import Case, Sign
+from tfwatch.diagnosis.comparison import is_number, moment
 
 _EXPIRY = re.compile(r"expir|rotation|renew|not_after|valid(ity)?_(end|until|to)|end_(date|time)")
 
 
-def counts_down(case: Case) -> str | None:
+def counts_down(case: Case) -> Sign | None:
     before, after = case.value.before, case.value.after
-    below = isinstance(before, int | float) and isinstance(after, int | float) and before < after
-    if case.track.drifted and case.track.moved and below and not isinstance(after, bool):
-        return "is below its target and keeps moving with no apply"
+    below_target = is_number(before) and is_number(after) and before < after
+    if case.track.drifted and case.track.moved and below_target:
+        return Sign(
+            "is below its target and keeps moving with no apply",
+            "Fix: the API counts this value down, so add it to ignore_changes and renew on a schedule.",
+        )
     return None
 
 
@@ -24,13 +27,15 @@ def expired(case: Case) -> str | None:
     if value.whole is Whole.GONE and isinstance(stored, dict):
         ends = (moment(stored[name]) for name in stored if _EXPIRY.search(name))
         return "has expired" if any(end and end <= case.context.now for end in ends) else None
-    due = value.computed and value.path and _EXPIRY.search(str(value.path[0])) and case.change.replace_paths
-    return "is the provider's way to say that renewal is due" if due else None
+    forced_by_the_provider = value.computed and value.path and case.change.replace_paths
+    if forced_by_the_provider and _EXPIRY.search(str(value.path[0])):
+        return "is the provider's way to say that renewal is due"
+    return None
 
 
-def always_expired(case: Case) -> str | None:
+def always_expired(case: Case) -> Sign | None:
     evidence = expired(case) if case.unexplained else None
-    return evidence and f"{evidence}, and no plan has seen it fresh"
+    return Sign(f"{evidence}, and no plan has seen it fresh") if evidence else None
 
 
 SIGNS = (counts_down, always_expired)

@@ -3,24 +3,38 @@
 import re
 from datetime import UTC
 
-from tfwatch.diagnosis.case import Case, Reason
+from tfwatch.diagnosis.case import Case, Reason, Sign
 from tfwatch.diagnosis.comparison import same
-from tfwatch.diagnosis.model import Cause, Verdict
+from tfwatch.diagnosis.model import Cause, ProofKind, Verdict
 from tfwatch.plans.tracing.flows import Kind, Origin
 from tfwatch.plans.values import Value, leaves
 
 _NEVER_REPEATS = 4
+_REPORTED_FLIPS = 3
+_IF_ABSENT = (
+    "Fix: do not let count or for_each ask whether the object exists. Declare it outright, or import it."
+)
 
 
 def volatile_function(case: Case) -> Reason | None:
     for origin in case.value.origins:
         if origin.kind is Kind.FUNCTION and _reaches(case, origin):
-            file, line = origin.trail[0]
             evidence = (f"calls {origin.name}(), which is new on every run",)
+            summary = call_site(origin)
             return Reason(
-                Verdict.PHANTOM, Cause.VOLATILE_VALUE, evidence, f"{origin.name}() at {file}:{line}", origin
+                Verdict.PHANTOM,
+                Cause.VOLATILE_VALUE,
+                evidence,
+                summary,
+                origin,
+                proof=ProofKind.VOLATILE_FUNCTION,
             )
     return None
+
+
+def call_site(origin: Origin) -> str:
+    file, line = origin.trail[0]
+    return f"{origin.name}() at {file}:{line}"
 
 
 def _reaches(case: Case, origin: Origin) -> bool:
@@ -49,24 +63,43 @@ def never_repeats(case: Case) -> Reason | None:
     track = case.track
     if track.new_targets >= _NEVER_REPEATS and track.touched_on_the_way and not case.value.has(Kind.UNREAD):
         evidence = f"has had a new target in {track.new_targets} plans running with no edit, across an apply"
-        return Reason(Verdict.PHANTOM, Cause.VOLATILE_VALUE, (evidence,))
+        return Reason(Verdict.PHANTOM, Cause.VOLATILE_VALUE, (evidence,), proof=ProofKind.NEVER_REPEATS)
     return None
 
 
-def unknown_for_no_reason(case: Case) -> str | None:
+def flips_after_every_apply(case: Case) -> Reason | None:
+    """Only a reported apply rules out that something else flipped it in between, as a nightly job might."""
+    if (count := case.track.reported_flips) < _REPORTED_FLIPS:
+        return None
+    evidence = f"has flipped between a create and a delete straight after each of {count} applies"
+    return Reason(Verdict.PHANTOM, Cause.VOLATILE_VALUE, (evidence,), sign=flips(case), proof=ProofKind.FLIPS)
+
+
+def flips(case: Case) -> Sign | None:
+    if not case.track.flipped:
+        return None
+    return Sign("is created and deleted in turn, with no edit", _IF_ABSENT, half_proof=False)
+
+
+def unknown_for_no_reason(case: Case) -> Sign | None:
     value = case.value
-    if not value.unknown or (value.computed and (case.change.action == "update" or not case.unexplained)):
+    if not value.unknown:
         return None
     if value.computed:
-        return "is made unknown by the provider, though nothing that it depends on changes"
+        is_odd = case.unexplained and case.change.action != "update"
+        return (
+            Sign("is made unknown by the provider, though nothing that it depends on changes")
+            if is_odd
+            else None
+        )
     functions = [origin.name for origin in value.origins if origin.kind is Kind.FUNCTION]
     hint = f"; {functions[0]}() may reach it" if functions else ""
-    return f"is unknown until the apply, though nothing that it depends on changes{hint}"
+    return Sign(f"is unknown until the apply, though nothing that it depends on changes{hint}")
 
 
-def keeps_moving(case: Case) -> str | None:
+def keeps_moving(case: Case) -> Sign | None:
     count = case.track.new_targets
-    return f"has had a new target in {count} plans running, with no edit" if count >= 2 else None
+    return Sign(f"has had a new target in {count} plans running, with no edit") if count >= 2 else None
 
 
-SIGNS = (unknown_for_no_reason, keeps_moving)
+SIGNS = (unknown_for_no_reason, keeps_moving, flips)

@@ -3,18 +3,18 @@
 import re
 
 from tfwatch.diagnosis.blame import Blamed
-from tfwatch.diagnosis.context import Context
-from tfwatch.diagnosis.tracks import since, state_changed
+from tfwatch.diagnosis.context import PlanContext
+from tfwatch.diagnosis.interval import interval, state_changed
 from tfwatch.plans.model import Change
 from tfwatch.plans.values import child, leaves, marks
 
 _SEPARATOR = re.compile(r"[\W_]")
 
 
-def check(context: Context, change: Change) -> str | None:
+def check(context: PlanContext, change: Change) -> str | None:
     if (memory := context.memory(change)) is None:
         return None
-    happened = since(context, change, [])
+    happened = interval(context, change, [])
     planned_in_place = memory.action == "update" and not memory.id_may_change
     reissued = (
         planned_in_place
@@ -23,7 +23,7 @@ def check(context: Context, change: Change) -> str | None:
         and state_changed(context, change, "id")
     )
     # With no serial to go by, another change settling shows that there has been an apply.
-    written = happened.written or (context.capture.serial is None and bool(context.settled))
+    written = happened.applied or (context.capture.serial is None and bool(context.resolved))
     if reissued or (memory.covert and not written):
         return "The last apply was planned as an update in place, but it left an object with a new id."
     return None

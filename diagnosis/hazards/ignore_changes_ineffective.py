@@ -1,11 +1,11 @@
 """Replaced although `ignore_changes` covers what is blamed."""
 
 from tfwatch.diagnosis.blame import Blamed, Whole
-from tfwatch.diagnosis.context import Context
+from tfwatch.diagnosis.context import PlanContext
 from tfwatch.plans.model import Change
 
 
-def check(context: Context, change: Change, values: list[Blamed]) -> str | None:
+def check(context: PlanContext, change: Change, values: list[Blamed]) -> str | None:
     if change.action != "replace":
         return None
     if all(value.ignored for value in values):

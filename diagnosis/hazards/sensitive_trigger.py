@@ -7,8 +7,10 @@ from tfwatch.plans.model import Change
 
 
 def check(redactor: Redactor, change: Change, values: list[Blamed]) -> str | None:
+    if change.action != "replace":
+        return None
     marked = masked if change.has_masks else named_like_a_secret
-    for value in values if change.action == "replace" else ():
+    for value in values:
         if value.path and marked(change, value.path):
             name, difference = redactor.name(change, value), redactor.difference(change, value)
             guess = (

@@ -35,9 +35,12 @@ def test_a_deposed_object_is_a_finding_of_its_own():
     assert set(watcher.report.findings) == {Key("thing.a"), Key("thing.a", "f00d")}
 
 
-def test_a_recurring_change_is_real_only_if_it_was_seen_to_begin():
+def test_a_real_change_is_doubted_for_an_apply_that_it_outlived_and_never_for_repeating():
     assert Watcher().clean().edit().see(update(16, 24), times=9).verdict == "pending"
-    doubted = Watcher().see(update(16, 24), times=3)
+    assert Watcher().see(update(16, 24, stored=24), times=9).verdict == "drift"
+    watcher = Watcher()
+    assert watcher.see(update(16, 24), times=9).verdict == "pending"
+    doubted = watcher.apply().see(update(16, 24))
     assert (doubted.summary, headline(doubted).split(":")[0]) == ("value 16 -> 24", "Suspected")
     assert "tfwatch scan --after-apply" in advice(doubted)[-1]
 

@@ -4,6 +4,10 @@ import pytest
 
 from tests.diagnosis.support import Watcher, answer, replace, update
 from tests.plans.support import entry
+from tfwatch.diagnosis.diagnose import Memory
+from tfwatch.diagnosis.model import Key
+from tfwatch.diagnosis.reset import reset, rests_on_applies
+from tfwatch.plans.capture import Commit
 
 
 def after_one_plan(change):
@@ -33,7 +37,7 @@ def test_a_change_first_seen_after_the_apply_has_not_survived_it():
 
 
 def test_a_value_that_is_closing_in_may_yet_settle():
-    assert after_one_plan(update(1, 9)).see(update(5, 9), told=True).verdict == "pending"
+    assert after_one_plan(update(1, 9)).see(update(5, 9), told=True).verdict == "suspected"
 
 
 def test_an_update_that_may_have_failed_halfway_is_no_proof():
@@ -70,3 +74,106 @@ def test_a_proof_stands_until_something_that_it_rests_on_changes(change, more, s
     watcher = after_one_plan(update(168, 720))
     watcher.see(update(168, 720), told=True)
     assert (watcher.see(change, **more).verdict == "phantom") == stands
+
+
+def test_an_upgrade_that_ends_a_proof_says_so():
+    watcher = after_one_plan(update(168, 720))
+    watcher.see(update(168, 720), told=True)
+    found = watcher.see(update(168, 720), terraform_version="1.10.0", times=2)
+    assert found.verdict == "suspected"
+    assert "until the engine or the provider was upgraded" in found.evidence[-1]
+
+
+START, A, B, C = (Commit(letter * 40, "") for letter in "0abc")
+UPGRADE = update("pg15", "pg16")
+
+
+def with_two_merges():
+    """A is merged and then B, which asks for the upgrade. Only then does a plan run."""
+    watcher = Watcher()
+    watcher.see(commit=START)
+    watcher.edit().see(UPGRADE, commit=B)
+    return watcher
+
+
+@pytest.mark.parametrize(
+    ("applied", "head", "expected"),
+    [
+        (A.id, B, "pending"),
+        (None, B, "suspected"),
+        (B.id, B, "phantom"),
+        (B.id[:7], B, "phantom"),
+        (B.id, C, "phantom"),
+        (C.id, C, "phantom"),
+    ],
+)
+def test_an_apply_counts_only_if_its_commit_asked_for_the_target(applied, head, expected):
+    assert with_two_merges().apply().see(UPGRADE, told=True, commit=head, applied=applied).verdict == expected
+
+
+def test_an_unseen_apply_of_an_earlier_commit_is_no_proof_beside_a_sign():
+    watcher = Watcher()
+    watcher.see(commit=START)
+    watcher.edit().see(replace("a", "A"), commit=B)
+    assert watcher.apply().see(replace("a", "A", id="2"), commit=B).verdict == "suspected"
+    assert watcher.apply().see(replace("a", "A", id="3"), commit=B).verdict == "phantom"
+
+
+@pytest.mark.parametrize("applied", [A.id, None])
+def test_a_retried_report_is_the_same_apply(applied):
+    assert (
+        with_two_merges().apply().see(UPGRADE, told=True, commit=B, applied=applied, times=3).verdict
+        != "phantom"
+    )
+
+
+def test_a_retry_does_not_prove_what_the_first_report_found():
+    watcher = Watcher()
+    watcher.see(commit=A)
+    report = {"told": True, "commit": A, "applied": A.id}
+    assert watcher.apply().see(update(1, 2), times=3, **report).verdict == "pending"
+    found = watcher.apply().see(update(1, 2), times=3, **report)
+    assert (found.verdict, found.applies_survived) == ("phantom", 1)
+
+
+@pytest.mark.parametrize(
+    ("setting", "verdicts"),
+    [
+        ({"apply_immediately": False}, ["pending", "pending", "suspected", "phantom"]),
+        ({"apply_immediately": None}, ["pending", "pending", "suspected", "phantom"]),
+        ({"parameter": [{"apply_method": "pending-reboot"}]}, ["pending", "pending", "suspected", "phantom"]),
+        ({"apply_immediately": True}, ["phantom"] * 4),
+    ],
+)
+def test_an_edit_that_the_api_may_have_queued_is_pending_for_eight_days(setting, verdicts):
+    resize = entry("thing.a", "update", {"size": 20, **setting}, {"size": 80, **setting})
+    watcher = after_one_plan(resize)
+    plans = [(1, True), (8, True), (10, False), (11, True)]
+    found = [watcher.see(resize, told=told, timestamp=f"2026-03-{day:02}T12:00:00Z") for day, told in plans]
+    assert [each.verdict for each in found] == verdicts
+
+
+@pytest.mark.parametrize(
+    ("created_with", "after", "expected"),
+    [
+        ("30m", update("1800", "30m"), "phantom"),
+        ("1800s", update("1800", "30m"), "suspected"),
+        ("30m", update("600", "30m"), "pending"),
+        ("false", update(None, "false"), "suspected"),
+    ],
+)
+def test_the_apply_that_creates_a_resource_is_proof_only_if_both_sides_mean_the_same(
+    created_with, after, expected
+):
+    watcher = after_one_plan(entry("thing.a", "create", None, {"value": created_with}))
+    assert watcher.see(after, times=2).verdict == expected
+
+
+def test_a_reset_forgets_the_proof_and_the_apply_behind_it():
+    watcher, key = after_one_plan(update(168, 720)), Key("thing.a")
+    proven = watcher.see(update(168, 720), told=True)
+    assert rests_on_applies(watcher.memory.findings[key])
+    diagnosis, memory = reset(proven, watcher.memory.findings[key])
+    watcher.memory = Memory(watcher.memory.workspace, {key: memory})
+    assert not rests_on_applies(memory)
+    assert (diagnosis.verdict, watcher.see(update(168, 720)).verdict) == ("pending", "pending")

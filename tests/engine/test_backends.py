@@ -89,7 +89,9 @@ def test_local_state_left_from_before_a_migration_is_not_touched(planner, stack,
     assert (state.read_bytes(), query(database, ROWS)) == (old, rows)
 
 
-@pytest.mark.parametrize(("status", "kind", "transient"), [(401, "credentials", False), (503, "backend", True)])
+@pytest.mark.parametrize(
+    ("status", "kind", "transient"), [(401, "credentials", False), (503, "backend", True)]
+)
 def test_a_backend_that_says_no_is_told_from_one_that_is_down(planner, either, status, kind, transient):
     class Backend(BaseHTTPRequestHandler):
         def do_GET(self):

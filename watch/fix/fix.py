@@ -8,13 +8,13 @@ from pathlib import Path
 
 from tfwatch.diagnosis.advice import advice, headline
 from tfwatch.diagnosis.model import Key, Verdict
+from tfwatch.diagnosis.preview import Preview
 from tfwatch.engine.git.checkouts import Checkouts
 from tfwatch.engine.git.local import repository_root
 from tfwatch.engine.trial.planning import trial
 from tfwatch.plans.patches import unified_diff
 from tfwatch.watch import phrases
 from tfwatch.watch.fix.obstacles import obstacle
-from tfwatch.watch.fix.reading import Reading
 from tfwatch.watch.fix.report import report
 from tfwatch.watch.fix.search import NoPatchError, Patch, Search
 from tfwatch.watch.fix.target import Target, find_target
@@ -33,6 +33,13 @@ def fix(watcher: Watcher, resource: str, workspace: str | None, source: Path | N
     planner = build_planner(watcher.config, watcher.home, stop)
     place = locate(watcher, target.row, source, checkouts, began)
     key = Key(target.root.address)
+    preview = partial(
+        Preview,
+        memory=target.memory,
+        at=began,
+        fingerprinter=watcher.fingerprinter,
+        recurrence=watcher.settings.recurrence,
+    )
     planner.clear_leftovers()
     with (
         checkouts.open(place, fresh_since=began) as tree,
@@ -40,7 +47,7 @@ def fix(watcher: Watcher, resource: str, workspace: str | None, source: Path | N
         trial(job) as copy,
     ):
         tell("Planning a scratch copy as it is.")
-        patch = Search(copy, job.directory, key, partial(Reading, watcher, memory=target.memory)).run(tell)
+        patch = Search(copy, job.directory, key, preview).run(tell)
     _require_asked(target, patch)
     for line in report(patch, key, job.directory):
         tell(line)

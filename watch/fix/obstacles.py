@@ -1,21 +1,7 @@
 """Why some findings get no patch. These reasons need no plan."""
 
 from tfwatch.diagnosis.model import Cause, Diagnosis, Hazard, Verdict
-
-# What a sign points to. With any other cause, `suspected` is a change that looks real and has lingered.
-_SIGNS = (
-    Cause.VOLATILE_VALUE,
-    Cause.EQUIVALENT_VALUE,
-    Cause.NOT_PERSISTED,
-    Cause.DECAYING_VALUE,
-    Cause.CONTESTED,
-    Cause.DEFERRED_READ,
-)
-
-
-def may_be_silenced(verdict: Verdict | None, cause: Cause | None) -> bool:
-    """A cascade may not: it ends with its root."""
-    return verdict in (Verdict.PHANTOM, Verdict.SUSPECTED) and cause in _SIGNS
+from tfwatch.diagnosis.preview import may_be_silenced
 
 
 def obstacle(diagnosis: Diagnosis) -> str | None:
@@ -34,6 +20,10 @@ def obstacle(diagnosis: Diagnosis) -> str | None:
         return "is replaced in spite of its ignore_changes, so more of that cannot help"
     if not diagnosis.blames:
         return "has no attribute that is behind its change, so there is nothing to ignore"
-    if not any(may_be_silenced(blame.verdict, blame.cause) for blame in diagnosis.blames):
-        return "shows no sign of a phantom of its own, so a patch could hide a real change"
-    return None
+    if any(may_be_silenced(each.verdict, each.cause, drifted=each.drifted) for each in diagnosis.blames):
+        return None
+    if diagnosis.drifted:
+        return (
+            "was changed outside Terraform and is no proven phantom, so ignore_changes could hide real drift"
+        )
+    return "shows no sign of a phantom of its own, so a patch could hide a real change"

@@ -49,9 +49,8 @@ def _remainder(patch: Patch, key: Key) -> str:
     after, earlier = patch.after, patch.before.changes[key].action
     action = after.changes[key].action
     names = ", ".join(after.name(key, value.path) for value in after.judgements[key].values if value.path)
-    return (
-        f"{action} {resource(*key)}" + f": {names}" * bool(names) + f" (was {earlier})" * (action != earlier)
-    )
+    line = f"{action} {resource(*key)}: {names}" if names else f"{action} {resource(*key)}"
+    return line if action == earlier else f"{line} (was {earlier})"
 
 
 def _reach(patch: Patch, key: Key, directory: Path) -> Iterator[str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from tfwatch.config.errors import UserError
 from tfwatch.diagnosis.blame import changes_at
 from tfwatch.diagnosis.model import Cause, Key
+from tfwatch.diagnosis.preview import Preview, is_real
 from tfwatch.engine.runner import Refused
 from tfwatch.engine.trial.planning import Trial
 from tfwatch.plans.capture import Capture
@@ -15,7 +16,6 @@ from tfwatch.plans.model import Change
 from tfwatch.plans.source import ResourceBlock
 from tfwatch.plans.values import ValuePath, leaves, overlap
 from tfwatch.watch.fix.entries import candidates
-from tfwatch.watch.fix.reading import Reading, is_real
 
 # How the engine refuses an entry that does not fit the schema.
 _BAD_ENTRY = r"ignore_changes|Cannot index a set|Invalid index|Unsupported attribute"
@@ -33,12 +33,12 @@ class Patch:
     new: bytes
     entries: tuple[str, ...]
     resource: ResourceBlock
-    before: Reading
-    after: Reading
+    before: Preview
+    after: Preview
 
 
 class Search:
-    def __init__(self, trial: Trial, directory: Path, key: Key, read: Callable[[Capture], Reading]) -> None:
+    def __init__(self, trial: Trial, directory: Path, key: Key, read: Callable[[Capture], Preview]) -> None:
         """Makes the baseline plan. A copy has paths of its own, so only its own plans can be compared."""
         self._trial, self._key, self._read = trial, key, read
         self._before = read(trial.plan())
@@ -79,16 +79,22 @@ class Search:
             raise self._refusal("has no change in a fresh plan. Run `tfwatch scan` to record that")
         if not before.phantom_paths(key):
             raise self._refusal("is no phantom in a fresh plan. Run `tfwatch scan` to record that")
+        if rival := before.losing_to(key):
+            raise self._refusal(
+                f"is losing its fight with {rival}, and ignore_changes would make that final. "
+                "Give the value one owner"
+            )
         if before.changes[key].action == "replace":
             self._require_sole_cause()
         return before.changes[key]
 
     def _require_sole_cause(self) -> None:
-        for case, reason in self._before.judgements[self._key].answers:
+        for judged in self._before.judgements[self._key].answers:
+            case, reason = judged
             name = self._before.name(self._key, case.value.path)
             if any(str(self._trial.replica.folder) in str(leaf) for leaf in leaves(case.value.after)):
                 raise self._refusal(f"has its own absolute path in {name}, so a copy cannot check a patch")
-            if is_real(reason) and case.change.replace_paths:
+            if is_real(judged) and case.change.replace_paths:
                 raise self._refusal(f"is also replaced for a real change to {name}. Apply that first")
             if reason.cause is Cause.CASCADE:
                 raise self._refusal(f"is also replaced because of {reason.root}. Deal with that one first")
@@ -119,13 +125,13 @@ class Search:
             raise UserError("The state was written during the trial. Try again once that apply is over.")
         return Patch(self._file, self._old, new, entries, self._resource, self._before, self._read(capture))
 
-    def _refuse_harm(self, after: Reading, paths: Collection[ValuePath]) -> None:
+    def _refuse_harm(self, after: Preview, paths: Collection[ValuePath]) -> None:
         """A wider patch would do the same harm, so the search ends here."""
         before, attributes = self._before, {path[0] for path in paths}
         for key, change in before.changes.items():
             left = after.changes.get(key)
             gone = [] if left else before.judgements[key].answers
-            hidden = [case.value.path for case, reason in gone if is_real(reason)]
+            hidden = [judged.case.value.path for judged in gone if is_real(judged)]
             if self._shares_block(change):
                 hidden += [
                     p for p in before.real_paths(key, attributes) if not (left and changes_at(left, p))
@@ -144,7 +150,7 @@ class Search:
         resource = self._before.context.tracer.source.resource(change)
         return resource is not None and resource.block is self._resource.block
 
-    def _is_settled(self, after: Reading, paths: Collection[ValuePath]) -> bool:
+    def _is_settled(self, after: Preview, paths: Collection[ValuePath]) -> bool:
         """What is left may be an update, if that is wholly about other values."""
         if (left := after.changes.get(self._key)) is None:
             return True
@@ -153,7 +159,7 @@ class Search:
         answers = after.judgements[self._key].answers
         return not after.phantom_paths(self._key) and all(case.value.path for case, _ in answers)
 
-    def _revealed(self, after: Reading, paths: Collection[ValuePath]) -> list[ValuePath]:
+    def _revealed(self, after: Preview, paths: Collection[ValuePath]) -> list[ValuePath]:
         left = after.changes.get(self._key)
         found = after.phantom_paths(self._key) if left and left.action == "update" else []
         return [path for path in found if not any(overlap(path, known) for known in paths)]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from tfwatch.diagnosis.diagnose import Memory
+from tfwatch.findings.cascades import family_of
 from tfwatch.storage import findings
 from tfwatch.storage.findings import Finding
 from tfwatch.storage.ledger import Ledger
@@ -25,9 +26,9 @@ def find_target(watcher: Watcher, resource: str, workspace: str | None) -> Targe
         if len(found) > 1:
             raise ambiguous(resource, found)
         row = find_workspace(session, found[0].workspace)
-        # A deposed object shares its address, and comes first so that the living one takes its place.
-        still_open = sorted(findings.open_in(session, [row.id]), key=lambda each: not each.deposed)
-        by_address = {each.address: each for each in still_open}
-        asked = by_address[found[0].address]
-        root = by_address.get(asked.diagnosis.root or "", asked)
+        still_open = findings.open_in(session, [row.id])
+        # A deposed object shares its address with the living one, which is the one that is meant.
+        at_address = [each for each in still_open if each.address == found[0].address]
+        asked = min(at_address, key=lambda each: each.deposed is not None)
+        root = family_of(asked, still_open).root
         return Target(row, asked, root, Memory(row.memory, Ledger(session, row.id).memories))

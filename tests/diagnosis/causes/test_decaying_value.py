@@ -9,7 +9,8 @@ from tests.plans.support import entry
     [
         ((89, 88), "suspected decaying_value"),
         ((89, 89), "drift external_change"),
-        ((91, 92), "suspected contested"),
+        ((91, 92), "drift external_change"),
+        ((91, 92, 93), "suspected contested"),
     ],
 )
 def test_a_number_that_keeps_falling_below_its_target_decays(readings, expected):

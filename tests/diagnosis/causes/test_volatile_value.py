@@ -74,9 +74,34 @@ def test_a_target_that_moves_with_each_edit_or_commit_is_real(edit):
     assert {watcher.see(replace("0", target), **edit(target)).verdict for target in "abcde"} == {"pending"}
 
 
-@pytest.mark.parametrize(("written", "expected"), [("unplanned", "phantom"), ("d", "suspected")])
+@pytest.mark.parametrize(("written", "expected"), [("unplanned", "phantom"), ("d", "pending")])
 def test_a_value_never_repeats_only_if_the_apply_missed_its_last_target(written, expected):
     watcher = Watcher()
     for target in "abcd":
         watcher.see(replace("0", target))
     assert watcher.apply().see(replace(written, "e", id="2")).verdict == expected
+
+
+FLIPS = [entry("thing.a", "create", None, {"value": 1}), entry("thing.a", "delete", {"id": "1", "value": 1})]
+
+
+@pytest.mark.parametrize(
+    ("reported", "expected"),
+    [
+        ((False,), "suspected"),
+        ((True, True), "suspected"),
+        ((True, True, True), "phantom"),
+        ((True, True, False, True), "suspected"),
+        ((False,) * 9, "suspected"),
+    ],
+)
+def test_a_create_and_a_delete_in_turn_are_proven_by_three_reported_applies_running(reported, expected):
+    watcher = Watcher()
+    watcher.see(FLIPS[0])
+    found = [watcher.apply().see(FLIPS[n % 2], told=told) for n, told in enumerate(reported, 1)][-1]
+    assert answer(found) == f"{expected} volatile_value"
+
+
+def test_a_resource_that_edits_turn_on_and_off_is_real():
+    watcher = Watcher()
+    assert {watcher.apply().edit().see(FLIPS[n % 2], told=True).verdict for n in range(6)} == {"pending"}

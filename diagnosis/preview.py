@@ -1,14 +1,14 @@
-"""A trial plan, judged as a run would be, with each difference sorted into phantom and real."""
+"""Judge a plan as a run would and record nothing, with each difference sorted into phantom and real."""
 
 from collections.abc import Collection, Iterator
+from datetime import datetime
 
 from tfwatch.diagnosis.blame import Blamed, changes_at
-from tfwatch.diagnosis.case import Reason
-from tfwatch.diagnosis.comparison import same
-from tfwatch.diagnosis.context import Context, key_of
-from tfwatch.diagnosis.diagnose import Memory
-from tfwatch.diagnosis.judgement import Judgement, judge_all
-from tfwatch.diagnosis.memory import FindingMemory, WorkspaceMemory, load
+from tfwatch.diagnosis.causes import SIGNS
+from tfwatch.diagnosis.comparison import includes, same
+from tfwatch.diagnosis.context import Memory, PlanContext, key_of
+from tfwatch.diagnosis.fingerprints import Fingerprinter
+from tfwatch.diagnosis.judgement import JudgedValue, Judgement, judge_all
 from tfwatch.diagnosis.model import Cause, Key, Verdict
 from tfwatch.diagnosis.redaction import Redactor
 from tfwatch.diagnosis.secrets import holds_a_credential, looks_random, secret_name
@@ -16,32 +16,29 @@ from tfwatch.plans.capture import Capture
 from tfwatch.plans.model import Change
 from tfwatch.plans.tracing.flows import Kind
 from tfwatch.plans.values import Step, Value, ValuePath, at, child, is_empty, marks, mask_at, overlap
-from tfwatch.watch.fix.obstacles import may_be_silenced
-from tfwatch.watch.watcher import Watcher
 
 # With these causes a part of a value is at fault, and the rest of it may hold a real change.
 _PARTLY = (Cause.VOLATILE_VALUE, Cause.DEFERRED_READ)
 
 
-def is_real(reason: Reason) -> bool:
+def may_be_silenced(verdict: Verdict | None, cause: Cause | None, *, drifted: bool) -> bool:
+    """A cascade may not: it ends with its root. With no sign, `suspected` looks real and has lingered."""
+    return verdict in (Verdict.PHANTOM, Verdict.SUSPECTED) and cause in SIGNS and not drifted
+
+
+def is_real(judged: JudgedValue) -> bool:
     """Or may well be: only a sign or a proof, here or upstream, says otherwise."""
+    reason = judged.reason
     follows_one = reason.cause is Cause.CASCADE and reason.verdict in (Verdict.PHANTOM, Verdict.SUSPECTED)
-    return not (follows_one or may_be_silenced(reason.verdict, reason.cause))
+    return not (follows_one or may_be_silenced(reason.verdict, reason.cause, drifted=judged.drifted))
 
 
-class Reading:
-    """Nothing of it is recorded."""
-
-    def __init__(self, watcher: Watcher, capture: Capture, memory: Memory) -> None:
-        self.context = Context(
-            capture=capture,
-            now=capture.plan.timestamp or watcher.now(),
-            fingerprint=watcher.fingerprinter,
-            recurrence=watcher.settings.recurrence,
-            after_apply=False,
-            partial=False,
-            last=load(memory.workspace, WorkspaceMemory) if memory.workspace else None,
-            open={key: load(text, FindingMemory) for key, text in memory.findings.items()},
+class Preview:
+    def __init__(
+        self, capture: Capture, memory: Memory, *, at: datetime, fingerprinter: Fingerprinter, recurrence: int
+    ) -> None:
+        self.context = PlanContext(
+            capture=capture, remembered=memory, at=at, fingerprint=fingerprinter, recurrence=recurrence
         )
         self.judgements: dict[Key, Judgement] = judge_all(self.context)
         self.changes = {key: judgement.case.change for key, judgement in self.judgements.items()}
@@ -54,6 +51,13 @@ class Reading:
         by_look = secret_name(line) or holds_a_credential(line) or looks_random(line)
         return by_look or self.context.secrets.within(line)
 
+    def losing_to(self, key: Key) -> str | None:
+        """A rival that has taken away something that this resource asks for."""
+        for case, _ in self.judgements[key].answers:
+            if case.track.rivals and not _holds_all(case.value.before, case.value.after):
+                return case.track.rivals[0]
+        return None
+
     def phantom_paths(self, key: Key) -> list[ValuePath]:
         """What to ignore. A key that may be a secret is never written out, so its whole map stands for it."""
         paths = (self._redactor.path(self.changes[key], Blamed(path)) for path in self._phantom_parts(key))
@@ -62,7 +66,7 @@ class Reading:
     def real_paths(self, key: Key, attributes: Collection[Step]) -> list[ValuePath]:
         """The differences within these attributes that a patch must leave in the plan."""
         change, phantom = self.changes[key], list(self._phantom_parts(key))
-        blamed = [case.value.path for case, reason in self.judgements[key].answers if is_real(reason)]
+        blamed = [judged.case.value.path for judged in self.judgements[key].shown if is_real(judged)]
         resource = self.context.tracer.source.resource(change)
         ignored = resource.ignore_changes if resource else ()
 
@@ -80,9 +84,13 @@ class Reading:
 
     def _phantom_parts(self, key: Key) -> Iterator[ValuePath]:
         change = self.changes[key]
-        for case, reason in self.judgements[key].answers:
-            value = case.value
-            if value.path and not value.ignored and may_be_silenced(reason.verdict, reason.cause):
+        for judged in self.judgements[key].answers:
+            value, reason = judged.case.value, judged.reason
+            if (
+                value.path
+                and not value.ignored
+                and may_be_silenced(reason.verdict, reason.cause, drifted=judged.drifted)
+            ):
                 parts = _leaves_at(change, value.path) if reason.cause in _PARTLY else []
                 yield from [part for part in parts if self._is_volatile(change, value, part)] or [value.path]
 
@@ -96,10 +104,16 @@ class Reading:
             judgement = upstream and self.judgements.get(key_of(upstream))
             if upstream and judgement and changes_at(upstream, origin.path):
                 answers = judgement.answers
-                read = [reason for case, reason in answers if overlap(case.value.path, origin.path)]
-                if any(map(is_real, read or [judgement.reason])):
+                read = [judged for judged in answers if overlap(judged.case.value.path, origin.path)]
+                if any(map(is_real, read or answers[:1])):
                     return True
         return False
+
+
+def _holds_all(held: Value, asked: Value) -> bool:
+    if isinstance(held, list) and isinstance(asked, list):
+        return all(any(includes(member, wanted) for member in held) for wanted in asked)
+    return is_empty(asked) or includes(held, asked)
 
 
 def _within(path: ValuePath, others: Collection[ValuePath]) -> bool:
