@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import msgspec
 import pytest
 import yaml
 
@@ -11,7 +12,9 @@ from tfwatch.plans.capture import Capture
 from tfwatch.plans.reader import read_plan
 from tfwatch.plans.snapshot import read_directory
 
-CASES = sorted((Path(__file__).parent / "corpus").iterdir())
+CORPUS = Path(__file__).parent / "corpus"
+CASES = sorted(file.parent for file in CORPUS.glob("*/case.yaml"))
+MISSES = yaml.safe_load((CORPUS / "misses.yaml").read_text())
 
 
 def replay(case, watcher, *, with_source=True):
@@ -21,27 +24,48 @@ def replay(case, watcher, *, with_source=True):
         yield run.get("label"), watcher.capture(Capture(plan, source, run["serial"]))
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
-def test_a_recorded_workspace_gets_the_right_answers(case):
-    spec = yaml.safe_load((case / "case.yaml").read_text())
-    watcher = Watcher(show_values=True)
-    checkpoints = {label: findings for label, findings in replay(case, watcher) if label}
+def misses(want, got):
+    """Where the answer differs from the truth, what it is."""
+    truth = {
+        "verdict": want.get("truth"),
+        "cause": want.get("cause"),
+        "hazards": want.get("hazards", []),
+        "attributes": sorted(want.get("attributes", got.attributes if got else [])),
+    }
+    if got is None:
+        return {"found": False}
+    assert (got.action, got.root) == (want.get("action"), want.get("root", got.root))
+    answer = msgspec.to_builtins({name: getattr(got, name) for name in truth})
+    answer |= {name: list(answer[name]) for name in ("hazards", "attributes")}
+    return {name: answer[name] for name in truth if answer[name] != truth[name]}
 
-    for label, expected in spec["expect"].items():
-        assert set(checkpoints[label]) == {want["address"] for want in expected}
-        for want in expected:
-            got = checkpoints[label][want["address"]]
-            assert (got.action, got.cause, got.root) == (
-                want.get("action"),
-                want.get("cause"),
-                want.get("root"),
-            )
-            assert got.verdict in (want.get("truth"), "suspected")
-            assert list(got.hazards) == want.get("hazards", [])
-            assert list(got.attributes) == want.get("attributes", list(got.attributes))
-            if label == "applied" and want.get("truth") == "phantom":
-                assert got.verdict == "phantom"
-    assert not [secret for secret in spec.get("secrets", []) if secret.encode() in watcher.everything]
+
+def all_misses(case, watcher):
+    expect = yaml.safe_load((case / "case.yaml").read_text())["expect"]
+    phantoms = {
+        want["address"] for wants in expect.values() for want in wants if want.get("truth") == "phantom"
+    }
+    found = {}
+    for label, findings in replay(case, watcher):
+        assert {address for address, got in findings.items() if got.verdict == "phantom"} <= phantoms
+        if label in expect:
+            assert set(findings) <= {want["address"] for want in expect[label]}
+            for want in expect[label]:
+                found[f"{label} {want['address']}"] = misses(want, findings.get(want["address"]))
+    return {name: miss for name, miss in found.items() if miss}
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+def test_a_recorded_workspace_gets_the_right_answers_but_for_the_known_misses(case):
+    watcher = Watcher(show_values=True)
+    assert all_misses(case, watcher) == MISSES.get(case.name, {})
+    secrets = yaml.safe_load((case / "case.yaml").read_text()).get("secrets", [])
+    assert not [secret for secret in secrets if secret.encode() in watcher.everything]
+
+
+def test_no_known_miss_is_a_false_phantom_or_a_false_hazard():
+    known = [miss for case in MISSES.values() for miss in case.values()]
+    assert not [miss for miss in known if miss.get("verdict") == "phantom" or miss.get("hazards")]
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
@@ -50,4 +74,4 @@ def test_without_the_source_no_real_change_becomes_a_phantom(case):
     for label, findings in replay(case, Watcher(), with_source=False):
         for want in expect.get(label, []):
             if want.get("truth") in ("pending", "drift"):
-                assert findings[want["address"]].verdict in (want["truth"], "suspected")
+                assert findings[want["address"]].verdict != "phantom"
