@@ -2,14 +2,10 @@
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from enum import StrEnum
 
-import msgspec
-
-from tfwatch.config.errors import UserError
-from tfwatch.diagnosis.comparison import encoded, likeness, without_noise
-from tfwatch.plans.values import Value, decode
+from tfwatch.diagnosis.comparison import document, encoded, includes, likeness, without_noise
+from tfwatch.plans.values import Value
 
 
 class Condition(StrEnum):
@@ -47,23 +43,15 @@ def same_apart_from(form: str, before: Value, after: Value) -> bool:
 
 
 def _content(value: Value) -> Value:
-    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
-        with suppress(UserError):
-            value = decode(msgspec.Raw(value))
-    return without_noise(value)
+    parsed = document(value) if isinstance(value, str) else None
+    return without_noise(value if parsed is None else parsed)
 
 
 def _has_extra(before: Value, after: Value) -> bool:
     whole, part = _content(before), _content(after)
-    return whole != part and _includes(whole, part)
-
-
-def _includes(whole: Value, part: Value) -> bool:
-    if isinstance(whole, dict) and isinstance(part, dict):
-        return all(_includes(whole.get(key), value) for key, value in part.items())
-    if isinstance(whole, list) and isinstance(part, list):
-        return set(map(encoded, part)) <= set(map(encoded, whole))
-    return part is None or part == whole
+    if isinstance(whole, list) and isinstance(part, list | None):
+        return set(map(encoded, whole)) > set(map(encoded, part or ()))
+    return whole != part and includes(whole, part)
 
 
 def _numbers(value: Value) -> list[int]:

@@ -110,6 +110,22 @@ def test_an_entry_covers_neither_other_attributes_nor_the_whole_resource():
     assert match_at(change) is None
 
 
+@pytest.mark.parametrize(
+    ("name", "planned"),
+    [
+        ("aws-security-group-inline-rules", {"ingress": [{"to_port": 443}, {"to_port": 22}]}),
+        ("aws-rds-automatic-minor-upgrade", {"engine_version": "15.11"}),
+        ("aws-rds-automatic-minor-upgrade", {"engine_version": "14.20"}),
+        ("azurerm-id-letter-case", {"resource_group_name": "rg-shops"}),
+        ("restapi-server-additions", {"data": '{"name": "disk", "limit": 90}'}),
+        ("vault-mount-kv-v2", {"type": "kv-v1"}),
+    ],
+)
+def test_an_entry_that_is_no_sign_still_keeps_to_its_condition(name, planned):
+    issue = ISSUES[name]
+    assert matches(issue, issue.types[0], planned) == []
+
+
 def test_an_unknown_value_is_never_a_sign():
     for issue in ISSUES.values():
         unknown = dict.fromkeys(issue.example.planned, "(known after apply)")
