@@ -4,6 +4,7 @@ Usage: tools.py [NAME...]   (no name installs them all)
 """
 
 import asyncio
+import fcntl
 import os
 import shutil
 import stat
@@ -13,10 +14,10 @@ import tempfile
 from pathlib import Path
 
 TOOLS = Path(__file__).resolve().parent.parent / ".tools"
+STAMP = ".installed"  # Written last, with the packages that were asked for.
 
 PROVIDERS = {
     "archive": "2.8.0",
-    "aws": "6.46.0",
     "external": "2.4.0",
     "local": "2.9.0",
     "null": "3.3.0",
@@ -32,6 +33,7 @@ CONDA_FORGE = {
     "terraform-0.12": ["terraform=0.12.31"],
     "terragrunt": ["terragrunt=1.0.6"],
     "providers": [f"terraform-provider-{name}={version}" for name, version in PROVIDERS.items()],
+    "aws": ["terraform-provider-aws=6.46.0"],  # Apart, because it takes 1.3 GB.
     "postgresql": ["postgresql=18"],
     "kubernetes": ["kubernetes-helm=4.2", "kubernetes-server=1.34", "kubernetes-client=1.34", "etcd=3.4"],
     "openssh": ["openssh"],
@@ -77,38 +79,61 @@ def relocate_alertmanager(prefix: Path) -> None:
 def empty_prefix(name: str) -> Path:
     """Under root some servers run as nobody. If nobody cannot enter the checkout, they live outside it."""
     prefix = TOOLS / name
-    shutil.rmtree(prefix.resolve(), ignore_errors=True)
+    outside = f"tfwatch-{name}-"
+    # A link that someone else made may lead to a copy that other checkouts share.
+    if not prefix.is_symlink() or prefix.readlink().name.startswith(outside):
+        shutil.rmtree(prefix.resolve(), ignore_errors=True)
     prefix.unlink(missing_ok=True)
-    TOOLS.mkdir(exist_ok=True)
     is_private = not all(folder.stat().st_mode & stat.S_IXOTH for folder in prefix.parents)
     if name in RUN_AS_NOBODY and os.geteuid() == 0 and is_private:
-        prefix.symlink_to(tempfile.mkdtemp(prefix=f"tfwatch-{name}-"))
+        prefix.symlink_to(tempfile.mkdtemp(prefix=outside))
         prefix.chmod(0o755)
     else:
         prefix.mkdir()
     return prefix.resolve()
 
 
+def packages_of(name: str) -> list[str]:
+    return CONDA_FORGE.get(name) or DEBIAN[name]
+
+
+def is_installed(name: str) -> bool:
+    stamp = TOOLS / name / STAMP
+    return stamp.exists() and set(packages_of(name)) <= set(stamp.read_text().split())
+
+
+def can_install(name: str) -> bool:
+    return name in CONDA_FORGE or shutil.which("apt-get") is not None
+
+
 def install(name: str) -> None:
-    prefix = TOOLS / name
-    wanted = CONDA_FORGE.get(name) or DEBIAN[name]
-    stamp = prefix / ".installed"
-    if stamp.exists() and stamp.read_text().split() == wanted:
-        return
-    if name in DEBIAN and not shutil.which("apt-get"):
-        print(f"No apt-get here: the tests will look for {name} on PATH.", file=sys.stderr)
-        return
-    print(f"Installing {name} into {prefix}", file=sys.stderr)
-    prefix = empty_prefix(name)
-    if name in DEBIAN:
-        from_debian(wanted, prefix)
-    else:
-        asyncio.run(from_conda_forge(wanted, prefix))
-    if name == "prometheus":
-        relocate_alertmanager(prefix)
-    stamp.write_text("\n".join(wanted))
+    """Any number of processes may ask at once. One installs, and the rest wait for it."""
+    TOOLS.mkdir(exist_ok=True)
+    with (TOOLS / f"{name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if is_installed(name):
+            return
+        print(f"Installing {name} into {TOOLS / name}", file=sys.stderr)
+        prefix, packages = empty_prefix(name), packages_of(name)
+        if name in DEBIAN:
+            from_debian(packages, prefix)
+        else:
+            asyncio.run(from_conda_forge(packages, prefix))
+        if name == "prometheus":
+            relocate_alertmanager(prefix)
+        (prefix / STAMP).write_text("\n".join(packages))
+
+
+def main(names: list[str]) -> None:
+    known = [*CONDA_FORGE, *DEBIAN]
+    if unknown := set(names) - set(known):
+        sys.exit(f"There is no tool called {min(unknown)}. Choose from: {', '.join(known)}.")
+    for name in names or known:
+        if can_install(name):
+            install(name)
+        else:
+            print(f"No apt-get here: the tests will look for {name} on PATH.", file=sys.stderr)
 
 
 if __name__ == "__main__":
-    for tool in sys.argv[1:] or [*CONDA_FORGE, *DEBIAN]:
-        install(tool)
+    main(sys.argv[1:])

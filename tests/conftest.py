@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support import tools
 from tests.support.cli import Cli
 from tests.support.plans import Recorder
 from tests.support.postgres import postgres
@@ -29,6 +30,15 @@ os.environ.update(
 )
 # A shell starts background jobs with SIGINT ignored, and the processes under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="Leave out the tests that need a real program.")
+
+
+def pytest_configure(config):
+    tools.quick = config.getoption("quick")
+    tools.showing_output = config.pluginmanager.get_plugin("capturemanager").global_and_fixture_disabled
 
 
 @pytest.fixture

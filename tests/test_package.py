@@ -15,13 +15,13 @@ def test_the_demo_works_from_a_wheel_built_from_a_git_url(tmp_path):
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
+    bare = {"PATH": str(tool("tofu").parent), "TFWATCH_HOME": str(tmp_path / "home")}
     pip = [sys.executable, "-m", "pip", "--quiet"]
     run(*pip, "wheel", "--no-deps", f"git+{ROOT.as_uri()}")
     venv.create(tmp_path / "venv", symlinks=True)
     (wheel,) = tmp_path.glob("*.whl")
     run(*pip, "--python", "venv/bin/python", "install", "--no-compile", "-c", ROOT / "constraints.txt", wheel)
 
-    bare = {"PATH": str(tool("tofu").parent), "TFWATCH_HOME": str(tmp_path / "home")}
     status = json.loads(run("venv/bin/tfwatch", "demo", "--no-serve", "--json", **bare))
 
     assert {(f["workspace"], f["verdict"], f["root"] is not None) for f in status["findings"]} == {

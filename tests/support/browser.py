@@ -8,7 +8,7 @@ from xml.sax.saxutils import escape
 
 from playwright.sync_api import sync_playwright
 
-from tests.support.tools import TOOLS, tool
+from tests.support.tools import TOOLS, installed, tool
 
 UNPACKED = TOOLS / "chromium" / "usr"
 QUIET = [
@@ -31,6 +31,7 @@ FONTS = """\
 
 @contextmanager
 def chromium():
+    installed("chromium")
     with TemporaryDirectory() as scratch:
         program, environment = UNPACKED / "lib/chromium/chromium", {**os.environ, "HOME": scratch}
         if program.exists():

@@ -1,8 +1,12 @@
 """moto, a stand-in for AWS, on loopback for the length of a `with` block."""
 
 from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from moto.server import ThreadedMotoServer
+
+from tests.support.stacks import provider_mirror
 
 PROVIDER = """
 provider "aws" {
@@ -17,7 +21,15 @@ provider "aws" {
 
 @contextmanager
 def moto():
-    """Yield the environment that sends every AWS request, the s3 backend's included, to the server."""
+    """Yield an environment that has the AWS provider, and sends its requests and the s3 backend's here."""
+    with TemporaryDirectory() as folder:
+        mirror = provider_mirror(Path(folder), ["providers", "aws"])
+        with _serving() as endpoint:
+            yield mirror | endpoint
+
+
+@contextmanager
+def _serving():
     server = ThreadedMotoServer("127.0.0.1", port=0, verbose=False)
     server.start()
     try:

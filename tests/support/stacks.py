@@ -5,7 +5,7 @@ import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tests.support.tools import TOOLS, missing, tool
+from tests.support.tools import installed, tool
 
 CLEAN = 'resource "terraform_data" "steady" { input = "same" }\n'
 PHANTOM = """\
@@ -22,13 +22,11 @@ def write(folder, files):
     return folder
 
 
-def provider_mirror(folder):
-    """An environment in which `init` takes providers from the installed mirror, and from nowhere else."""
-    mirror = TOOLS / "providers" / "plugins"
-    if not mirror.is_dir():
-        missing("the provider mirror")
+def provider_mirror(folder, tools=("providers",)):
+    """An environment in which `init` takes providers from these tools, and from nowhere else."""
+    mirrors = "".join(f'  filesystem_mirror {{ path = "{installed(name)}/plugins" }}\n' for name in tools)
     file = folder / "mirror.tfrc"
-    file.write_text(f'provider_installation {{\n  filesystem_mirror {{\n    path = "{mirror}"\n  }}\n}}\n')
+    file.write_text(f"provider_installation {{\n{mirrors}}}\n")
     return {"TF_CLI_CONFIG_FILE": str(file)}
 
 
