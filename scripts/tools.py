@@ -43,9 +43,20 @@ CONDA_FORGE = {
 # conda-forge has no promtool, Alertmanager or Chromium.
 DEBIAN = {
     "prometheus": ["prometheus", "prometheus-alertmanager"],
-    "chromium": ["chromium", "fonts-dejavu-core"],
+    "chromium": ["chromium", "chromium-common", "fonts-dejavu-core"],
 }
 RUN_AS_NOBODY = ("postgresql", "openssh", "nss_wrapper")
+# Only the sources and the proxy are the system's. Told what is installed, apt would leave out a package
+# whose files a program expects beside itself, and would stop at any that is held or broken.
+APT_ON_AN_EMPTY_SYSTEM = """
+Dir::State::status "SCRATCH/status";
+Dir::State::lists "SCRATCH/lists";
+Dir::Cache "SCRATCH";
+Dir::Cache::archives "SCRATCH/archives";
+Debug::NoLocking "true";
+APT::Sandbox::User "root";
+#clear APT::Update;
+"""
 
 
 async def from_conda_forge(specs: list[str], prefix: Path) -> None:
@@ -56,17 +67,19 @@ async def from_conda_forge(specs: list[str], prefix: Path) -> None:
 
 
 def from_debian(packages: list[str], prefix: Path) -> None:
-    """Unpack the packages and whatever they need that this system lacks. No service is started."""
-    with tempfile.TemporaryDirectory() as scratch:
-        for folder in ("lists", "archives"):
-            Path(scratch, folder, "partial").mkdir(parents=True)
-        options = [f"Dir::State::Lists={scratch}/lists", f"Dir::Cache={scratch}", "Debug::NoLocking=1"]
-        apt = ["apt-get", "-qq", *(f"-o{option}" for option in options), "-oAPT::Sandbox::User=root"]
+    """Unpack the packages and all that they need, whatever this system has. No service is started."""
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        for name in ("lists", "archives"):
+            (scratch / name / "partial").mkdir(parents=True)
+        (scratch / "status").touch()
+        (scratch / "apt.conf").write_text(APT_ON_AN_EMPTY_SYSTEM.replace("SCRATCH", folder))
+        apt = ["apt-get", "-qq", f"--config-file={scratch / 'apt.conf'}"]
         subprocess.run([*apt, "update"], check=True)
-        fetch = ["install", "--download-only", "--reinstall", "--no-install-recommends", "--yes"]
-        subprocess.run([*apt, *fetch, *packages], check=True)
-        for package in Path(scratch, "archives").glob("*.deb"):
-            subprocess.run(["dpkg", "-x", package, prefix], check=True)
+        subprocess.run([*apt, "install", "--download-only", "--no-install-recommends", *packages], check=True)
+        for package in (scratch / "archives").glob("*.deb"):
+            if not package.name.startswith("libc6_"):  # The C library must be the one of the system's loader.
+                subprocess.run(["dpkg", "-x", package, prefix], check=True)
 
 
 def relocate_alertmanager(prefix: Path) -> None:
