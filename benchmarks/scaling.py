@@ -12,6 +12,10 @@ def resource(number, value="timestamp()"):
     return f'resource "thing" "r{number}" {{\n  size = {value}\n}}\n'
 
 
+def stamped(count):
+    return [change(f"thing.r{number}", unknown=["size"]) for number in range(count)]
+
+
 def changing(count):
     return count, {"main.tf": "".join(map(resource, range(count)))}
 
@@ -28,23 +32,37 @@ def files(count):
     }
 
 
+def groups(count):
+    """Each group filters every user, and one resource beside them is a phantom."""
+    users = [{"name": f"u{number}", "group": f"g{number}"} for number in range(count)]
+    source = """
+variable "users" { type = list(object({ name = string, group = string })) }
+resource "thing" "group" {
+  for_each = toset(var.users[*].group)
+  size     = [for user in var.users : user.name if user.group == each.key]
+}
+"""
+    updates = [change(f'thing.group["{user["group"]}"]', index=user["group"]) for user in users]
+    plan = plan_json(*updates, *stamped(1), variables={"users": {"value": users}})
+    return 1, {"main.tf": source + resource(0), "plan.json": plan.decode()}
+
+
 def ingest(name, number):
     options = ["--home", f"homes/{name}-{number}", "-w", "w", "--source", name]
     return [TFWATCH, "ingest", f"{name}/plan.json", *options]
 
 
 def run(cli):
-    for shape, small in ((changing, 1000), (cascade, 1000), (files, 100)):
+    for shape, small in ((changing, 1000), (cascade, 1000), (files, 100), (groups, 100)):
         commands = {}
         for size in (1, small, small * 10):
             name = f"{shape.__name__}-{size}"
             count, source = shape(size)
-            plan = plan_json(*(change(f"thing.r{number}", unknown=["size"]) for number in range(count)))
-            write(cli.folder / name, source | {"plan.json": plan.decode()})
+            write(cli.folder / name, {"plan.json": plan_json(*stamped(count)).decode()} | source)
             commands[name] = partial(ingest, name)
         least, less, more = interleaved(cli, commands, 3).values()
         findings = cli.json("--home", f"homes/{name}-0", "status")["findings"]
-        assert [finding["verdict"] for finding in findings] == ["phantom"] * count
+        assert sum(finding["verdict"] == "phantom" for finding in findings) == count
         for what, field in (("CPU", "cpu"), ("memory", "megabytes")):
             floor, once, tenfold = (getattr(each, field) for each in (least, less, more))
             net = (tenfold - floor) / (once - floor)

@@ -48,7 +48,7 @@ class Converter:
             return self.convert(flow, inner, depth + 1)
         if name in _PRIMITIVES:
             return _to_primitive(flow, name)
-        if flow.value is None or (flow.parts is None and flows.size(flow) is None):
+        if flow.value is None or flows.is_opaque(flow):
             return replace(flow, holds_set=flow.holds_set or _has_set(constraint))
         match name, inner:
             case "object", ast.Object():

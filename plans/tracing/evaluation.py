@@ -3,16 +3,16 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import partial
 
 from tfwatch.plans import expressions as ast
 from tfwatch.plans.addresses import ModulePath
 from tfwatch.plans.expressions import Expression
-from tfwatch.plans.hcl import parse_template
-from tfwatch.plans.tracing import flows, functions, literals
+from tfwatch.plans.tracing import flows, functions, literals, loops, templates
 from tfwatch.plans.tracing.budget import QuickBudget, ValueBudget
 from tfwatch.plans.tracing.containers import items
 from tfwatch.plans.tracing.conversion import Converter
+from tfwatch.plans.tracing.filters import Filters
 from tfwatch.plans.tracing.flows import (
     ABSENT,
     UNREAD,
@@ -23,15 +23,12 @@ from tfwatch.plans.tracing.flows import (
     blend,
     collection,
     maybe,
-    members,
 )
 from tfwatch.plans.tracing.unification import unified
-from tfwatch.plans.values import Step, ValuePath
+from tfwatch.plans.values import ValuePath
 
 _MAX_DEPTH = 120
-_IN_TEMPLATE = "(template)"  # A name that no source can have.
 _UNTYPED = (ast.Literal(None), ast.Tuple(()), ast.Object(()))
-_parsed = lru_cache(maxsize=64)(partial(parse_template, one_line=True))
 
 
 @dataclass(frozen=True)
@@ -51,6 +48,7 @@ class Evaluator(ABC):
         self.may_fail = False  # Whether anything since the innermost `attempt` began could be an error.
         self.converter = Converter(partial(self.evaluate, scope=Scope(())), self.affords)
         self.budget = budget
+        self.filters = Filters(self)
         self._splats: dict[tuple[int, ValuePath], tuple[Flow, functions.Result]] = {}
 
     @abstractmethod
@@ -109,7 +107,7 @@ class Evaluator(ABC):
                 self.may_fail |= flows.size(flow) is None
                 return flow
             case ast.Loop():
-                return self._loop(expression, scope)
+                return loops.evaluate(self, expression, scope)
         return UNREAD
 
     def _access(self, expression: Expression, scope: Scope) -> Flow:
@@ -149,7 +147,7 @@ class Evaluator(ABC):
             return collection([])
         if not (flows.worked_out(base) and self.affords(base)):
             self.may_fail = True
-            return base if base.parts is None and not flows.worked_out(base) else maybe([base])
+            return base if flows.is_opaque(base) else maybe([base])
         found = [base] if (listed := items(base)) is None else listed
         for step in path:
             found = [self._index(item, Flow(step)) for item in found]
@@ -194,10 +192,8 @@ class Evaluator(ABC):
             case "convert", (value, constraint), False:
                 self.may_fail = True
                 return self.converter.convert(self.evaluate(value, scope), constraint)
-            case "templatefile", (path, variables), False:
-                return self._render(*self._template_at(path, scope), variables, scope)
-            case "templatestring", (string, variables), False:
-                return self._render(*self._template_in(string, call.line, scope), variables, scope)
+            case "templatefile" | "templatestring", (_, _), False:
+                return templates.render(self, call, scope)
         return self._function(call, [self.evaluate(argument, scope) for argument in call.arguments])
 
     def _function(self, call: ast.Call, arguments: list[Flow]) -> Flow:
@@ -236,60 +232,6 @@ class Evaluator(ABC):
             return flows.chosen(Flow(not flow.absent), [flow])
         return maybe([flow])
 
-    def _template_at(self, path: Expression, scope: Scope) -> tuple[Expression, Flow]:
-        """Files are kept by their path from the root, wherever the plan was made."""
-        places = {name: self.reference("path", [Flow(name)], scope)[0] for name in ("module", "root")}
-        flow = self.evaluate(path, scope.binding({"path": collection(places | {"cwd": Flow(".")})}))
-        return self.template_file(flow.value) if isinstance(flow.value, str) else ast.Unparsed(), flow
-
-    def _template_in(self, string: Expression, line: ast.Line, scope: Scope) -> tuple[Expression, Flow]:
-        flow = self.evaluate(string, scope)
-        text = flow.value if isinstance(flow.value, str) else flow.heredoc
-        return ast.Unparsed() if text is None else _parsed(text, line), flow
-
-    def _render(self, template: Expression, named_by: Flow, given: Expression, scope: Scope) -> Flow:
-        self.may_fail = True
-        variables = self.evaluate(given, scope)
-        names = members(variables) if self.affords(variables) else None
-        if names is None or isinstance(template, ast.Unparsed) or _IN_TEMPLATE in scope.names:
-            return maybe([variables, named_by, UNREAD])
-        # A template sees only its own variables. The extra name stops one that includes itself.
-        inside = {str(name): flow for name, flow in names.items()} | {_IN_TEMPLATE: UNREAD}
-        return flows.chosen(blend([self.evaluate(template, Scope(scope.module, inside))]), [named_by])
-
-    def _loop(self, loop: ast.Loop, scope: Scope) -> Flow:
-        source = self.evaluate(loop.collection, scope)
-        found = members(source) if self.affords(source) else None
-        if found is None:
-            self.may_fail = True
-            member = maybe([source])
-            body = maybe(self._turn(loop, scope, member, member) or ())
-            return blend([source if source.parts is None else member, body])
-        turns = [self._turn(loop, scope, _key(source, key, value), value) for key, value in found.items()]
-        kept = [turn for turn in turns if turn]
-        if any(condition.truth is None for condition, _, _ in kept):
-            self.may_fail = True
-            return maybe(flow for turn in kept for flow in turn)
-        if loop.key is None:
-            return collection([value for _, _, value in kept])
-        result = literals.looped_object([(key, value) for _, key, value in kept], groups=loop.groups)
-        self.may_fail |= flows.size(result) != len(kept)  # A key may come twice.
-        return result
-
-    def _turn(self, loop: ast.Loop, scope: Scope, key: Flow, value: Flow) -> tuple[Flow, Flow, Flow] | None:
-        """One member's condition, key and value, or None if it is filtered out."""
-        if loop.dynamic:
-            value = collection({"key": key, "value": value})
-        scope = scope.binding(dict(zip(reversed(loop.names), (value, key), strict=False)))
-        condition = self.evaluate(loop.condition, scope) if loop.condition else Flow(True)
-        if condition.truth is False:
-            return None
-        return (
-            condition,
-            self.evaluate(loop.key, scope) if loop.key else Flow(),
-            flows.chosen(self.evaluate(loop.value, scope), [condition]),
-        )
-
 
 def _either(condition: Flow, branches: list[Flow]) -> Flow:
     """An unknown condition still leaves a number's range known, a collection's length, and two nulls."""
@@ -297,11 +239,3 @@ def _either(condition: Flow, branches: list[Flow]) -> Flow:
     if bounded or all(branch.value is None for branch in branches):
         return maybe([condition, *branches])
     return blend([condition, maybe(branches)])
-
-
-def _key(source: Flow, key: Step, member: Flow) -> Flow:
-    """A set's members are their own keys."""
-    if source.container is Container.SET:
-        return member
-    may_be_set = source.planned and source.container is None and flows.is_list(source)
-    return Flow() if may_be_set else Flow(key)

@@ -167,6 +167,11 @@ def worked_out(flow: Flow) -> bool:
     return flow.scalar or size(flow) is not None
 
 
+def is_opaque(flow: Flow) -> bool:
+    """Whether nothing is known of its parts, so that each of them has all its origins."""
+    return flow.parts is None and not worked_out(flow)
+
+
 def never_known(flow: Flow) -> bool:
     """Whether the whole of it is unknown in every plan."""
     volatile = (origin for origin in flow.inner if origin.kind is Kind.FUNCTION and origin.must)

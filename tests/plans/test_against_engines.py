@@ -21,12 +21,17 @@ SEEDS = os.environ.get("TRACING_SEEDS", "1").split()
 CASES = int(os.environ.get("TRACING_CASES", "240"))
 
 
+def attempt(stack, *arguments):
+    return subprocess.run(
+        [stack.engine, *arguments], cwd=stack.path, env=os.environ | stack.env, capture_output=True
+    )
+
+
 def plan_the_valid(stack, triggers):
     """Drop the cases that the engine refuses, until it can plan the rest."""
     while True:
         write(stack.path, generated.files(triggers))
-        command = [stack.engine, "plan", "-json", "-input=false", "-out=plan"]
-        done = subprocess.run(command, cwd=stack.path, env=os.environ | stack.env, capture_output=True)
+        done = attempt(stack, "plan", "-json", "-input=false", "-out=plan")
         if done.returncode == 0:
             return triggers
         messages = map(json.loads, done.stdout.splitlines())
@@ -51,10 +56,12 @@ def test_every_proven_phantom_outlives_an_apply(engine, seed, tmp_path):
     findings = look_ahead(capture, datetime.now(UTC))
     proven = {key.address.partition(".")[2] for key, found in findings.items() if found.verdict == "phantom"}
 
-    stack.run("apply", "-input=false", "plan")
+    attempt(stack, "apply", "-input=false", "plan")  # A few cases fail only once their values are known.
     time.sleep(1)  # For `plantimestamp()` to move.
-    stack.run("plan", "-input=false", "-out=plan")
-    unsettled = {change.name for change in saved_plan(stack).changes}
+    plan_the_valid(stack, triggers)
+    again = saved_plan(stack).changes
+    unsettled = {change.name for change in again if change.action == "replace"}
+    proven -= {change.name for change in again if change.action == "create"}
 
     print(f"{len(triggers)} valid, {len(unsettled)} unsettled, {len(proven)} proven")
     assert [triggers[name] for name in sorted(proven - unsettled)] == []

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.plans.support import UNKNOWN, entry, plan, snapshot
+from tests.plans.test_tracing import reach, resource
 from tfwatch.plans.tracing import budget
 from tfwatch.plans.tracing.tracer import Tracer
 
@@ -47,3 +48,19 @@ def test_a_source_that_would_never_end_exhausts_only_its_own_values(monkeypatch)
     monkeypatch.setattr(budget, "_AFTER_A_FAILURE", 100)
     endless = "[for a in var.users : [for b in var.users : [for c in var.users : local.tags]]]"
     assert traced(endless) == {True}
+
+
+@pytest.mark.parametrize("condition", ["user == each.key", "each.key == user", "contains([user], each.key)"])
+def test_picking_members_by_a_string_does_not_visit_them_all_each_time(condition, monkeypatch):
+    monkeypatch.setattr(budget, "_RESERVE", 0)
+    monkeypatch.setattr(budget, "_FOR_EACH_VALUE", 100)
+    assert traced(f"[for user in var.users : local.tags if {condition}]") == {False}
+
+
+@pytest.mark.parametrize(
+    ("last", "wanted", "expected"),
+    [('"b"', "b", "must"), ('"b"', "c", "never"), ('file("x")', "c", "may"), ("1", "1", "may")],
+)
+def test_a_member_that_cannot_be_indexed_may_still_be_picked(last, wanted, expected):
+    members = '"a", ' * 30 + last
+    assert reach(resource(f'value = [for each in [{members}] : uuid() if each == "{wanted}"]')) == expected
