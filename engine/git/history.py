@@ -1,0 +1,175 @@
+"""Read a repository's past. Nothing is checked out, written or fetched."""
+
+import glob
+import os
+import re
+import tempfile
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from tfwatch.config.home import Home
+from tfwatch.config.stop import Stop
+from tfwatch.engine.failures import Failure, FailureKind, RunFailed
+from tfwatch.engine.git.command import MAX_SUBJECT_LENGTH, GitCommand
+from tfwatch.engine.git.local import repository_root
+from tfwatch.plans.history import Edit
+from tfwatch.plans.links import Checkout, Site
+
+MAX_AUTHOR_LENGTH = 100
+TIMEOUT = timedelta(minutes=1)
+
+_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}  # A partial clone would fetch.
+_SOURCE_FILES = ("*.tf*", "*.tofu*")
+_FILE_MODES = ("100644", "100755")
+_LINK_MODE = "120000"
+_LOGIN = re.compile(r"(?<=://)\S*@")
+_QUERY = re.compile(r"(://[^\s?]*)\?\S+")
+
+
+class Blob(NamedTuple):
+    id: str
+    is_link: bool
+
+
+@dataclass(frozen=True)
+class LogEntry:
+    edit: Edit
+    parent: str | None
+    before: dict[str, Blob | None]  # What the parent had at each path that the commit changed.
+
+
+def locate(directory: Path, home: Home) -> Checkout | None:
+    """Where a folder is in its repository. None outside one, or without git."""
+    try:
+        history = GitHistory.open(directory, home)
+    except RunFailed:
+        return None
+    return history.checkout if history else None
+
+
+@dataclass(frozen=True)
+class GitHistory:
+    """Paths start at the top of the repository. Raises `RunFailed` if git does not answer."""
+
+    git: GitCommand
+    top: Path
+    checkout: Checkout
+    shallow: bool
+
+    @classmethod
+    def open(
+        cls,
+        directory: Path,
+        home: Home,
+        commit: str = "HEAD",
+        env: Mapping[str, str] | None = None,
+        stop: Stop | None = None,
+    ) -> "GitHistory | None":
+        if (top := repository_root(directory)) is None:
+            return None
+        git = GitCommand(home, stop, {**(env or {}), **_OFFLINE}, TIMEOUT)
+        found = git.run(top, "rev-parse", "--is-shallow-repository", "--verify", f"{commit}^{{commit}}")
+        if found.code:
+            return None
+        shallow, commit = found.stdout.decode().split()
+        remote = git.run(top, "ls-remote", "--get-url").stdout.decode(errors="replace")
+        checkout = Checkout(directory.resolve().relative_to(top).as_posix(), commit, Site.of(remote))
+        return cls(git, top, checkout, shallow == "true")
+
+    def files(self) -> dict[str, Blob]:
+        found = {}
+        for entry in self._fields("ls-tree", "-r", "-z", "--full-tree", self.checkout.commit):
+            details, _, path = entry.partition("\t")
+            mode, _, blob_id = details.split()
+            if blob := _blob(mode, blob_id):
+                found[path] = blob
+        return found
+
+    def log(self, directories: Iterable[str], files: Iterable[str], limit: int, depth: int) -> list[LogEntry]:
+        """The first parents that changed these files or the Terraform files of these directories.
+
+        Newest first: at most `limit` of them, from among the last `depth` commits.
+        """
+        prefixes = ["" if each == "." else glob.escape(each) + "/" for each in sorted(directories)]
+        paths = [f":(glob){prefix}{pattern}" for prefix in prefixes for pattern in _SOURCE_FILES]
+        paths += [f":(literal){file}" for file in sorted(files)]
+        tip = self.checkout.commit
+        commits = ("--first-parent", f"--max-count={limit}", "--ignore-missing", tip, f"^{tip}~{depth}")
+        changes = ("-m", "--root", "--raw", "--no-abbrev", "--no-renames", "-z")
+        layout = ("--no-color", "--encoding=UTF-8", "--format=%H %ct %P%x00%aN%x00%s")
+        fields = self._fields("log", *commits, *changes, *layout, "--", *paths)
+        entries: list[LogEntry] = []
+        for field in map(str.strip, fields):
+            if field.startswith(":"):
+                mode, _, blob_id, *_ = field[1:].split()
+                entries[-1].before[next(fields)] = _blob(mode, blob_id)
+            else:
+                entries.append(self._entry(field, author=next(fields), subject=next(fields)))
+        return entries
+
+    def renames(self, entry: LogEntry) -> dict[str, str]:
+        """The earlier path of each file that a commit moved."""
+        options = ("-r", "-z", "--find-renames", "--diff-filter=R", "--name-status")
+        fields = list(self._fields("diff-tree", *options, f"{entry.edit.id}^", entry.edit.id))
+        return dict(zip(fields[2::3], fields[1::3], strict=True))
+
+    def texts(self, blobs: Collection[str]) -> dict[str, str]:
+        """By id. Those that the clone lacks are left out."""
+        if not blobs:
+            return {}
+        with tempfile.TemporaryFile() as ids:
+            ids.write("".join(f"{blob}\n" for blob in blobs).encode())
+            ids.seek(0)
+            printed = self._read("cat-file", "--batch", stdin=ids)
+        texts, position = {}, 0
+        while (end := printed.find(b"\n", position)) > 0:
+            blob, *_, size = printed[position:end].decode().split()
+            position = end + 1
+            if size.isdigit():
+                texts[blob] = printed[position : position + int(size)].decode(errors="replace")
+                position += int(size) + 1
+        return texts
+
+    def _entry(self, header: str, author: str, subject: str) -> LogEntry:
+        commit, seconds, *parents = header.split()
+        edit = Edit(
+            commit,
+            _shown(subject, MAX_SUBJECT_LENGTH),
+            _shown(author, MAX_AUTHOR_LENGTH),
+            _time(seconds),
+            self.checkout.commit_url(commit),
+        )
+        return LogEntry(edit, parents[0] if parents else None, {})
+
+    def _fields(self, *args: str) -> Iterator[str]:
+        return iter(os.fsdecode(self._read(*args)).split("\0")[:-1])
+
+    def _read(self, *args: str, stdin: IO[bytes] | None = None) -> bytes:
+        done = self.git.run(self.top, *args, stdin=stdin)
+        if done.code:
+            failure = Failure(
+                FailureKind.SOURCE, f"git {args[0]} failed", "Run `git fsck` in the repository."
+            )
+            raise RunFailed(failure, done.stderr)
+        return done.stdout
+
+
+def _blob(mode: str, blob_id: str) -> Blob | None:
+    return Blob(blob_id, mode == _LINK_MODE) if mode in (*_FILE_MODES, _LINK_MODE) else None
+
+
+def _time(seconds: str) -> datetime:
+    """When the commit reached its branch. Git takes any number for that."""
+    try:
+        return datetime.fromtimestamp(int(seconds), UTC)
+    except (ValueError, OverflowError, OSError):
+        return datetime.fromtimestamp(0, UTC)
+
+
+def _shown(text: str, limit: int) -> str:
+    """`git pull` writes the remote's URL, login and all, into the subject of a merge."""
+    words = (_QUERY.sub(r"\1", _LOGIN.sub("", word[:4096])) for word in text.split()[:limit])
+    return "".join(filter(str.isprintable, " ".join(words)))[:limit]

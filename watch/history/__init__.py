@@ -1,0 +1,1 @@
+"""Find the commit behind a planned value, and whether later commits have been applied."""

@@ -1,0 +1,102 @@
+"""Which commits have left their mark on the stored state.
+
+One has if the state holds a value that it asked for, and that no older revision can have asked for. So a
+revert shows nothing, and neither does writing out what the provider would have chosen anyway.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from tfwatch.plans.model import Change, Plan
+from tfwatch.plans.revisions.asked import Asked, digest, gives, narrow, paths
+from tfwatch.plans.tracing.budget import ExhaustedError
+from tfwatch.plans.values import Value, ValuePath, at
+from tfwatch.watch.history.timeline import Period, Timeline
+
+ENOUGH = 2
+MAX_RESOURCES = 2_000
+
+
+class Applied:
+    """Commits are known by their age in the walk."""
+
+    def __init__(self, timeline: Timeline, plan: Plan) -> None:
+        self._timeline = timeline
+        self._drift = {change.address: change for change in plan.drift if not change.deposed}
+        self._own: dict[str, set[int]] = {}
+        self._unread = iter(_spread(plan)[:MAX_RESOURCES])
+        self._shown_by: dict[int, set[str]] = {}
+
+    def stored(self, change: Change) -> Value:
+        """As the state holds it. What the refresh found was not put there by an apply."""
+        return self._drift.get(change.address, change).before
+
+    def own(self, change: Change, since: int) -> int | None:
+        """The newest commit after `since` whose edit of this resource is in the state."""
+        return min((age for age in self._marks(change) if age < since), default=None) if since else None
+
+    def others(self, change: Change, since: int) -> int:
+        """How many commits after `since` have an edit of another resource in the state, up to `ENOUGH`."""
+
+        def count() -> int:
+            return sum(age < since and by != {change.address} for age, by in self._shown_by.items())
+
+        found = count()
+        while found < min(ENOUGH, since) and (other := next(self._unread, None)):
+            found = count() if self._marks(other) else found
+        return min(found, ENOUGH)
+
+    def _marks(self, change: Change) -> set[int]:
+        if change.address not in self._own:
+            ages = self._own[change.address] = set()
+            self._timeline.given.budget.renew()
+            with suppress(ExhaustedError):
+                ages |= set(self._first_asked(change))
+            for age in ages:
+                self._shown_by.setdefault(age, set()).add(change.address)
+        return self._own[change.address]
+
+    def _first_asked(self, change: Change) -> Iterator[int]:
+        stored, stages = self.stored(change), self._timeline.walk.stages
+        if not isinstance(stored, dict):
+            return
+        periods = self._timeline.periods(lambda questions: questions.arguments(change))
+        oldest_first = [period for period in periods if period.answer.exists][::-1]
+        # Of a downloaded module only today's code is known, so another version may have asked for anything.
+        if len({digest(period.answer.versions) for period in oldest_first}) != 1:
+            return
+        if stages[oldest_first[0].age].edit and not change.imported:
+            yield oldest_first[0].age  # The commit that added it.
+        for path in {path for period in oldest_first[1:] for path in paths(period.answer.asked)}:
+            first = _first_to_give(oldest_first, path, stored)
+            if first and stages[first.age].edit:
+                yield first.age
+
+
+def _first_to_give(oldest_first: list[Period], path: ValuePath, stored: Value) -> Period | None:
+    held = at(stored, path)
+    for period in oldest_first:
+        asked = narrow(period.answer.asked, path)
+        if asked is None and _is_key_of_map(period.answer.asked, path, stored):
+            continue
+        if (answer := gives(asked, held)) is not False:
+            return period if answer and asked is not None else None
+    return None
+
+
+def _is_key_of_map(arguments: Asked, path: ValuePath, stored: Value) -> bool:
+    """No provider fills in a key of a map of strings, such as tags."""
+    whole = at(stored, path[:1])
+    is_map = isinstance(whole, dict) and all(isinstance(member, str) for member in whole.values())
+    return is_map and len(path) == 2 and isinstance(narrow(arguments, path[:1]), dict | None)
+
+
+def _spread(plan: Plan) -> list[Change]:
+    """Managed resources, with every block's first instance ahead of any block's second."""
+    seen: dict[tuple[str, str], int] = {}
+    ranked = []
+    for change in plan.resources:
+        if change.mode == "managed" and not change.deposed:
+            seen[change.type, change.name] = rank = seen.get((change.type, change.name), 0) + 1
+            ranked.append((rank, change))
+    return [change for _, change in sorted(ranked, key=lambda pair: pair[0])]

@@ -1,0 +1,132 @@
+"""One value's history, from the revisions of a walk."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tfwatch.config.errors import Stopped
+from tfwatch.config.stop import Stop
+from tfwatch.plans.addresses import without_keys
+from tfwatch.plans.history import Lacking, ValueHistory
+from tfwatch.plans.model import Change
+from tfwatch.plans.revisions.asked import Input, digest
+from tfwatch.plans.revisions.moves import Instance
+from tfwatch.plans.revisions.questions import Answer
+from tfwatch.plans.tracing.budget import ExhaustedError
+from tfwatch.plans.values import Value, ValuePath, at, is_empty, leaves, marks, mask_at
+from tfwatch.watch.history.applied import Applied
+from tfwatch.watch.history.planned import Planned, Subject
+from tfwatch.watch.history.timeline import Timeline
+from tfwatch.watch.history.walk import Walk
+
+
+class Onset(NamedTuple):
+    """Where in the walk a value became what is committed today."""
+
+    age: int | None
+    added: bool = False
+    lacking: Lacking | None = None
+
+
+class Historian:
+    def __init__(self, walk: Walk, planned: Planned, stop: Stop | None) -> None:
+        self._walk, self._planned, self._stop = walk, planned, stop
+        self._timeline = Timeline(walk, planned.given(outside_values=True))
+        self._applied = Applied(Timeline(walk, planned.given(outside_values=False)), planned.plan)
+        self._imports = {block for stage in walk.stages for block in stage.revision.declared[""].imports}
+
+    def onset(self, subject: Subject) -> Onset:
+        if self._stop and self._stop.is_set():
+            raise Stopped
+        self._timeline.given.budget.renew()
+        try:
+            return self._onset(subject, subject.answer) if subject.answer else Onset(None)
+        except ExhaustedError:
+            return Onset(None, lacking=Lacking.WALK_LIMIT)
+
+    def history(self, subject: Subject, onset: Onset) -> ValueHistory:
+        change, stages = subject.change, self._walk.stages
+        lacking = self._lacking(subject, onset)
+        if onset.age is None:
+            return ValueHistory(lacking=lacking)
+        own = self._applied.own(change, onset.age)
+        then = stages[onset.age].revision.providers.get(change.provider_name)
+        now = self._planned.revision.providers.get(change.provider_name)
+        return ValueHistory(
+            edit=stages[onset.age].edit,
+            since_added=onset.added and bool(subject.path),
+            lacking=lacking,
+            later_own_edit=None if own is None else stages[own].edit,
+            later_other_edits=self._applied.others(change, onset.age),
+            provider_then=then if now and then != now else None,
+        )
+
+    def _onset(self, subject: Subject, planned: Answer) -> Onset:
+        periods = self._timeline.periods(lambda questions: questions.value(subject.change, subject.path))
+        committed, age = next(periods)
+        lacking = None if _identity(committed) == _identity(planned) else Lacking.UNCOMMITTED
+        asked = _identity(committed)
+        for answer, older in periods:
+            if _identity(answer) != asked:
+                # A block that was removed and put back may have left the state as it was.
+                added = not answer.exists and not any(period.answer.exists for period in periods)
+                doubtful = added and self._walk.stages[age].skips
+                return Onset(age, added, lacking or (Lacking.UNREAD_SOURCE if doubtful else None))
+            age = older
+        # What is to be deleted, and was never in the source, got into the state some other way.
+        began_here = not self._walk.stages[-1].revision.declared[""].texts
+        return Onset(None, lacking=lacking or (Lacking.OUTSIDE_INPUT if began_here else self._walk.end))
+
+    def _lacking(self, subject: Subject, onset: Onset) -> Lacking | None:
+        change, path = subject.change, subject.path
+        if onset.lacking is Lacking.UNCOMMITTED:
+            return Lacking.OUTSIDE_INPUT if self._planned.is_generated else Lacking.UNCOMMITTED
+        if _mask_changes(change, path):
+            return Lacking.CHANGED_MASK
+        if change.imported or self._was_imported(change):
+            return Lacking.IMPORT_BLOCK
+        if _is_not_from_source(subject, onset):
+            return Lacking.OUTSIDE_INPUT
+        stored = at(self._applied.stored(change), path[:1]) if path else None
+        unexplained = [each.lacking for each in subject.inputs if not _holds(stored, each)]
+        return min(unexplained, default=onset.lacking)
+
+    def _was_imported(self, change: Change) -> bool:
+        earlier = self._walk.stages[-1].moves.earlier(Instance.planned(change))
+        return any(without_keys(instance.address) in self._imports for instance in earlier)
+
+
+def _identity(answer: Answer) -> tuple[bool, str]:
+    return answer.exists, digest([answer.asked, *answer.versions])
+
+
+def _is_not_from_source(subject: Subject, onset: Onset) -> bool:
+    """A taint or `-replace`, or a value that the provider chooses since the source has never set it."""
+    change, path = subject.change, subject.path
+    if not path:
+        return change.action_reason in ("replace_because_tainted", "replace_by_request")
+    never_set = onset.added and subject.answer is not None and subject.answer.asked is None
+    return never_set and (marks(change.unknown, path) or not is_empty(at(change.after, path)))
+
+
+def _mask_changes(change: Change, path: ValuePath) -> bool:
+    if change.action != "update" and not (path and change.action == "replace"):
+        return False
+    before, after = (set(_marked(mask_at(mask, path))) for mask in change.masks)
+    return before != after
+
+
+def _marked(mask: Value, path: ValuePath = ()) -> Iterator[ValuePath]:
+    if mask is True:
+        yield path
+    elif isinstance(mask, dict | list):
+        for step, part in mask.items() if isinstance(mask, dict) else enumerate(mask):
+            yield from _marked(part, (*path, step))
+
+
+def _holds(stored: Value, given: Input) -> bool:
+    """If the state has what another resource gives today, then that is not what changed."""
+    if given.text is None:
+        return False
+    whole = re.compile(rf"(?<![\w.-]){re.escape(given.text)}(?![\w.-])")
+    return any(isinstance(leaf, str) and whole.search(leaf) for leaf in leaves(stored))
