@@ -1,4 +1,4 @@
-"""A value as the source asks for it: plain where it folds, and a digest of its expressions where it does not."""
+"""A value as the source asks for it: plain where it folds, and else a digest of its expressions."""
 
 import hashlib
 from collections.abc import Iterator

@@ -63,7 +63,7 @@ class RevisionResolver(Resolver):
         self._operands: list[Flow] = []  # Those of the expression that is being evaluated.
 
     def asked(self, flow: Flow) -> Asked:
-        self._budget.affords(1)
+        self.budget.affords(1)
         if isinstance(flow.parts, list):
             return [self.asked(part) for part in flow.parts]
         if flow.parts is not None:
@@ -94,25 +94,18 @@ class RevisionResolver(Resolver):
 
     def repetition(self, path: ModulePath, block: Block, name: str) -> Flow:
         """A block's `count` or `for_each`."""
-        expression = block.attributes[name].expression
-        work = partial(self.evaluate, expression, Scope(path))
-        return self.settle(lambda: self._once((path, name, block.type, block.labels), work))
+        return self.settle(partial(self._repetition, path, block, name))
 
     def block(self, path: ModulePath, *names: str) -> Block | None:
         self.reads.add((module_key(path), *(names[:2] if names[0] == "provider" else names)))
         return super().block(path, *names)
 
     def evaluate(self, expression: Expression, scope: Scope) -> Flow:
-        self._budget.affords(1)
         while isinstance(expression, ast.Located):
             expression = expression.expression
-        if isinstance(expression, ast.Literal):
-            flow = Flow(expression.value)
-        elif isinstance(expression, ast.Name | ast.Traversal):
-            flow, _ = self._with_operands(lambda: self._traverse(expression, scope))
-        else:
-            flow, operands = self._with_operands(partial(super().evaluate, expression, scope))
-            flow = self._name_result(expression, flow, operands, scope)
+        flow, operands = self._with_operands(partial(super().evaluate, expression, scope))
+        flow = self._name_result(expression, flow, operands, scope)
+        self.may_fail |= isinstance(flow, Named)
         self._operands.append(flow)
         return flow
 
@@ -135,8 +128,10 @@ class RevisionResolver(Resolver):
                 return named(name, self._file(operands[0], scope.module), rendered)
             case ast.Call(name) if name in _READS_THE_MACHINE:
                 return named(name, *map(self.asked, operands), reads=OUTSIDE)
-            case ast.Tuple() | ast.Object() if not flow.rest:
+            case ast.Literal() | ast.Tuple() | ast.Object() if not flow.rest:
                 return flow
+            case ast.Name() | ast.Traversal() if flow.parts is not None:
+                return flow  # Its parts were named where it was made.
             case ast.Call(name) if name not in _HANDS_ON:
                 flow = Flow() if isinstance(flow, Named) and flow in operands else flow
             case ast.Splat() if isinstance(flow, Named):
@@ -148,7 +143,7 @@ class RevisionResolver(Resolver):
         made_from: list[Asked] = []
 
         def name(part: Flow, path: list[Asked]) -> Flow:
-            self._budget.affords(1)
+            self.budget.affords(1)
             if isinstance(part.parts, list):
                 return replace(part, parts=[name(each, [*path, n]) for n, each in enumerate(part.parts)])
             if part.parts is not None:
@@ -162,24 +157,16 @@ class RevisionResolver(Resolver):
 
         return name(flow, [])
 
-    def _traverse(self, expression: Expression, scope: Scope) -> Flow:
-        base, written = ast.unwind(expression)
-        keys = [self.evaluate(key, scope) for key in written]
-        if not isinstance(base, ast.Name):
-            flow, used = self.evaluate(base, scope), 0
-        elif base.name in scope.names:  # A member of an unknown collection is known by the loop around it.
-            flow, used = self._name_all(scope.names[base.name], "member", []), 0
-        else:
-            flow, used = self.reference(base.name, keys, scope)
-        for key in keys[used:]:
-            step = flows.as_key(key)
-            if step is None or isinstance(flow, Named):
-                flow = named("index", self.asked(flow), self.asked(key))
-            else:
-                flow = flows.select(flow, step)
-        return flow
+    def _index(self, flow: Flow, key: Flow) -> Flow:
+        if isinstance(flow, Named) or flows.as_key(key) is None:
+            return named("index", self.asked(self._name_all(flow, "member", [])), self.asked(key))
+        return super()._index(flow, key)
 
     def reference(self, name: str, keys: list[Flow], scope: Scope) -> tuple[Flow, int]:
+        found, _ = self._with_operands(partial(self._reference, name, keys, scope))
+        return found
+
+    def _reference(self, name: str, keys: list[Flow], scope: Scope) -> tuple[Flow, int]:
         first = str(keys[0].value) if keys else ""
         match name:
             case "local":
@@ -276,4 +263,6 @@ def _label(expression: Expression) -> Asked:
             return ["*", *path]
         case ast.Loop(groups=groups):
             return ["for", groups]
+        case ast.Name() | ast.Traversal():
+            return "member"  # Of a collection that does not fold. The loop around it says which.
     return type(expression).__name__
