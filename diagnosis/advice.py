@@ -1,6 +1,6 @@
 """What to tell a person about a diagnosis: its meaning in a sentence, and what to do."""
 
-from tfwatch.diagnosis.model import Cause, Diagnosis, Hazard, Verdict
+from tfwatch.diagnosis.model import REAL, Cause, Diagnosis, Hazard, Verdict
 
 _HEADLINES = {
     Verdict.PHANTOM: "Phantom: applying will not settle this.",
@@ -70,7 +70,7 @@ def headline(diagnosis: Diagnosis) -> str:
 
 
 def advice(diagnosis: Diagnosis) -> list[str]:
-    lines = [_remedy(diagnosis), *(_HAZARDS[hazard] for hazard in diagnosis.hazards)]
+    lines = [*_remedies(diagnosis), *(_HAZARDS[hazard] for hazard in diagnosis.hazards)]
     if diagnosis.verdict is Verdict.SUSPECTED:
         lines.append(" ".join(filter(None, [_SETTLE, _cost_of_an_apply(diagnosis)])))
     return [line for line in lines if line]
@@ -83,6 +83,15 @@ def _cost_of_an_apply(diagnosis: Diagnosis) -> str | None:
     if others > 0:
         costs.append(f"replace or delete {others:,} other {'resource' if others == 1 else 'resources'}")
     return f"Take care: that apply would {', and '.join(costs)}." if costs else None
+
+
+def _remedies(diagnosis: Diagnosis) -> list[str | None]:
+    issue = diagnosis.known_issue
+    if issue is None:
+        return [_remedy(diagnosis)]
+    if diagnosis.verdict in REAL:
+        return [_remedy(diagnosis), f"If it comes back, it may be a known issue, {issue.url}. {issue.cure}"]
+    return [diagnosis.remedy, f"Known issue: {issue.url}. {issue.cure}"]
 
 
 def _remedy(diagnosis: Diagnosis) -> str | None:

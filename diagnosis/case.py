@@ -1,6 +1,7 @@
 """What a rule is asked about, and what it answers."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 
 from tfwatch.diagnosis.blame import Blamed
 from tfwatch.diagnosis.context import PlanContext
@@ -24,6 +25,14 @@ class Case:
     track: Track
     last: Track | None
     streak: int
+
+    def with_track(self, track: Track) -> "Case":
+        return replace(self, track=track)
+
+    def passes_through(self, pattern: re.Pattern[str]) -> bool:
+        """Whether it is found in a source line on the value's way to the resource."""
+        files = self.context.tracer.source.snapshot.files
+        return any(pattern.search(files[line.file].split("\n")[line.number - 1]) for line in self.value.trail)
 
     @property
     def recurring(self) -> bool:

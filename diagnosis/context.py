@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from tfwatch.diagnosis.comparison import same, without_noise
+from tfwatch.diagnosis.evidence import Evidence
 from tfwatch.diagnosis.fingerprints import Fingerprinter
 from tfwatch.diagnosis.memory import MAX_ATTRIBUTES, FindingMemory, Stamp, WorkspaceMemory, load
 from tfwatch.diagnosis.model import Key
@@ -42,6 +43,8 @@ class PlanContext:
     recurrence: int
     after_apply: bool = False  # A complete apply has just succeeded.
     applied_commit: str | None = None  # The commit that it applied, if that is known.
+    computed_inputs: bool = False  # A wrapper such as Terragrunt works out the variables for each plan.
+    evidence: Evidence = field(default_factory=Evidence)
     targeted: bool = False  # The caller says that the plan leaves resources out.
 
     @property
@@ -129,7 +132,12 @@ class PlanContext:
     def stamp(self, change: Change) -> Stamp:
         now = self.workspace
         return Stamp(
-            now.serial, now.engine, now.providers.get(change.provider_name), self._revision, now.commit
+            now.serial,
+            now.engine,
+            now.providers.get(change.provider_name),
+            self._revision,
+            now.commit,
+            now.source,
         )
 
     def last_stamp(self, change: Change) -> Stamp | None:
@@ -140,7 +148,9 @@ class PlanContext:
             return None
         edited = last.source != self.workspace.source or self.edited_variables
         provider = last.providers.get(change.provider_name)
-        return Stamp(last.serial, last.engine, provider, "" if edited else self._revision, last.commit)
+        return Stamp(
+            last.serial, last.engine, provider, "" if edited else self._revision, last.commit, last.source
+        )
 
     def was(self, change: Change) -> Key | None:
         """The open finding that a change continues. It follows a move for as long as that is planned."""

@@ -5,11 +5,13 @@ from collections.abc import Iterator, Mapping
 from tfwatch.config.lists import in_a_line
 from tfwatch.diagnosis.blame import Whole
 from tfwatch.diagnosis.case import Case, Reason
+from tfwatch.diagnosis.commits import began_with, named, remarks
 from tfwatch.diagnosis.context import PlanContext
 from tfwatch.diagnosis.judgement import JudgedValue, Judgement
 from tfwatch.diagnosis.memory import FindingMemory
-from tfwatch.diagnosis.model import REAL, Blame, Cause, Diagnosis, Hazard, SourceLine, Verdict
+from tfwatch.diagnosis.model import REAL, Blame, Cause, Diagnosis, Hazard, IssueReport, SourceLine, Verdict
 from tfwatch.diagnosis.redaction import Redactor
+from tfwatch.diagnosis.reported import known_issue
 from tfwatch.plans.model import Change
 from tfwatch.plans.tracing.flows import Kind
 
@@ -26,12 +28,18 @@ _HAZARD_SUMMARIES = {
 
 
 def describe(
-    redactor: Redactor, judgement: Judgement, memory: FindingMemory, hazards: Mapping[Hazard, str]
+    redactor: Redactor,
+    judgement: Judgement,
+    memory: FindingMemory,
+    hazards: Mapping[Hazard, str],
+    root: Judgement,
 ) -> Diagnosis:
+    """A cascade has the commit of its `root`. Any other finding is its own."""
     case, reason = judgement.case, judgement.reason
     context, change, origin = case.context, case.change, reason.origin
     blames = [_blame(redactor, judged) for judged in judgement.shown if judged.case.value.path]
     module_source, module_version = context.plan.module_source(change) or (None, None)
+    issue, history = known_issue(case, reason), root.case.track.history
     return Diagnosis(
         action=change.action,
         verdict=judgement.verdict,
@@ -55,6 +63,9 @@ def describe(
         drifted=any(judged.drifted for judged in judgement.shown),
         outside_edits=memory.outside_edits,
         remedy=_remedy(redactor, case, reason),
+        known_issue=IssueReport(issue.cure, issue.url) if issue else None,
+        commit=history.edit if history else None,
+        began_with_commit=began_with(root.case, root.reason) is not None,
         destroys=context.destroys,
         untraced=context.tracer.exhausted(change),
     )
@@ -95,14 +106,19 @@ def _summary(redactor: Redactor, case: Case, reason: Reason) -> str:
         return reason.summary
     if value.whole is Whole.GONE and reason.cause in _GONE:
         return _GONE[reason.cause]
-    difference = redactor.difference(case.change, value)
+    name, difference = redactor.name(case.change, value), redactor.difference(case.change, value)
+    if value.path and case.track.new_targets >= 2:
+        return f"{name} is new in every plan"
+    edit, sides = began_with(case, reason), redactor.sides(case.change, value)
+    if edit and sides and reason.verdict is Verdict.SUSPECTED and reason.cause is Cause.NOT_PERSISTED:
+        return f"{name} has been {sides[1]} since {edit.id[:7]}, and the state holds {sides[0]}"
     if not value.path:
-        return difference
-    if case.track.new_targets >= 2:
-        difference = "is new in every plan"
-    name = redactor.name(case.change, value)
-    is_withheld = case.track.new_targets < 2 and redactor.is_secret(case.change, value)
-    return f"{name}: {difference}" if is_withheld else f"{name} {difference}"
+        what = difference
+    else:
+        what = f"{name}: {difference}" if redactor.is_secret(case.change, value) else f"{name} {difference}"
+    if edit and reason.verdict is Verdict.PENDING and not case.track.outlived:
+        return f"{what.removesuffix(' changed')}, edited in {named(edit)} and not applied"
+    return what
 
 
 def _evidence(redactor: Redactor, judgement: Judgement) -> Iterator[str]:
@@ -110,6 +126,9 @@ def _evidence(redactor: Redactor, judgement: Judgement) -> Iterator[str]:
         name = redactor.name(case.change, case.value)
         yield from (f"{name} {sentence}." for sentence in reason.evidence)
     change = judgement.case.change
+    if judgement.verdict is not Verdict.PHANTOM and not judgement.root:
+        name = redactor.name(change, judgement.case.value)
+        yield from (f"{name} {sentence}." for sentence in remarks(judgement.case))
     unsaid = [each for each in judgement.answers if not each.case.track.drifted] + judgement.riders
     if drifted := [redactor.name(change, each.case.value) for each in unsaid if each.drifted]:
         yield f"Also changed outside Terraform: {in_a_line(drifted, _MAX_EXPLAINED)}."

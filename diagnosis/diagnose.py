@@ -1,7 +1,7 @@
 """This plan, and what is remembered of earlier ones, to findings."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from msgspec.structs import replace
@@ -10,6 +10,7 @@ from tfwatch.config.lists import in_a_line
 from tfwatch.diagnosis import drifts
 from tfwatch.diagnosis.context import Memory as Memory
 from tfwatch.diagnosis.context import PlanContext
+from tfwatch.diagnosis.evidence import Evidence, Questions
 from tfwatch.diagnosis.fingerprints import Fingerprinter
 from tfwatch.diagnosis.memory import WorkspaceMemory, dump
 from tfwatch.diagnosis.model import Key
@@ -28,6 +29,7 @@ class Report:
     workspace_memory: str
     findings: Mapping[Key, Outcome]
     warnings: tuple[str, ...]
+    questions: Questions = field(default_factory=Questions)
 
 
 def diagnose(
@@ -41,6 +43,8 @@ def diagnose(
     applied_commit: str | None = None,
     partial: bool = False,
     show_values: bool = False,
+    computed_inputs: bool = False,
+    evidence: Evidence | None = None,
 ) -> Report:
     """Open findings that no outcome continues have been resolved, unless the plan is partial."""
     context = PlanContext(
@@ -52,13 +56,23 @@ def diagnose(
         after_apply=after_apply,
         applied_commit=applied_commit,
         targeted=partial,
+        computed_inputs=computed_inputs,
+        evidence=evidence or Evidence(),
     )
     if not capture.plan.changes and not context.open:
         return Report(dump(_to_remember(context, drifted=[])), {}, ())
-    from tfwatch.diagnosis.outcomes import outcomes  # A clean run does without the rules and the parser.
+    # A clean run does without the rules and the parser.
+    from tfwatch.diagnosis.judgement import judge_all
+    from tfwatch.diagnosis.outcomes import began_to_drift, outcomes, questions
 
-    findings, drifted = outcomes(context, show_values=show_values)
-    return Report(dump(_to_remember(context, drifted)), findings, tuple(_warnings(context, findings)))
+    judgements = judge_all(context)
+    findings = outcomes(context, judgements, show_values=show_values)
+    return Report(
+        dump(_to_remember(context, began_to_drift(judgements))),
+        findings,
+        tuple(_warnings(context, findings)),
+        questions(context, judgements),
+    )
 
 
 def _to_remember(context: PlanContext, drifted: list[str]) -> WorkspaceMemory:

@@ -32,6 +32,7 @@ class Interval:
     action: str
     last_action: str | None = None
     edited: bool = False
+    source_edited: bool = False  # And not only a variable.
     committed: bool = False  # A new commit can change files that are no part of the source.
     upgraded: bool = False
     progress: Progress = Progress.NONE
@@ -78,6 +79,7 @@ def interval(context: PlanContext, change: Change, values: list[Blamed]) -> Inte
         action=change.action,
         last_action=memory.action,
         edited=last.revision != now.revision,
+        source_edited=_differ(last.source, now.source),
         committed=last.commit != now.commit,
         upgraded=_differ(last.engine, now.engine) or _differ(last.provider, now.provider),
         progress=progress,

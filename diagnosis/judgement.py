@@ -11,9 +11,12 @@ from tfwatch.diagnosis import drifts
 from tfwatch.diagnosis.blame import Blamed, blame, riders, waiting
 from tfwatch.diagnosis.case import Case, Reason, precedence
 from tfwatch.diagnosis.causes.cascade import Upstream, held_back
+from tfwatch.diagnosis.commits import with_history
 from tfwatch.diagnosis.context import PlanContext, key_of
 from tfwatch.diagnosis.interval import Interval, interval
+from tfwatch.diagnosis.memory import Track
 from tfwatch.diagnosis.model import REAL, Cause, Key, Verdict
+from tfwatch.diagnosis.replans import with_replans
 from tfwatch.diagnosis.rivals import Rivals
 from tfwatch.diagnosis.rules import judge
 from tfwatch.diagnosis.sightings import last_track, sighting
@@ -118,14 +121,20 @@ def _case(context: PlanContext, change: Change, value: Blamed, since: Interval, 
     case = Case(
         context=context, change=change, value=value, interval=since, track=track, last=last, streak=streak
     )
-    if not track.drifted:
-        return case
+    case = case.with_track(with_history(case))
+    case = case.with_track(with_replans(case))
+    return case.with_track(_with_rivals(case, rivals)) if track.drifted else case
+
+
+def _with_rivals(case: Case, rivals: Rivals) -> Track:
+    context, change, value, since = case.context, case.change, case.value, case.interval
+    track, last = case.track, case.last
     if case.began_to_drift:
         earlier = drifts.recent(context, drifts.name_of(context, change, value.path))
         track = structs.replace(track, drifts_often=len(earlier) + 1 >= drifts.OFTEN)
     moved = value.drifted and last is not None and last.before != track.before
     just_drifted = (case.began_to_drift or moved) and not (since.first or since.edited)
-    return replace(case, track=rivals.noted(track, change, value, just_drifted=just_drifted))
+    return rivals.noted(track, change, value, just_drifted=just_drifted)
 
 
 def _riders(judgement: Judgement, judged: Mapping[str, Upstream], rivals: Rivals) -> list[JudgedValue]:

@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from tfwatch.diagnosis.model import Cause, ProofKind
+from tfwatch.plans.history import ValueHistory
 
 MAX_VALUES = 32
 MAX_ATTRIBUTES = 256
@@ -28,6 +29,15 @@ class Onset(StrEnum):
     CATCH_UP = "catch_up"
     AROUND_AN_APPLY = "around_an_apply"  # Which may have come after it, and failed to settle it.
     CREATION = "creation"  # The object was created with it, and does not hold it.
+
+
+class Replanned(StrEnum):
+    """What a value did when it was planned again."""
+
+    STEADY = "steady"
+    VOLATILE = "volatile"  # Its target was new each time, within seconds.
+    MOVING = "moving"  # The same, but further apart.
+    FALLING = "falling"  # The number that the object holds.
 
 
 class WorkspaceMemory(Struct, frozen=True, omit_defaults=True):
@@ -50,6 +60,7 @@ class Stamp(Struct, frozen=True, omit_defaults=True):
     provider: str | None = None
     revision: str = ""  # Of source and variables together.
     commit: str | None = None
+    source: str | None = None
 
 
 class Proof(Struct, frozen=True):
@@ -68,6 +79,11 @@ class Track(Struct, frozen=True, omit_defaults=True):
     proof: Proof | None = None
     lapsed_by_upgrade: bool = False
     phantom: bool = False  # Its last verdict, whatever the proof.
+
+    # Evidence from beyond the plan. None until it has been asked for.
+    history: ValueHistory | None = None
+    replanned: Replanned | None = None
+    dates_from_an_edit: bool = False  # As far as tfwatch saw: it was there at once, or came with one.
 
     # Applies since it got its target.
     commits: tuple[str, ...] = ()  # The latest that were seen to ask for that target.

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from tfwatch.plans.history import Edit
+
 
 class Verdict(StrEnum):
     PHANTOM = "phantom"
@@ -49,6 +51,7 @@ class ProofKind(StrEnum):
     NEVER_REPEATS = "never_repeats"
     RIVALS_TAKE_TURNS = "rivals_take_turns"
     FLIPS = "flips"
+    REPLANNED = "replanned"
 
 
 class Key(NamedTuple):
@@ -75,6 +78,13 @@ class Blame(Struct, frozen=True, omit_defaults=True):
     drifted: bool = False  # It was changed outside Terraform, and is no proven phantom.
 
 
+class IssueReport(Struct, frozen=True):
+    """A known issue that matches."""
+
+    cure: str
+    url: str
+
+
 class Diagnosis(Struct, frozen=True, kw_only=True, omit_defaults=True):
     action: str | None  # create, update, replace, delete, forget, or one that a later engine adds.
     verdict: Verdict | None  # With `action` and `cause`, None for a hazard on an unchanged resource.
@@ -98,7 +108,9 @@ class Diagnosis(Struct, frozen=True, kw_only=True, omit_defaults=True):
     drifted: bool = False  # A blamed value was changed outside Terraform, and is no proven phantom.
     outside_edits: int = 0  # How often that has been seen to happen. Each is news.
     remedy: str | None = None  # Where the sign has one of its own.
-    link: str | None = None  # To the public report of a known issue.
+    known_issue: IssueReport | None = None
+    commit: Edit | None = None  # That last changed what the source asks of the blamed value.
+    began_with_commit: bool = False
     destroys: int = 0  # How many objects an apply of the whole plan would replace or delete.
     untraced: bool = False  # The tracing budget ran out, so a phantom may have been missed.
 

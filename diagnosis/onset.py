@@ -3,44 +3,48 @@
 from collections.abc import Iterator
 
 from tfwatch.config.lists import in_a_line
+from tfwatch.diagnosis.commits import named
 from tfwatch.diagnosis.context import PlanContext
 from tfwatch.diagnosis.memory import WorkspaceMemory
+from tfwatch.plans.history import Edit
 
 _MAX_NAMES = 5
 
 
-def onset(context: PlanContext) -> tuple[str, ...]:
+def onset(context: PlanContext, edit: Edit | None, *, history_read: bool) -> tuple[str, ...]:
+    """`edit` is the commit that git history blames. Without history, the newest one stands in for it."""
     last, now = context.last, context.workspace
     if last is None:
-        return ("Already there in the first plan that tfwatch saw.",)
-    edits, upgrades = list(_edits(context, last)), list(_upgrades(last, now))
-    if changes := edits + upgrades:
-        began = f"Began with {_listed(changes)}."
+        first = "Already there in the first plan that tfwatch saw."
+        return (f"Began with commit {named(edit)}.", first) if edit else (first,)
+    newest = _new_commit(context, last)
+    source_edited = not context.comparable or last.source != now.source
+    edits = []
+    if edit:
+        edits.append(f"commit {named(edit)}")
+    elif source_edited and newest and not history_read:
+        edits.append(newest)
+    elif source_edited and context.comparable:
+        edits.append("an edit of the source")
+    if names := context.edited_variables:
+        edits.append(f"a new value for {_listed([f'var.{name}' for name in names])}")
+    upgrades = list(_upgrades(last, now))
+    if edits or upgrades:
+        began = f"Began with {_listed(edits + upgrades)}."
         return (began,) if upgrades else (began, _steady_versions(last, now))
     if not context.comparable:
         return ("What changed when it began cannot be told, because the fingerprint key changed.",)
     written = None not in (last.serial, now.serial) and last.serial != now.serial
     when = "after the state was written, " if written or context.newly_applied else ""
     began = f"Began {when}with no change to the source or the variables."
-    if commit := _new_commit(context, last):  # In a shared repository, most are about something else.
-        began += f" Other files changed, up to {commit}."
+    if newest:  # In a shared repository, most are about something else.
+        began += f" Other files changed, up to {newest}."
     return began, _steady_versions(last, now)
 
 
 def _new_commit(context: PlanContext, last: WorkspaceMemory) -> str | None:
     commit = context.capture.commit
-    is_new = commit and last.commit not in (None, commit.id)
-    return f'commit {commit.id[:7]} "{commit.subject[:100]}"' if commit and is_new else None
-
-
-def _edits(context: PlanContext, last: WorkspaceMemory) -> Iterator[str]:
-    if not context.comparable or last.source != context.workspace.source:
-        if commit := _new_commit(context, last):
-            yield commit
-        elif context.comparable:
-            yield "an edit of the source"
-    if names := context.edited_variables:
-        yield f"a new value for {_listed([f'var.{name}' for name in names])}"
+    return f"commit {named(commit)}" if commit and last.commit not in (None, commit.id) else None
 
 
 def _upgrades(last: WorkspaceMemory, now: WorkspaceMemory) -> Iterator[str]:

@@ -1,29 +1,33 @@
 """Put each judgement together with its hazards, its words and what to remember of it."""
 
+from collections.abc import Mapping
+
 from tfwatch.diagnosis import drifts
+from tfwatch.diagnosis.commits import began_with
 from tfwatch.diagnosis.context import PlanContext, key_of
 from tfwatch.diagnosis.description import describe, describe_hazard
 from tfwatch.diagnosis.episodes import remember, superseding
+from tfwatch.diagnosis.evidence import Questions
 from tfwatch.diagnosis.hazards import (
     covert_replacement,
     ignore_changes_ineffective,
     missing_cascade,
     sensitive_trigger,
 )
-from tfwatch.diagnosis.judgement import Judgement, judge_all
+from tfwatch.diagnosis.judgement import Judgement
 from tfwatch.diagnosis.memory import FindingMemory, dump
-from tfwatch.diagnosis.model import Hazard, Key, Outcome
+from tfwatch.diagnosis.model import Hazard, Key, Outcome, Verdict
 from tfwatch.diagnosis.onset import onset
 from tfwatch.diagnosis.redaction import Redactor
+from tfwatch.diagnosis.replans import is_worth_replanning
 from tfwatch.plans.model import Change
 
 
-def outcomes(context: PlanContext, *, show_values: bool) -> tuple[dict[Key, Outcome], list[str]]:
-    """The findings, and the values that began to drift in this plan."""
+def outcomes(
+    context: PlanContext, judgements: Mapping[Key, Judgement], *, show_values: bool
+) -> dict[Key, Outcome]:
     redactor = Redactor(context, show_values=show_values)
-    judgements = judge_all(context)
     left_behind = {key_of(change): evidence for change, evidence in missing_cascade.find(context)}
-    began = onset(context)
     new_episodes = superseding(judgements)
     found = {}
     for key, change in context.resources.items():
@@ -33,8 +37,11 @@ def outcomes(context: PlanContext, *, show_values: bool) -> tuple[dict[Key, Outc
         hazards = _hazards(redactor, context, change, judgement, left_behind)
         covert = Hazard.COVERT_REPLACEMENT in hazards
         if judgement:
+            root = judgements.get(Key(judgement.root or ""), judgement)
+            edit = began_with(root.case, root.reason)
+            began = onset(context, edit, history_read=root.case.track.history is not None)
             memory = remember(judgement, began, covert=covert, afresh=key in new_episodes)
-            diagnosis = describe(redactor, judgement, memory, hazards)
+            diagnosis = describe(redactor, judgement, memory, hazards, root)
             found[key] = Outcome(diagnosis, dump(memory), was, key in new_episodes)
         elif hazards:
             state = context.state(change)
@@ -42,10 +49,28 @@ def outcomes(context: PlanContext, *, show_values: bool) -> tuple[dict[Key, Outc
                 context.fingerprint.key_id, context.stamp(change), state=state, covert=covert
             )
             found[key] = Outcome(describe_hazard(context, change, hazards), dump(memory), was)
+    return found
+
+
+def began_to_drift(judgements: Mapping[Key, Judgement]) -> list[str]:
     cases = (case for judgement in judgements.values() for case, _ in judgement.shown)
-    return found, [
-        drifts.name_of(context, case.change, case.value.path) for case in cases if case.began_to_drift
+    return [
+        drifts.name_of(case.context, case.change, case.value.path) for case in cases if case.began_to_drift
     ]
+
+
+def questions(context: PlanContext, judgements: Mapping[Key, Judgement]) -> Questions:
+    history, replan = {}, []
+    for key, judgement in judgements.items():
+        unread = [case.value.path for case, _ in judgement.answers if case.track.history is None]
+        if unread and context.capture.commit and not key.deposed:
+            history[key] = unread
+        unproven = [
+            case for case, why in judgement.answers if why.verdict is not Verdict.PHANTOM and not why.root
+        ]
+        if any(map(is_worth_replanning, unproven)):
+            replan.append(key)
+    return Questions(history, replan)
 
 
 def _hazards(

@@ -70,13 +70,21 @@ class Redactor:
             return "is known only after the apply"
         if encoded(before) == encoded(after):
             return "with no visible difference"
-        if self._readable(before, value.trail) and self._readable(after, value.trail):
-            return f"{json.dumps(before, ensure_ascii=False)} -> {json.dumps(after, ensure_ascii=False)}"
+        if sides := self.sides(change, value):
+            return " -> ".join(sides)
         if way := likeness(before, after):
             return f"differs only in {way}"
         if without_noise(before) is None:
             return "added"
         return "removed" if without_noise(after) is None else "changed"
+
+    def sides(self, change: Change, value: Blamed) -> tuple[str, str] | None:
+        """What the state holds and what is asked for, if both may be shown."""
+        if value.whole or value.unknown or self.is_secret(change, value):
+            return None
+        if not all(self._readable(side, value.trail) for side in (value.before, value.after)):
+            return None
+        return json.dumps(value.before, ensure_ascii=False), json.dumps(value.after, ensure_ascii=False)
 
     def held_form(self, change: Change, value: Blamed) -> str | None:
         """What the state holds, where that may be shown. A duration may, as any number does."""

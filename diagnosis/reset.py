@@ -30,7 +30,7 @@ def reset(diagnosis: Diagnosis, memory: str) -> tuple[Diagnosis, str]:
     cause = Cause.CASCADE if diagnosis.root else Cause.CONFIG_CHANGE
     blames = tuple(replace(blame, verdict=Verdict.PENDING) for blame in diagnosis.blames)
     real = replace(diagnosis, verdict=Verdict.PENDING, cause=cause, blames=blames, evidence=(_EVIDENCE,))
-    return replace(real, proof=None, remedy=None, applies_survived=0), memory
+    return replace(real, proof=None, remedy=None, known_issue=None, applies_survived=0), memory
 
 
 def _without_applies(track: Track) -> Track:

@@ -10,7 +10,10 @@ from tfwatch.diagnosis.causes.cascade import Upstream, follows
 from tfwatch.diagnosis.causes.contested import rivals_take_turns
 from tfwatch.diagnosis.causes.decaying_value import expired
 from tfwatch.diagnosis.causes.volatile_value import flips_after_every_apply, never_repeats, volatile_function
+from tfwatch.diagnosis.commits import sign_from_history
 from tfwatch.diagnosis.model import REAL, Cause, Verdict
+from tfwatch.diagnosis.replans import new_in_every_replan
+from tfwatch.diagnosis.reported import sign_from_a_known_issue
 from tfwatch.diagnosis.survival import (
     DELIBERATE,
     may_be_queued,
@@ -30,9 +33,9 @@ _LAPSED = "was a proven phantom until the engine or the provider was upgraded, w
 
 
 def judge(case: Case, judged: Mapping[str, Upstream]) -> Reason:
-    if reason := volatile_function(case) or follows(case, judged):
+    if reason := volatile_function(case) or new_in_every_replan(case) or follows(case, judged):
         return reason
-    sign = best_sign(case)
+    sign = best_sign(case) or sign_from_a_known_issue(case) or sign_from_history(case)
     proof = (
         still_proven(case, sign)
         or rivals_take_turns(case)

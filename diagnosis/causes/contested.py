@@ -67,7 +67,7 @@ def depends_on_the_checkout(case: Case) -> Sign | None:
             "differs only in line endings, which git can change from one checkout to the next",
             "Fix: pin the file's line endings in .gitattributes, as with `* text=auto eol=lf`.",
         )
-    if _differ_in_paths(before, after) and _asks_where_it_runs(case):
+    if _differ_in_paths(before, after) and case.passes_through(_WHERE_IT_RUNS):
         return Sign(
             "holds an absolute path, which differs from one checkout to the next",
             "Fix: keep the absolute path out of the state. Use path.module, or a hash of the file.",
@@ -79,12 +79,6 @@ def _differ_in_paths(before: str, after: str) -> bool:
     old, new = before.split(), after.split()
     differing = [word for pair in zip(old, new, strict=False) if pair[0] != pair[1] for word in pair]
     return len(old) == len(new) and bool(differing) and all("/" in word for word in differing)
-
-
-def _asks_where_it_runs(case: Case) -> bool:
-    files = case.context.tracer.source.snapshot.files
-    lines = (files[line.file].split("\n")[line.number - 1] for line in case.value.trail)
-    return any(map(_WHERE_IT_RUNS.search, lines))
 
 
 SIGNS = (has_a_rival, keeps_moving, drifts_often, depends_on_the_checkout)

@@ -5,6 +5,7 @@ import re
 from tfwatch.diagnosis.blame import Whole
 from tfwatch.diagnosis.case import Case, Sign
 from tfwatch.diagnosis.comparison import is_number, moment
+from tfwatch.diagnosis.replans import fell_when_replanned
 
 _EXPIRY = re.compile(r"expir|rotation|renew|not_after|valid(ity)?_(end|until|to)|end_(date|time)")
 
@@ -38,4 +39,4 @@ def always_expired(case: Case) -> Sign | None:
     return Sign(f"{evidence}, and no plan has seen it fresh") if evidence else None
 
 
-SIGNS = (counts_down, always_expired)
+SIGNS = (counts_down, always_expired, fell_when_replanned)

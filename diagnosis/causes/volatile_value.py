@@ -6,6 +6,7 @@ from datetime import UTC
 from tfwatch.diagnosis.case import Case, Reason, Sign
 from tfwatch.diagnosis.comparison import same
 from tfwatch.diagnosis.model import Cause, ProofKind, Verdict
+from tfwatch.diagnosis.replans import moved_when_replanned
 from tfwatch.plans.tracing.flows import Kind, Origin
 from tfwatch.plans.values import Value, leaves
 
@@ -102,4 +103,4 @@ def keeps_moving(case: Case) -> Sign | None:
     return Sign(f"has had a new target in {count} plans running, with no edit") if count >= 2 else None
 
 
-SIGNS = (unknown_for_no_reason, keeps_moving, flips)
+SIGNS = (unknown_for_no_reason, keeps_moving, flips, moved_when_replanned)

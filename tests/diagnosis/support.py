@@ -53,11 +53,15 @@ class Watcher:
         )
         return {key.address: outcome.diagnosis for key, outcome in report.findings.items() if not key.deposed}
 
-    def all(self, *resources, times=1, told=False, partial=False, commit=None, applied=None, **more):
+    def all(
+        self, *resources, times=1, told=False, partial=False, commit=None, applied=None, evidence=None, **more
+    ):
         source = snapshot(self.source, **self.modules) if self.source else None
         capture = Capture(plan(*resources, **more), source, self.serial, commit)
         return [
-            self.capture(capture, after_apply=told, applied_commit=applied, partial=partial)
+            self.capture(
+                capture, after_apply=told, applied_commit=applied, evidence=evidence, partial=partial
+            )
             for _ in range(times)
         ][-1]
 
