@@ -86,7 +86,7 @@ class WorkspaceRow(Row, table=True):
     had_state: bool = False
     memory: str | None = _optional(Text())
     # Open findings change only when this or `last_seq` grows.
-    resets: int = Field(0, sa_column_kwargs={"server_default": "0"})
+    resets: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
 
 
 class ContextRow(Row, table=True):

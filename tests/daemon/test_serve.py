@@ -58,7 +58,7 @@ def test_no_more_plans_run_than_concurrency_allows(cli, tmp_path):
         eventually(lambda: sorted(planned(daemon)) == list("abcde"))
 
 
-def test_a_scan_beside_the_daemon_waits_its_turn(cli, tmp_path):
+def test_a_scan_beside_the_daemon_waits_for_the_lock(cli, tmp_path):
     engine = hanging_engine(tmp_path)
     cli.configure(workspaces=stacks(tmp_path, "a", engine=engine.path))
     with cli.start("serve"):

@@ -20,7 +20,7 @@ from tfwatch.watch.runs.jobs import Job
 @pytest.mark.both_databases
 def test_the_migrations_add_up_to_the_tables(database):
     def ours(name, kind, _parents):
-        """The queue and the turns exist only on PostgreSQL, and have no model."""
+        """The queue and the leases exist only on PostgreSQL, and have no model."""
         return kind != "table" or not name.startswith(("procrastinate", "turn"))
 
     with database.reading() as session:

@@ -77,9 +77,8 @@ def run_job(
             after_apply=job.after_apply,
             applied_commit=commit,
         )
-        recorded = record_locked(
-            watcher, replace(attempt, origin=FromJob(job.stamp, workspace.schedule)), lock
-        )
+        origin = FromJob(job.stamp, workspace.schedule)
+        recorded = record_locked(watcher, replace(attempt, origin=origin), lock)
         return Done(recorded.run, _retry_at(recorded.workspace, watcher.now()))
 
 

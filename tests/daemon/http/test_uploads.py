@@ -180,7 +180,7 @@ def test_few_uploads_are_parsed_at_once_and_the_daemon_answers_meanwhile(recorde
         assert [future.result().status_code for future in sent] == [200] * 5
 
 
-def test_a_sender_that_stalls_loses_its_turn(recorder, monkeypatch):
+def test_a_sender_that_stalls_loses_its_slot(recorder, monkeypatch):
     with served(recorder) as daemon:
         with monkeypatch.context() as patch:
             patch.setattr(uploads, "STALL_SECONDS", 0.05)

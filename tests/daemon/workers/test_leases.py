@@ -29,7 +29,7 @@ def machines(fleet):
     return one, two, one.workspaces["prod"]
 
 
-def held_by(machine, workspace):
+def locked_by(machine, workspace):
     return locked(machine.watcher, workspace.name, machine.stop)
 
 
@@ -46,7 +46,7 @@ def record_failure(machine, lock):
 
 def test_a_local_scan_is_kept_out_by_a_workers_lease_across_a_database_restart(own_server, fleet, machines):
     worker, laptop, prod = machines
-    with held_by(worker, prod):
+    with locked_by(worker, prod):
         own_server.restart()
         laptop.stop.wait = lambda _: True  # It gives up where it would begin to wait.
         with pytest.raises(Stopped):
@@ -60,9 +60,9 @@ def test_a_local_scan_is_kept_out_by_a_workers_lease_across_a_database_restart(o
 def test_a_machine_whose_lease_was_taken_over_records_nothing(fleet, machines, monkeypatch):
     monkeypatch.setattr(lease, "RENEW_EVERY_SECONDS", 3600)
     frozen, other, prod = machines
-    with held_by(frozen, prod) as lapsed:
+    with locked_by(frozen, prod) as lapsed:
         fleet.pass_seconds(60)
-        with held_by(other, prod) as fresh:
+        with locked_by(other, prod) as fresh:
             with pytest.raises(LeaseLostError):
                 record_failure(frozen, lapsed)
             record_failure(other, fresh)
@@ -94,7 +94,7 @@ def test_a_commit_whose_answer_was_lost_is_not_made_again(fleet, machines, monke
 
     machine, _, prod = machines
     monkeypatch.setattr("tfwatch.watch.runs.record.record", record_and_hang_up)
-    with held_by(machine, prod) as lock:
+    with locked_by(machine, prod) as lock:
         assert record_failure(machine, lock).result == "failed"
     assert len(fleet.runs("prod")) == 1
 

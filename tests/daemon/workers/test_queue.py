@@ -6,6 +6,7 @@ import pytest
 from tfwatch.daemon.workers.leader import Leader
 from tfwatch.daemon.workers.queue import SharedQueue
 from tfwatch.storage.database import StorageError
+from tfwatch.watch.requests import Applied, Clone
 from tfwatch.watch.runs.jobs import Job
 from tfwatch.watch.workspaces.sync import retire
 
@@ -38,11 +39,12 @@ def test_scheduled_jobs_never_pile_up(queue, worker):
 def test_a_request_goes_first_and_keeps_the_news_of_an_apply(queue, worker):
     queue.put(Job("test", DUE))
     queue.put(Job("prod", DUE))
-    queue.put(Job("prod", DUE, after_apply=True, requested=True))
+    applied = Applied(clone=Clone("a" * 40, ("b" * 32,)))
+    queue.put(Job("prod", DUE, after_apply=True, requested=True, applied=applied))
     queue.put(Job("prod", LATER, requested=True))
     queue.put(Job("prod", LATER))
 
-    assert queue.take(worker, ALL).job == Job("prod", LATER, after_apply=True, requested=True)
+    assert queue.take(worker, ALL).job == Job("prod", LATER, True, True, applied)
     assert queue.take(worker, ALL).job == Job("test", DUE)
     assert queue.backlog().depth == 0
 
@@ -82,7 +84,7 @@ def test_a_job_that_is_served_leaves_nothing_behind(queue, worker, recorder, fle
     assert fleet.sql("SELECT * FROM procrastinate_events") == []
 
 
-def test_a_passing_failure_is_queued_for_its_retry(queue, worker, recorder):
+def test_a_transient_failure_is_queued_for_its_retry(queue, worker, recorder):
     queue.put(Job("prod", DUE))
     claim = queue.take(worker, ALL)
     recorder.fail()

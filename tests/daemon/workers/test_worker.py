@@ -91,7 +91,7 @@ def test_a_failure_that_may_pass_is_retried_before_the_next_slot(fleet, monkeypa
 
 
 @pytest.fixture
-def held(fleet):
+def busy(fleet):
     """A worker with two slots and three jobs, which do nothing until they are released."""
     fleet.configure(concurrency=2, workspaces=[fleet.workspace(name) for name in "abc"])
     queue, live, released = fleet.enrol(), fleet.live("one", {}), threading.Event()
@@ -102,8 +102,8 @@ def held(fleet):
     released.set()
 
 
-def test_a_worker_takes_no_more_jobs_than_it_has_slots(fleet, held):
-    slots, live, _ = held
+def test_a_worker_takes_no_more_jobs_than_it_has_slots(fleet, busy):
+    slots, live, _ = busy
     slots.tick()
     slots.tick()
     assert fleet.jobs() == [("a", "doing"), ("b", "doing"), ("c", "todo")]
@@ -148,8 +148,8 @@ def test_a_worker_that_is_draining_does_not_look_dead(fleet):
         thread.join()
 
 
-def test_a_job_that_was_taken_as_the_connection_broke_is_not_left_stuck(fleet, held):
-    slots, _, queue = held
+def test_a_job_that_was_taken_as_the_connection_broke_is_not_left_stuck(fleet, busy):
+    slots, _, queue = busy
     slots.tick()
     ((worker_id,),) = fleet.sql("SELECT id FROM procrastinate_workers")
     assert queue.take(worker_id, ["c"])

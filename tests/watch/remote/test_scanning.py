@@ -53,8 +53,8 @@ class Restartable(ExitStack):
 
 @pytest.fixture
 def story(monkeypatch):
-    monkeypatch.setattr(scanning, "time", told := Story())
-    return told
+    monkeypatch.setattr(scanning, "time", story := Story())
+    return story
 
 
 @pytest.fixture
