@@ -11,6 +11,7 @@ import pytest
 from tests.daemon.http.harness import served
 from tests.engine.git.servers import Upstream
 from tests.support.plans import STAMP, plan_json
+from tests.support.stacks import Stack
 from tfwatch.config.home import Home
 from tfwatch.diagnosis.diagnose import diagnose
 from tfwatch.engine.git.checkouts import Checkouts
@@ -143,3 +144,27 @@ def test_the_api_refuses_the_same(recorder):
         assert "needs `after_apply`" in daemon.post("/scan", commit="9c1e7aa").json()["error"]
         assert "hex digits" in daemon.ingest(PLAN, after_apply=True, commit="main").json()["error"]
         assert daemon.ingest(PLAN, {"Tfwatch-Clone": "9c1e7aa https://example.com/x"}).status_code == 422
+
+
+def test_a_merged_edit_is_no_phantom_after_the_apply_of_an_earlier_commit(cli, upstream, tmp_path):
+    def source(database, web):
+        return f"""
+            terraform {{
+              backend "local" {{ path = "{tmp_path / "state"}" }}
+            }}
+            resource "terraform_data" "db" {{ triggers_replace = "{database}" }}
+            resource "terraform_data" "web" {{ triggers_replace = "{web}" }}
+        """
+
+    upstream.commit({"main.tf": source("pg15", "v1")})
+    Stack(clone_of(upstream, tmp_path / "first")).apply()
+    upstream.commit({"main.tf": source("pg15", "v2")}, "A")
+    pipeline = Stack(clone_of(upstream, tmp_path / "pipeline"))
+    upstream.commit({"main.tf": source("pg16", "v2")}, "B")
+    cli.configure(workspaces=[{"name": "prod", "git": {"url": upstream.path}}])
+    cli("scan")
+
+    pipeline.apply()
+    there = replace(cli, folder=pipeline.path, env={"TFWATCH_HOME": str(cli.home)})
+    (finding,) = there.json("scan", "--after-apply", "--config", tmp_path / "tfwatch.yaml")["findings"]
+    assert (finding["address"], finding["verdict"]) == ("terraform_data.db", "pending")

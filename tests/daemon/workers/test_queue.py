@@ -3,10 +3,12 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from tfwatch.config.schedules import Interval
 from tfwatch.daemon.workers.leader import Leader
 from tfwatch.daemon.workers.queue import SharedQueue
 from tfwatch.storage.database import StorageError
 from tfwatch.watch.requests import Applied, Clone
+from tfwatch.watch.runs.attempt import FromJob
 from tfwatch.watch.runs.jobs import Job
 from tfwatch.watch.workspaces.sync import retire
 
@@ -77,7 +79,7 @@ def test_a_job_from_a_fast_clock_waits_for_the_databases(queue, worker, database
 def test_a_job_that_is_served_leaves_nothing_behind(queue, worker, recorder, fleet):
     queue.put(job := Job("prod", DUE, after_apply=True, requested=True))
     claim = queue.take(worker, ALL)
-    recorder.fail(digest=job.stamp)
+    recorder.fail(origin=FromJob(job.stamp, Interval(timedelta(hours=1))))
     queue.settle(claim, retry_at=None, not_before=DUE)
 
     assert fleet.jobs() == []

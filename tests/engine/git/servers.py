@@ -15,7 +15,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from tests.support.stacks import write
-from tests.support.tools import TOOLS, eventually, free_port, missing, tool
+from tests.support.tools import eventually, free_port, installed, tool
 
 TOKEN = "s3cr3t-t0ken"
 
@@ -126,9 +126,7 @@ def account(folder):
     """A login name, and how to start sshd for it. As root, sshd would want a system user of its own."""
     if os.geteuid() != 0:
         return getpass.getuser(), {}
-    wrapper = (TOOLS / "nss_wrapper").resolve() / "lib" / "libnss_wrapper.so"
-    if not wrapper.exists():
-        missing("nss_wrapper")
+    wrapper = installed("nss_wrapper") / "lib" / "libnss_wrapper.so"
     nobody = pwd.getpwnam("nobody")
     write(folder, {"passwd": f"git:x:{nobody.pw_uid}:{nobody.pw_gid}::{folder}:/bin/sh\n", "group": ""})
     write(folder, {".gitconfig": "[safe]\ndirectory = *\n"})  # The repositories it serves are root's.
