@@ -1,5 +1,3 @@
-import dataclasses
-
 import pytest
 from msgspec.structs import replace
 
@@ -12,17 +10,14 @@ def plan_as(recorder, monkeypatch):
     enter = Ledger.enter
 
     def plan(*changes, supersedes=False, partial=False, **fields):
-        def overruled(ledger, run, outcomes):
-            changed = {
-                key: dataclasses.replace(
-                    each, diagnosis=replace(each.diagnosis, **fields), supersedes=supersedes
-                )
-                for key, each in outcomes.items()
-            }
-            enter(ledger, run, changed)
+        def overrule(outcome):
+            return replace(outcome, diagnosis=replace(outcome.diagnosis, **fields), supersedes=supersedes)
+
+        def enter_overruled(ledger, run, outcomes):
+            enter(ledger, run, {key: overrule(outcome) for key, outcome in outcomes.items()})
 
         with monkeypatch.context() as patch:
-            patch.setattr(Ledger, "enter", overruled)
+            patch.setattr(Ledger, "enter", enter_overruled)
             recorder.plan(*changes, partial=partial)
 
     return plan

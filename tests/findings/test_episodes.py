@@ -6,21 +6,21 @@ import pytest
 from tests.alerts.helpers import deliver, gist, take
 from tests.daemon.http.pages.site import served
 from tests.findings.support import HOOK, firing, silence, silenced
-from tests.support.plans import FOLLOWER, STAMP, change
+from tests.support.plans import FOLLOWER, SOURCE, STAMP, change
 from tests.support.receivers import receiver
-from tfwatch.diagnosis.model import Verdict
 from tfwatch.watch import phrases
 from tfwatch.watch.queries.explain import explain_finding
 
 CURED = change("thing.stamp")
+CURED_SOURCE = SOURCE.replace("timestamp()", "2")
 DB = change("thing.db")
 
 
 @pytest.fixture
-def cure(recorder, plan_as):
+def cure(recorder):
     recorder.configure(notify=[HOOK])
     recorder.plan(STAMP, FOLLOWER, times=4)
-    return lambda: plan_as(CURED, FOLLOWER, supersedes=True, verdict=Verdict.PENDING, streak=5)
+    return lambda: recorder.plan(CURED, FOLLOWER, source=CURED_SOURCE)
 
 
 @pytest.mark.both_databases
@@ -81,7 +81,7 @@ def test_an_alert_goes_on_through_a_successor(recorder, cure):
     with receiver() as peer:
         recorder.configure(notify=[{"type": "alertmanager", "urls": [peer.url], "verdicts": "phantom"}])
         deliver(recorder)
-        for step in (cure, lambda: recorder.plan(CURED)):
+        for step in (cure, cure):
             step()
             deliver(recorder)
             assert firing(recorder, peer) == {"thing.stamp"}
@@ -92,7 +92,8 @@ def test_a_silence_ends_with_its_episode_and_an_ignore_rule_does_not(recorder, c
     cure()
     assert (silenced(recorder), recorder.service.silences(None).silences) == (set(), [])
     recorder.configure(ignore=[{"address": "thing.stamp", "attribute": "size"}])
-    cure()
+    recorder.plan(STAMP, FOLLOWER)
+    assert recorder.findings()["thing.stamp"].supersedes == 3
     assert silenced(recorder) == {"thing.stamp", "thing.follower"}
 
 
