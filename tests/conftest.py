@@ -1,4 +1,6 @@
+import gc
 import os
+import shutil
 import signal
 from contextlib import closing
 
@@ -9,6 +11,7 @@ from tests.support import tools
 from tests.support.cli import Cli
 from tests.support.plans import Recorder
 from tests.support.postgres import postgres
+from tfwatch.cli.main import COLLECT_AFTER_OBJECTS
 from tfwatch.config.home import Home
 from tfwatch.storage.database import Database
 
@@ -30,6 +33,8 @@ os.environ.update(
 )
 # A shell starts background jobs with SIGINT ignored, and the processes under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# As in the command itself. By default, collecting garbage takes a sixth of the tests' time.
+gc.set_threshold(COLLECT_AFTER_OBJECTS)
 
 
 def pytest_addoption(parser):
@@ -70,8 +75,18 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("database_url", ["sqlite", "postgresql"], indirect=True)
 
 
+@pytest.fixture(scope="session")
+def migrated_sqlite(tmp_path_factory):
+    """An empty history to copy, since migrating costs more than most tests do."""
+    home = Home(tmp_path_factory.mktemp("migrated"))
+    Database.open(None, home).close()
+    return home.database
+
+
 @pytest.fixture
-def database(database_url, home):
+def database(database_url, home, migrated_sqlite):
+    if database_url is None and not home.database.exists():
+        shutil.copy(migrated_sqlite, home.folder())
     with closing(Database.open(database_url, home)) as opened:
         yield opened
 
