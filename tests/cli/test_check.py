@@ -1,9 +1,12 @@
+import json
 import subprocess
 
 import pytest
 
+from tests.support.in_process import run_in_process
 from tests.support.plans import change, plan_json
 from tests.support.stacks import CLEAN, PHANTOM, Stack, write
+from tfwatch.plans.tracing import budget
 
 REAL_CHANGE = CLEAN.replace("same", "other")
 
@@ -116,3 +119,39 @@ def test_a_destroy_plan_is_judged_by_check_and_leaves_the_history_as_it_was(cli,
     assert cli.json("status")["findings"] == [before]
     answer = cli.json("check", stack.path / "tfplan", "--base", "main", "--fail-on", "pending", code=3)
     assert sorted(failing(answer)) == ["terraform_data.stamp", "terraform_data.steady"]
+
+
+def test_a_real_change_that_rides_on_an_old_phantom_is_shown_and_counts(cli, tmp_path):
+    planned = change("thing.a", "update", {"at": "then", "size": 1}, {"size": 2}, unknown=["at"])
+    source = 'resource "thing" "a" {\n  at = timestamp()\n  size = %d\n}'
+    write(tmp_path, {"main.tf": source % 1})
+    for command in (["init", "-b", "main"], ["add", "main.tf"], ["commit", "-m", "Start"]):
+        git(tmp_path, *command)
+    write(tmp_path, {"main.tf": source % 2, "plan.json": plan_json(planned).decode()})
+    check = ("check", "plan.json", "--source", ".", "--base", "main", "--fail-on")
+    assert "[also pending: size]" in cli(*check, "drift").stdout
+    assert failing(cli.json(*check, "pending", code=3)) == ["thing.a"]
+
+
+def test_source_that_cannot_be_parsed_is_told(cli, tmp_path):
+    files = {"main.tf": 'resource "thing" "a" { size = 2 }', "odd.tf": "locals { a = = }"}
+    write(tmp_path, files | {"plan.json": plan_json(change("thing.a")).decode()})
+    assert "Could not parse all of odd.tf" in cli("check", "plan.json", "--source", ".").stderr
+
+
+def test_a_value_too_costly_to_trace_is_no_pass(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(budget, "_RESERVE", 1_000)
+    monkeypatch.setattr(budget, "_FOR_EACH_VALUE", 100)
+    monkeypatch.setattr(budget, "_QUICK", 100)
+    source = """
+    variable "n" {}
+    locals { at = timestamp() }
+    resource "thing" "a" { size = [for a in var.n : [for b in var.n : a == b ? local.at : "x"]] }
+    """
+    planned = plan_json(change("thing.a", unknown=["size"]), variables={"n": {"value": list(range(200))}})
+    write(tmp_path, {"main.tf": source, "plan.json": planned.decode()})
+    command = ["tfwatch", "check", "plan.json", "--source", ".", "--json"]
+    done = run_in_process(command, cwd=tmp_path, env=cli.environment, input="")
+    assert done.returncode == 1
+    assert "budget ran out for thing.a" in done.stderr
+    assert not json.loads(done.stdout)["passed"]

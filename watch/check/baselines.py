@@ -5,11 +5,15 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
+from msgspec import structs
+
 from tfwatch.config.home import Home
-from tfwatch.diagnosis.lookahead import look_ahead
+from tfwatch.diagnosis.lookahead import outlook
 from tfwatch.diagnosis.model import Diagnosis, Key, Verdict, rank
 from tfwatch.engine.failures import RunFailed
 from tfwatch.engine.git.export import exported
+from tfwatch.findings.real_changes import riding
+from tfwatch.findings.traits import Trait
 from tfwatch.plans.capture import Capture
 from tfwatch.plans.snapshot import read_directory
 from tfwatch.watch.views import FindingView, Status
@@ -31,6 +35,12 @@ class Baseline:
             and set(then.hazards) >= set(now.hazards)
         )
 
+    def added_to(self, key: Key, now: Diagnosis) -> set[Trait]:
+        """What the real changes count as that ride on an old finding, and did not before."""
+        before = {(tuple(value.path), value.verdict) for value in riding(self.findings[key])}
+        added = (value for value in riding(now) if (tuple(value.path), value.verdict) not in before)
+        return {trait for value in added for trait in (Trait(value.verdict), Trait.ANY)}
+
 
 def of_history(status: Status) -> Baseline:
     findings = {Key(finding.address, finding.deposed): finding for finding in status.findings}
@@ -51,11 +61,16 @@ def of_revision(
         source = read_directory(base)
         if plan and base.is_dir():
             try:
-                return Baseline(revision, look_ahead(plan(base), at))
+                return Baseline(revision, outlook(plan(base), at).findings)
             except RunFailed as failed:
                 warnings = (
                     f"Compared only the source of {revision}. Its plan failed: {failed.failure.message}",
                 )
-    found = look_ahead(replace(capture, snapshot=source), at)
-    proven = {key: each for key, each in found.items() if each.verdict is Verdict.PHANTOM}
+    found = outlook(replace(capture, snapshot=source), at).findings
+    # The plan is the branch's, so the real changes that ride on a phantom may be the branch's too.
+    proven = {
+        key: structs.replace(each, blames=())
+        for key, each in found.items()
+        if each.verdict is Verdict.PHANTOM
+    }
     return Baseline(revision, proven, warnings)

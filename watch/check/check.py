@@ -14,7 +14,7 @@ from tfwatch.config.home import Home, slug
 from tfwatch.config.loader import Config
 from tfwatch.config.workspaces import Workspace
 from tfwatch.diagnosis.advice import advice
-from tfwatch.diagnosis.lookahead import look_ahead
+from tfwatch.diagnosis.lookahead import outlook
 from tfwatch.diagnosis.model import Diagnosis, Key
 from tfwatch.engine.git.local import repository_root
 from tfwatch.engine.programs import is_root_module
@@ -78,8 +78,8 @@ def check(request: CheckRequest, config: Config, home: Home, recall: Recall) -> 
             baseline = baselines.of_history(history) if history else Baseline()
     # The gate judges whatever would be applied, a destroy plan's deletes included.
     whole = replace(capture.plan, resources=(*capture.plan.resources, *capture.plan.destroyed), destroyed=())
-    found = look_ahead(replace(capture, plan=whole), now)
-    findings = _judged(found, baseline, {Trait.PHANTOM, *request.fail_on})
+    found = outlook(replace(capture, plan=whole), now)
+    findings = _judged(found.findings, baseline, {Trait.PHANTOM, *request.fail_on})
     return Checked(
         passed=not any(finding.fails or finding.untraced for finding in findings),
         partial=not capture.plan.complete,
@@ -89,7 +89,7 @@ def check(request: CheckRequest, config: Config, home: Home, recall: Recall) -> 
         baseline=baseline.name,
         counts=capture.plan.counts(),
         findings=findings,
-        warnings=[*capture.warnings, *baseline.warnings],
+        warnings=[*capture.warnings, *found.warnings, *baseline.warnings],
     )
 
 
@@ -115,7 +115,8 @@ def _plan(
 def _judged(found: Mapping[Key, Diagnosis], baseline: Baseline, fail_on: set[Trait]) -> list[CheckedFinding]:
     findings = []
     for key, diagnosis in found.items():
-        new = not baseline.has(key, diagnosis)
+        is_old = baseline.has(key, diagnosis)
+        failing = bool(baseline.added_to(key, diagnosis) & fail_on) if is_old else fails(diagnosis, fail_on)
         said = {
             name: getattr(diagnosis, name) for name in CheckedFinding.model_fields if hasattr(diagnosis, name)
         }
@@ -125,8 +126,8 @@ def _judged(found: Mapping[Key, Diagnosis], baseline: Baseline, fail_on: set[Tra
                 **said,
                 location=diagnosis.trail[0] if diagnosis.trail else None,
                 advice=advice(diagnosis),
-                new=new,
-                fails=new and fails(diagnosis, fail_on),
+                new=failing or not is_old,
+                fails=failing,
             )
         )
     return sorted(findings, key=lambda f: (not f.fails, bool(f.root), severity(f, f.address)))
