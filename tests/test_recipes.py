@@ -14,10 +14,13 @@ from tests.support.tools import ROOT, tool
 GITHUB, GITLAB, ATLANTIS = re.findall(
     r"```yaml\n(.*?)```", (ROOT / "docs" / "pipelines.md").read_text(), re.DOTALL
 )
+FIRST_COMMIT = ["git init -q", "git add main.tf", "git commit -qm Start", "git branch origin/main"]
+# Atlantis's own steps have the project's engine and var file, which a `run` step has not.
 ATLANTIS_STEPS = {
-    "init": "terraform init",
-    "plan": 'terraform plan -out="$PLANFILE"',
-    "apply": "terraform apply -auto-approve",
+    "init": '"$PROJECT_ENGINE" init',
+    "plan": '"$PROJECT_ENGINE" plan -out="$PLANFILE" -var-file="env/$WORKSPACE.tfvars"',
+    "show": '"$PROJECT_ENGINE" show -json "$PLANFILE" > "$SHOWFILE"',
+    "apply": '"$PROJECT_ENGINE" apply "$PLANFILE"',
 }
 
 
@@ -28,11 +31,31 @@ def commands(recipe):
         return [[step["run"] for step in job["steps"] if "run" in step] for job in loaded["jobs"].values()]
     if recipe is GITLAB:
         return [job["script"] for job in loaded.values()]
-    stages = loaded["workflows"]["default"].values()
-    return [
-        [ATLANTIS_STEPS[step] if isinstance(step, str) else step["run"] for step in s["steps"]]
-        for s in stages
-    ]
+    return [list(map(atlantis_command, stage["steps"])) for stage in loaded["workflows"]["default"].values()]
+
+
+def atlantis_command(step):
+    (name,) = [step] if isinstance(step, str) else step
+    return step["run"] if name == "run" else ATLANTIS_STEPS[name]
+
+
+@pytest.fixture
+def runner(cli, tmp_path):
+    """Runs steps in the repository, each in a shell of its own, and gives the first code that is not 0."""
+    with cli.start("serve") as daemon:
+        env = cli.environment | {
+            "PATH": f"{TFWATCH.parent}{os.pathsep}{cli.environment['PATH']}",
+            "TFWATCH_HOME": str(tmp_path / "runner"),
+            "TFWATCH_SERVER": daemon.url,
+        }
+
+        def run(steps, **variables):
+            for step in steps:
+                if code := subprocess.call(["sh", "-c", step], cwd=tmp_path / "repo", env=env | variables):
+                    return code
+            return 0
+
+        yield run
 
 
 def test_actionlint_accepts_the_workflow():
@@ -40,27 +63,40 @@ def test_actionlint_accepts_the_workflow():
     assert done.returncode == 0, done.stdout
 
 
-@pytest.mark.parametrize("recipe", [GITHUB, GITLAB, ATLANTIS], ids=["github", "gitlab", "atlantis"])
-def test_a_recipe_reports_the_apply_and_stops_a_phantom(cli, tmp_path, recipe):
+@pytest.mark.parametrize("recipe", [GITHUB, GITLAB], ids=["github", "gitlab"])
+def test_a_recipe_reports_the_apply_and_stops_a_phantom(cli, runner, tmp_path, recipe):
     gate, apply = commands(recipe)
     stack = Stack(tmp_path / "repo").write(CLEAN).apply()
-    with cli.start("serve") as daemon:
-        env = cli.environment | {
-            "PATH": f"{TFWATCH.parent}{os.pathsep}{cli.environment['PATH']}",
-            "TFWATCH_HOME": str(tmp_path / "runner"),
-            "TFWATCH_SERVER": daemon.url,
-            "GITHUB_BASE_REF": "main",
-            "CI_MERGE_REQUEST_DIFF_BASE_SHA": "HEAD",
-            "PLANFILE": str(stack.path / "default.tfplan"),
-            "PROJECT_NAME": "prod",
-        }
-
-        def run(lines):
-            return subprocess.run(["sh", "-ec", "\n".join(lines)], cwd=stack.path, env=env).returncode
-
-        assert run(["git init -q", "git add main.tf", "git commit -qm Start", "git branch origin/main"]) == 0
-        assert run(apply) == 0
-        stack.write(CLEAN + PHANTOM)
-        assert run(gate) == 3
+    assert runner(FIRST_COMMIT) == 0
+    commit = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=stack.path, text=True).strip()
+    assert runner(apply, GITHUB_SHA=commit, CI_COMMIT_SHA=commit) == 0
+    stack.write(CLEAN + PHANTOM)
+    assert runner(gate, GITHUB_BASE_REF="main", CI_MERGE_REQUEST_DIFF_BASE_SHA=commit) == 3
     (recorded,) = cli.json("runs")["runs"]
     assert (recorded["workspace"], recorded["result"], recorded["after_apply"]) == ("prod", "clean", True)
+
+
+def test_the_atlantis_recipe_plans_with_the_projects_engine_and_var_file(cli, runner, tmp_path):
+    gate, apply = commands(ATLANTIS)
+    sized = """
+        terraform { required_version = "~> 1.5.0" }
+        variable "size" { default = "small" }
+        resource "terraform_data" "sized" { input = var.size }
+    """
+    stack = Stack(tmp_path / "repo").write(sized, **{"env/default.tfvars": 'size = "large"'})
+    project = {
+        "PROJECT_ENGINE": str(tool("terraform-1.5", "terraform")),
+        "PLANFILE": str(stack.path / "default.tfplan"),
+        "SHOWFILE": str(stack.path / "default.json"),
+        "PROJECT_NAME": "",
+        "REPO_REL_DIR": ".",
+        "WORKSPACE": "default",
+    }
+    assert runner([*FIRST_COMMIT, *gate, *apply], **project) == 0
+    assert runner([*gate, *apply], COMMENT_ARGS="-target=terraform_data.sized", **project) == 0
+    assert not list(stack.path.glob("*.tfplan"))
+    stack.write(sized + PHANTOM)
+    assert runner(gate, **project) == 3
+    (recorded,) = cli.json("runs")["runs"]
+    assert recorded["workspace"] == ".:default"
+    assert (recorded["result"], recorded["after_apply"]) == ("clean", True)
