@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from tfwatch.diagnosis.blame import Blamed
 from tfwatch.diagnosis.context import PlanContext
-from tfwatch.diagnosis.interval import Interval
+from tfwatch.diagnosis.interval import BetweenPlans
 from tfwatch.diagnosis.memory import Onset, Track
 from tfwatch.diagnosis.model import Cause, ProofKind, Verdict, rank
 from tfwatch.plans.model import Change
@@ -21,7 +21,7 @@ class Case:
     context: PlanContext
     change: Change
     value: Blamed
-    interval: Interval
+    interval: BetweenPlans
     track: Track
     last: Track | None
     streak: int

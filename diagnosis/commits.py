@@ -23,11 +23,12 @@ def with_history(case: Case) -> Track:
     began_unseen = since.first or (track.onset is Onset.UNSEEN and not since.upgraded)
     track = replace(track, dates_from_an_edit=began_unseen or since.edited or since.committed)
     of_resource = context.evidence.history.get(Key(change.address, change.deposed), {})
-    track = replace(track, history=of_resource.get(case.value.path, ValueHistory()))
+    history = of_resource.get(case.value.path, ValueHistory())
+    track = replace(track, history=history, unapplied=track.unapplied and not _outlived(history))
     if (
         track.onset is Onset.UNSEEN
         and not (track.drifted or track.outlived)
-        and _awaits_an_apply(track.history)
+        and _awaits_an_apply(history)
     ):
         return replace(track, onset=Onset.EDIT, unapplied=True)
     return track
@@ -46,8 +47,8 @@ def _still_holds(case: Case) -> ValueHistory | None:
     return None if since.source_edited and (retargeted or case.value.unknown) else last.history
 
 
-def _awaits_an_apply(history: ValueHistory | None) -> bool:
-    return history is not None and history.edit is not None and not history.lacking and not _outlived(history)
+def _awaits_an_apply(history: ValueHistory) -> bool:
+    return history.edit is not None and not history.lacking and not _outlived(history)
 
 
 def _outlived(history: ValueHistory) -> str | None:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from tfwatch.diagnosis.blame import Whole
 from tfwatch.diagnosis.context import PlanContext
 from tfwatch.diagnosis.hazards.covert_replacement import id_may_change
-from tfwatch.diagnosis.interval import Progress
+from tfwatch.diagnosis.interval import Reached
 from tfwatch.diagnosis.judgement import JudgedValue, Judgement
 from tfwatch.diagnosis.memory import MAX_ATTRIBUTES, FindingMemory, Proof, Track
 from tfwatch.diagnosis.model import REAL, Cause, Key, ProofKind, Verdict
@@ -47,7 +47,7 @@ def remember(judgement: Judgement, began: tuple[str, ...], *, covert: bool, afre
     # An apply that settled the last target, with a new one set since, was not survived.
     same_change = judgement.verdict is Verdict.PHANTOM or case.track.touches > 0
     survived = (last.survived if goes_on else 0) + (since.touched and last.action is not None)
-    edited_anew = since.edited and since.progress is not Progress.NONE and not case.track.outlived
+    edited_anew = since.edited and since.progress is not Reached.NONE and not case.track.outlived
     keeps_its_onset = goes_on and not (edited_anew and judgement.verdict is Verdict.PENDING)
     resource = context.tracer.source.resource(change) if change.action == "replace" else None
     return FindingMemory(

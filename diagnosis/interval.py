@@ -9,7 +9,7 @@ from tfwatch.diagnosis.memory import FindingMemory
 from tfwatch.plans.model import Change
 
 
-class Progress(Enum):
+class Reached(Enum):
     """How many of the values that were blamed have reached their target since, or are blamed no longer."""
 
     NONE = auto()
@@ -27,7 +27,7 @@ class Apply(Enum):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Interval:
+class BetweenPlans:
     first: bool = False  # There is no earlier plan to compare with.
     action: str
     last_action: str | None = None
@@ -35,7 +35,7 @@ class Interval:
     source_edited: bool = False  # And not only a variable.
     committed: bool = False  # A new commit can change files that are no part of the source.
     upgraded: bool = False
-    progress: Progress = Progress.NONE
+    progress: Reached = Reached.NONE
     apply: Apply = Apply.NONE
     reported: bool = False  # With --after-apply, and for the first time.
     written: bool = False  # Unlike a reported apply that changed nothing, this left a trace in the state.
@@ -53,15 +53,15 @@ class Interval:
         return self.apply is Apply.TOUCHED
 
 
-def interval(context: PlanContext, change: Change, values: list[Blamed]) -> Interval:
+def interval(context: PlanContext, change: Change, values: list[Blamed]) -> BetweenPlans:
     last, now = context.last_stamp(change), context.stamp(change)
     memory = context.memory(change)
     if last is None or (context.was(change) and not memory):
-        return Interval(first=True, action=change.action)
+        return BetweenPlans(first=True, action=change.action)
     memory = memory or FindingMemory()
     progress = _progress(context, memory, values)
     # An update that settled one value and not another may have failed halfway.
-    halfway = memory.action == "update" and progress is Progress.SOME
+    halfway = memory.action == "update" and progress is Reached.SOME
     was_created = bool(memory.created_with) and change.action in ("update", "replace")
     attributes_changed = state_changed(context, change)
     written = attributes_changed or was_created or _differ(last.serial, now.serial)
@@ -71,11 +71,11 @@ def interval(context: PlanContext, change: Change, values: list[Blamed]) -> Inte
         apply = Apply.TOUCHED
     elif not (reported or written):
         apply = Apply.NONE
-    elif context.resolved or progress is not Progress.NONE:
+    elif context.resolved or progress is not Reached.NONE:
         apply = Apply.ELSEWHERE
     else:
         apply = Apply.UNEXPLAINED
-    return Interval(
+    return BetweenPlans(
         action=change.action,
         last_action=memory.action,
         edited=last.revision != now.revision,
@@ -100,12 +100,12 @@ def state_changed(context: PlanContext, change: Change, attribute: str | None = 
     return any(memory.state[name] != context.attribute(change, name) for name in names)
 
 
-def _progress(context: PlanContext, memory: FindingMemory, values: list[Blamed]) -> Progress:
+def _progress(context: PlanContext, memory: FindingMemory, values: list[Blamed]) -> Reached:
     held = {context.fingerprint(value.path): context.fingerprint_of(value.before) for value in values}
     reached = [name not in held or held[name] == track.target for name, track in memory.values.items()]
     if not any(reached):
-        return Progress.NONE
-    return Progress.ALL if all(reached) else Progress.SOME
+        return Reached.NONE
+    return Reached.ALL if all(reached) else Reached.SOME
 
 
 def _differ(one: object, other: object) -> bool:

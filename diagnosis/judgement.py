@@ -13,7 +13,7 @@ from tfwatch.diagnosis.case import Case, Reason, precedence
 from tfwatch.diagnosis.causes.cascade import Upstream, held_back
 from tfwatch.diagnosis.commits import with_history
 from tfwatch.diagnosis.context import PlanContext, key_of
-from tfwatch.diagnosis.interval import Interval, interval
+from tfwatch.diagnosis.interval import BetweenPlans, interval
 from tfwatch.diagnosis.memory import Track
 from tfwatch.diagnosis.model import REAL, Cause, Key, Verdict
 from tfwatch.diagnosis.replans import with_replans
@@ -113,7 +113,7 @@ def judge_all(context: PlanContext) -> dict[Key, Judgement]:
     }
 
 
-def _case(context: PlanContext, change: Change, value: Blamed, since: Interval, rivals: Rivals) -> Case:
+def _case(context: PlanContext, change: Change, value: Blamed, since: BetweenPlans, rivals: Rivals) -> Case:
     last = last_track(context, change, value)
     track = advance(last, sighting(context, change, value, last, since), since)
     finding = context.finding(change)

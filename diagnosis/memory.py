@@ -87,7 +87,7 @@ class Track(Struct, frozen=True, omit_defaults=True):
 
     # Applies since it got its target.
     commits: tuple[str, ...] = ()  # The latest that were seen to ask for that target.
-    unapplied: bool = False  # It was edited after the state was last written.
+    unapplied: bool = False  # It was, or may have been, edited after the state was last written.
     outlived: bool = False  # One that may have been meant for it has been and gone.
     touches: int = 0  # How many worked on its resource, from a revision that asked for the target.
     first_touched: datetime | None = None

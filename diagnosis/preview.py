@@ -52,10 +52,13 @@ class Preview:
         return by_look or self.context.secrets.within(line)
 
     def losing_to(self, key: Key) -> str | None:
-        """A rival that has taken away something that this resource asks for."""
+        """Whatever has taken away something that this resource asks for."""
         for case, _ in self.judgements[key].answers:
-            if case.track.rivals and not _holds_all(case.value.before, case.value.after):
-                return case.track.rivals[0]
+            track, value = case.track, case.value
+            # One value can be left to another writer, as to an autoscaler. A list's member is simply lost.
+            is_a_fight = track.rivals or (track.drifted and isinstance(value.after, list))
+            if is_a_fight and not _holds_all(value.before, value.after):
+                return track.rivals[0] if track.rivals else "another writer"
         return None
 
     def phantom_paths(self, key: Key) -> list[ValuePath]:

@@ -1,7 +1,7 @@
 """Find other resources of a workspace that manage the same thing as one that has drifted.
 
-A twin has the same type, name and place. A holder is of another type, and names this object. And any two of
-one type and place are rivals once one drifts in a value just as the other's drift in that value settles.
+Twins have one type and place, and have the same name or have drifted to the same value. So are two that drift
+in turn, each as the other settles. A holder is of another type, and names this object.
 """
 
 import re
@@ -17,7 +17,7 @@ from tfwatch.diagnosis.context import PlanContext
 from tfwatch.diagnosis.memory import MAX_RIVALS, Track
 from tfwatch.diagnosis.model import Key
 from tfwatch.plans.model import Change
-from tfwatch.plans.values import Value, at, child, decode, leaves, marks
+from tfwatch.plans.values import Value, ValuePath, at, child, decode, leaves, marks
 
 _NAMES = ("name", "filename", "path", "key")
 # What an object holds. Any other argument is taken to place it: a wrong rival is the worse mistake.
@@ -29,6 +29,7 @@ _MAX_HOLDERS = 200
 class Rivals:
     def __init__(self, context: PlanContext) -> None:
         self._context = context
+        self._by_drifted_value: dict[tuple[str, ValuePath], dict[bytes, list[Change]]] = {}
 
     def noted(self, track: Track, change: Change, value: Blamed, *, just_drifted: bool) -> Track:
         """The track of a value that has drifted, with its rivals and the turns that they have taken."""
@@ -54,10 +55,32 @@ class Rivals:
         """They are rivals only if they ask for different things."""
         wanted = change.after
         paths = [(name,) for name in wanted] if value.whole and isinstance(wanted, dict) else [value.path]
-        for twin in self._index.get(_identity(change, self._context.stored(change)), [])[:_MAX_TWINS]:
+        namesakes = self._index.get(_identity(change, self._context.stored(change)), [])
+        for twin in [*namesakes[:_MAX_TWINS], *self._drifted_alike(change, value)[:_MAX_TWINS]]:
             disagrees = not all(same(at(wanted, path), at(twin.after, path)) for path in paths)
             if disagrees and self._share_a_place(change, twin, value):
                 yield twin.address
+
+    def _drifted_alike(self, change: Change, value: Blamed) -> list[Change]:
+        """Those of its type that the refresh has moved to the very same value, whatever their names."""
+        if not value.path or not _place(change.before, value):
+            return []
+        if (change.type, value.path) not in self._by_drifted_value:
+            found = self._by_drifted_value[change.type, value.path] = defaultdict(list)
+            for other in self._drifted.get(change.type, ()):
+                held = at(other.before, value.path)
+                if not same(held, at(self._context.stored(other), value.path)):
+                    found[encoded(held)].append(other)
+        return self._by_drifted_value[change.type, value.path].get(encoded(value.before), [])
+
+    @cached_property
+    def _drifted(self) -> Mapping[str, list[Change]]:
+        """Updates of resources that the refresh has changed, by type."""
+        found = defaultdict(list)
+        for change in self._context.plan.changes:
+            if change.action == "update" and self._context.stored(change) is not change.before:
+                found[change.type].append(change)
+        return found
 
     def _alternates(self, change: Change, value: Blamed) -> Iterator[str]:
         """Those whose drift in the same value has just settled."""

@@ -3,7 +3,7 @@
 from tfwatch.diagnosis.blame import Blamed, Whole
 from tfwatch.diagnosis.comparison import likeness
 from tfwatch.diagnosis.context import PlanContext
-from tfwatch.diagnosis.interval import Interval, state_changed
+from tfwatch.diagnosis.interval import BetweenPlans, state_changed
 from tfwatch.diagnosis.memory import Track
 from tfwatch.diagnosis.model import Key
 from tfwatch.diagnosis.tracks import Sighting
@@ -22,7 +22,7 @@ def last_track(context: PlanContext, change: Change, value: Blamed) -> Track | N
 
 
 def sighting(
-    context: PlanContext, change: Change, value: Blamed, last: Track | None, interval: Interval
+    context: PlanContext, change: Change, value: Blamed, last: Track | None, interval: BetweenPlans
 ) -> Sighting:
     commit = context.capture.commit
     may_follow = not value.unknown and (interval.applied or context.capture.serial is None)

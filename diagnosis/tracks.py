@@ -9,7 +9,7 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from tfwatch.diagnosis.interval import Apply, Interval, Progress
+from tfwatch.diagnosis.interval import Apply, BetweenPlans, Reached
 from tfwatch.diagnosis.memory import MAX_COMMITS, Onset, Track
 
 # In so many plans running, a value has to move with no apply before another writer is suspected.
@@ -35,13 +35,13 @@ class Sighting:
     applied_commit: str | None = None
 
 
-def advance(last: Track | None, seen: Sighting, interval: Interval) -> Track:
+def advance(last: Track | None, seen: Sighting, interval: BetweenPlans) -> Track:
     if last and last.target == seen.target and interval.same_action:
         return _go_on(last, seen, interval)
     return _begin(last, seen, interval)
 
 
-def _go_on(last: Track, seen: Sighting, interval: Interval) -> Track:
+def _go_on(last: Track, seen: Sighting, interval: BetweenPlans) -> Track:
     moves = seen.before != last.before and not interval.applied
     # An edit may have changed what an unknown value will turn out to be.
     retargeted = interval.edited and seen.unknown
@@ -66,7 +66,7 @@ def _go_on(last: Track, seen: Sighting, interval: Interval) -> Track:
     return track
 
 
-def _after_the_apply(track: Track, last: Track, seen: Sighting, interval: Interval) -> Track:
+def _after_the_apply(track: Track, last: Track, seen: Sighting, interval: BetweenPlans) -> Track:
     asked = _asked_for(last, seen)
     if interval.apply not in (Apply.TOUCHED, Apply.UNEXPLAINED) or asked is False:
         return track
@@ -86,8 +86,9 @@ def _asked_for(last: Track, seen: Sighting) -> bool | None:
     return None if last.unapplied else True
 
 
-def _begin(last: Track | None, seen: Sighting, interval: Interval) -> Track:
+def _begin(last: Track | None, seen: Sighting, interval: BetweenPlans) -> Track:
     onset = _onset(last, seen, interval)
+    may_be_an_unseen_edit = interval.first or interval.committed
     track = Track(
         seen.before,
         seen.target,
@@ -95,7 +96,7 @@ def _begin(last: Track | None, seen: Sighting, interval: Interval) -> Track:
         follows=seen.follows,
         drifted=seen.drifted,
         moves=int(onset is Onset.DRIFT),
-        unapplied=interval.edited or (interval.committed and not seen.drifted),
+        unapplied=interval.edited or (may_be_an_unseen_edit and not seen.drifted),
         commits=_with_commit((), seen.commit),
     )
     if last is None or interval.edited or seen.follows:
@@ -114,7 +115,7 @@ def _begin(last: Track | None, seen: Sighting, interval: Interval) -> Track:
     )
 
 
-def _onset(last: Track | None, seen: Sighting, interval: Interval) -> Onset:
+def _onset(last: Track | None, seen: Sighting, interval: BetweenPlans) -> Onset:
     if seen.follows:
         return Onset.CATCH_UP
     if interval.first or interval.upgraded:
@@ -128,10 +129,10 @@ def _onset(last: Track | None, seen: Sighting, interval: Interval) -> Onset:
     return Onset.UNSEEN if seen.unknown and not seen.whole and not interval.edited else Onset.EDIT
 
 
-def _may_have_been_applied(last: Track | None, seen: Sighting, interval: Interval) -> bool:
+def _may_have_been_applied(last: Track | None, seen: Sighting, interval: BetweenPlans) -> bool:
     """An apply may already have been tried on a new target, unless that is the next edit in a series."""
     was_open = interval.last_action is not None
-    last_was_reached = interval.progress is Progress.ALL or (last is not None and last.target == seen.before)
+    last_was_reached = interval.progress is Reached.ALL or (last is not None and last.target == seen.before)
     next_edit = was_open and interval.edited and last_was_reached and not interval.reported
     return interval.applied and (interval.edited or was_open) and not next_edit
 

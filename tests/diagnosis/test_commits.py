@@ -76,10 +76,14 @@ def test_history_is_not_half_a_proof():
     assert watcher.apply().see(replace(168, 720, id="2"), commit=HEAD).verdict == "suspected"
 
 
-def test_an_edit_from_before_the_first_plan_is_not_proven_by_an_apply_of_an_unknown_commit():
+@pytest.mark.parametrize(
+    ("facts", "expected"),
+    [({}, "suspected"), ({"lacking": Lacking.SHALLOW_CLONE}, "suspected"), ({"later_own_edit": LATER}, "phantom")],
+)
+def test_an_apply_of_an_unknown_commit_proves_only_what_is_known_to_be_older(facts, expected):
     watcher = Watcher()
-    watcher.see(update(15, 16), **history())
-    assert watcher.apply().see(update(15, 16), commit=HEAD, told=True).verdict == "suspected"
+    watcher.see(update(15, 16), **history(**facts))
+    assert watcher.apply().see(update(15, 16), commit=HEAD, told=True).verdict == expected
 
 
 def test_history_is_asked_for_only_when_a_finding_is_new_or_has_a_new_target():

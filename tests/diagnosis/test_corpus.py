@@ -17,11 +17,15 @@ CASES = sorted(file.parent for file in CORPUS.glob("*/case.yaml"))
 MISSES = yaml.safe_load((CORPUS / "misses.yaml").read_text())
 
 
-def replay(case, watcher, *, with_source=True):
+def captures(case, *, with_source=True):
     for run in json.loads((case / "runs.json").read_text()):
         plan = read_plan((case / run["plan"]).read_bytes(), run["plan"])
         source = read_directory(case / run["config"]) if with_source else None
-        yield run.get("label"), watcher.capture(Capture(plan, source, run["serial"]))
+        yield run.get("label"), Capture(plan, source, run["serial"])
+
+
+def replay(case, watcher, **options):
+    return ((label, watcher.capture(capture)) for label, capture in captures(case, **options))
 
 
 def misses(want, got):

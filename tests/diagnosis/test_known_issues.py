@@ -58,7 +58,7 @@ def test_an_entry_is_well_formed(issue):
     assert re.fullmatch(r"https://\S+/(issues|pull)/\d+", issue.url)
     assert re.fullmatch(r"[a-z].*[^.]", issue.summary)
     assert re.fullmatch(r"[A-Z].*\.", issue.cure)
-    assert issue.attributes or not issue.is_sign, "A resource that is new looks the same as one that is gone."
+    assert issue.attributes or issue.given or not issue.is_sign, "Any object can be deleted by hand."
 
 
 def test_ids_are_unique():

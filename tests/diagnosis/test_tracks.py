@@ -4,7 +4,7 @@ import msgspec
 import pytest
 
 from tests.diagnosis.support import NOW
-from tfwatch.diagnosis.interval import Apply, Interval, Progress
+from tfwatch.diagnosis.interval import Apply, BetweenPlans, Reached
 from tfwatch.diagnosis.memory import Onset, Proof, Track
 from tfwatch.diagnosis.tracks import Sighting, advance
 
@@ -20,7 +20,7 @@ FLIP = {"last_action": "create", "action": "delete"}
 # Each row: the last track, what this plan shows, what happened in between, and the new track.
 # Unless a row says otherwise, an update from "old" to "new" is planned again and nothing has happened.
 BEGINS = {
-    "in the first plan": (None, {}, {"first": True}, {}),
+    "in the first plan": (None, {}, {"first": True}, {"unapplied": True}),
     "with an upgrade": (None, {}, WAS_CLEAN | {"upgraded": True}, {}),
     "with an edit": (None, {}, WAS_CLEAN | {"edited": True}, {"onset": Onset.EDIT, "unapplied": True}),
     "with a new input": (None, {}, WAS_CLEAN, {"onset": Onset.EDIT}),
@@ -41,7 +41,7 @@ BEGINS = {
     "as the next edit in a series": (
         {},
         NEW_TARGET,
-        TOUCHED | {"edited": True, "progress": Progress.ALL},
+        TOUCHED | {"edited": True, "progress": Reached.ALL},
         {"onset": Onset.EDIT, "unapplied": True},
     ),
     "with its creation": (
@@ -143,7 +143,7 @@ ROWS = {f"begins {name}": row for name, row in BEGINS.items()} | {
 @pytest.mark.parametrize(("last", "seen", "between", "expected"), ROWS.values(), ids=ROWS)
 def test_a_track(last, seen, between, expected):
     sighting = Sighting(**{"before": "old", "target": "new", "at": NOW} | seen)
-    interval = Interval(**{"action": "update", "last_action": "update"} | between)
+    interval = BetweenPlans(**{"action": "update", "last_action": "update"} | between)
     track = advance(None if last is None else Track("old", "new", **last), sighting, interval)
     assert msgspec.to_builtins(track) == msgspec.to_builtins(
         Track(sighting.before, sighting.target, **expected)

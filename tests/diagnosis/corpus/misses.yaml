@@ -71,7 +71,7 @@ hist-refactor-after-edit:
   first streamly_topic.events: {verdict: pending, cause: config_change}
   applied streamly_topic.events: {verdict: pending, cause: config_change}
 k8s-job-reaped:
-  unapplied kubernetes_job_v1.seed: {verdict: drift, cause: external_change}
+  unapplied kubernetes_job_v1.seed: {verdict: suspected}
   applied kubernetes_job_v1.seed: {cause: not_persisted}
   applied-twice kubernetes_job_v1.seed: {cause: not_persisted}
 mimic-api-respells-ids:
@@ -115,8 +115,8 @@ near-stale-branch-no-history:
 pg-membership-fight:
   unapplied postgresql_role.analyst: {verdict: suspected}
 pg-overlapping-grants:
-  unapplied postgresql_grant.read: {verdict: drift, cause: external_change}
-  unapplied postgresql_grant.write: {verdict: drift, cause: external_change}
+  unapplied postgresql_grant.read: {verdict: suspected}
+  unapplied postgresql_grant.write: {verdict: suspected}
   applied postgresql_grant.read: {verdict: suspected}
 random-near-imported-password:
   imported random_password.database: {verdict: suspected}

@@ -35,3 +35,8 @@ def test_a_refusal_gives_its_reason(diagnosis, reason):
 @pytest.mark.parametrize("verdict", [Verdict.PHANTOM, Verdict.SUSPECTED])
 def test_a_sign_or_a_proof_earns_a_trial(verdict):
     assert obstacle(judged(verdict, Cause.EQUIVALENT_VALUE)) is None
+
+
+def test_a_value_that_has_drifted_is_not_ignored_on_suspicion():
+    blame = Blame(("ingress",), "changed", Verdict.SUSPECTED, Cause.CONTESTED, drifted=True)
+    assert "real drift" in obstacle(judged(Verdict.SUSPECTED, Cause.CONTESTED, blames=(blame,), drifted=True))

@@ -1,0 +1,41 @@
+"""What a patch may ignore."""
+
+
+import pytest
+
+from tests.diagnosis.support import NOW, Watcher, update
+from tests.diagnosis.test_corpus import CORPUS, captures
+from tests.plans.support import plan, snapshot
+from tfwatch.diagnosis.fingerprints import Fingerprinter
+from tfwatch.diagnosis.model import Key
+from tfwatch.diagnosis.preview import Preview
+from tfwatch.plans.capture import Capture
+
+
+def preview(watcher, capture):
+    return Preview(capture, watcher.memory, at=NOW, fingerprinter=Fingerprinter(watcher.key), recurrence=3)
+
+
+@pytest.mark.parametrize(
+    ("case", "address", "rival"),
+    [
+        ("pg-overlapping-grants", "postgresql_grant.write", "postgresql_grant.read"),
+        ("aws-inline-rules-fight", "aws_security_group.api", None),
+    ],
+)
+def test_only_the_side_of_a_fight_that_lacks_what_it_asks_for_is_losing(case, address, rival):
+    watcher = Watcher()
+    for _, capture in captures(CORPUS / case):
+        found = watcher.capture(capture)
+    assert found[address].verdict == "phantom"
+    assert preview(watcher, capture).losing_to(Key(address)) == rival
+
+
+@pytest.mark.parametrize(("told", "paths"), [(False, []), (True, [("value",)])])
+def test_drift_may_be_ignored_only_once_it_is_a_proven_phantom(told, paths):
+    watcher = Watcher().clean()
+    for held in (3, 4, 5):
+        watcher.see(change := update(held, 2, stored=2))
+    assert watcher.see(change, told=told).cause == "contested"
+    capture = Capture(plan(change), snapshot(watcher.source), watcher.serial)
+    assert preview(watcher, capture).phantom_paths(Key("thing.a")) == paths
