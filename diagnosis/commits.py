@@ -25,11 +25,7 @@ def with_history(case: Case) -> Track:
     of_resource = context.evidence.history.get(Key(change.address, change.deposed), {})
     history = of_resource.get(case.value.path, ValueHistory())
     track = replace(track, history=history, unapplied=track.unapplied and not _outlived(history))
-    if (
-        track.onset is Onset.UNSEEN
-        and not (track.drifted or track.outlived)
-        and _awaits_an_apply(history)
-    ):
+    if track.onset is Onset.UNSEEN and not (track.drifted or track.outlived) and _awaits_an_apply(history):
         return replace(track, onset=Onset.EDIT, unapplied=True)
     return track
 

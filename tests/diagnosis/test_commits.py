@@ -78,7 +78,11 @@ def test_history_is_not_half_a_proof():
 
 @pytest.mark.parametrize(
     ("facts", "expected"),
-    [({}, "suspected"), ({"lacking": Lacking.SHALLOW_CLONE}, "suspected"), ({"later_own_edit": LATER}, "phantom")],
+    [
+        ({}, "suspected"),
+        ({"lacking": Lacking.SHALLOW_CLONE}, "suspected"),
+        ({"later_own_edit": LATER}, "phantom"),
+    ],
 )
 def test_an_apply_of_an_unknown_commit_proves_only_what_is_known_to_be_older(facts, expected):
     watcher = Watcher()

@@ -1,6 +1,5 @@
 """What a patch may ignore."""
 
-
 import pytest
 
 from tests.diagnosis.support import NOW, Watcher, update

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 from tfwatch.diagnosis.diagnose import Memory
 from tfwatch.findings.cascades import family_of
-from tfwatch.storage import findings
+from tfwatch.storage import findings, memories
 from tfwatch.storage.findings import Finding
-from tfwatch.storage.ledger import Ledger
 from tfwatch.storage.tables import WorkspaceRow
 from tfwatch.watch.lookup import ambiguous, find_resources, find_workspace
 from tfwatch.watch.watcher import Watcher
@@ -31,4 +30,4 @@ def find_target(watcher: Watcher, resource: str, workspace: str | None) -> Targe
         at_address = [each for each in still_open if each.address == found[0].address]
         asked = min(at_address, key=lambda each: each.deposed is not None)
         root = family_of(asked, still_open).root
-        return Target(row, asked, root, Memory(row.memory, Ledger(session, row.id).memories))
+        return Target(row, asked, root, Memory(row.memory, memories.recall(session, row.id)))

@@ -44,7 +44,7 @@ class Recorded(NamedTuple):
     repeated: bool = False  # The attempt was on record already, and nothing has changed.
 
 
-class Diagnosed(NamedTuple):
+class DiagnosedPlan(NamedTuple):
     capture: Capture
     report: Report
     partial: bool
@@ -110,7 +110,7 @@ def _vetted(outcome: Capture | Failure, *, expects_state: bool) -> Capture | Fai
     return outcome
 
 
-def _diagnose(watcher: Watcher, attempt: Attempt, capture: Capture, memory: Memory) -> Diagnosed:
+def _diagnose(watcher: Watcher, attempt: Attempt, capture: Capture, memory: Memory) -> DiagnosedPlan:
     partial = attempt.partial or not capture.plan.complete
     report = diagnose(
         capture,
@@ -123,11 +123,15 @@ def _diagnose(watcher: Watcher, attempt: Attempt, capture: Capture, memory: Memo
         partial=partial,
         show_values=watcher.settings.values == "unmarked",
     )
-    return Diagnosed(capture, report, partial)
+    return DiagnosedPlan(capture, report, partial)
 
 
 def _write(
-    watcher: Watcher, session: Session, workspace: WorkspaceRow, attempt: Attempt, result: Diagnosed | Failure
+    watcher: Watcher,
+    session: Session,
+    workspace: WorkspaceRow,
+    attempt: Attempt,
+    result: DiagnosedPlan | Failure,
 ) -> RunView:
     run = RunRow(
         workspace_id=workspace.id,
@@ -150,7 +154,7 @@ def _write(
     return run_view(Run(run, workspace.name, context))
 
 
-def _enter(session: Session, workspace: WorkspaceRow, run: RunRow, diagnosed: Diagnosed) -> None:
+def _enter(session: Session, workspace: WorkspaceRow, run: RunRow, diagnosed: DiagnosedPlan) -> None:
     capture, report, run.partial = diagnosed
     run.result = "changes" if capture.plan.has_changes else "clean"
     run.counts = capture.plan.counts() or None
