@@ -155,9 +155,7 @@ def _change(before: NotifiedFinding | None, after: NotifiedFinding, route: Route
 
 
 def _edited_outside(before: NotifiedFinding, after: NotifiedFinding) -> bool:
-    # An earlier release announced the first edit, and kept no count.
-    known = {before.item.id: int(before.item.verdict is Verdict.DRIFT)} | before.outside_edits
-    return any(count > known.get(key, 0) for key, count in after.outside_edits.items())
+    return any(count > before.outside_edits.get(key, 0) for key, count in after.outside_edits.items())
 
 
 def _joined_by_real_change(before: NotifiedFinding, after: NotifiedFinding) -> bool:

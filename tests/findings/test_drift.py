@@ -58,13 +58,13 @@ def test_drift_that_joins_a_phantom_is_news_to_those_who_ask_for_drift(recorder,
     assert news(recorder, "phantoms") == [("new", "thing.stamp")]
 
 
-def test_drift_that_was_stored_without_a_count_is_not_announced_again(recorder, plan_as):
+def test_drift_that_was_stored_without_a_count_is_drift_and_its_next_edit_is_news(recorder, plan_as):
     recorder.configure(notify=[HOOK])
     for _ in range(2):
         plan_as(PORTS, **DRIFT, drifted=False, outside_edits=0)
     assert recorder.findings()["thing.ports"].drifted
     plan_as(PORTS, **DRIFT, drifted=True, outside_edits=1)
-    assert news(recorder) == [("new", "thing.ports")]
+    assert news(recorder) == [("new", "thing.ports"), ("drift", "thing.ports")]
 
 
 @pytest.mark.parametrize("verdict", [Verdict.DRIFT, Verdict.SUSPECTED])
