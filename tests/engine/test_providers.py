@@ -13,7 +13,7 @@ import pytest
 
 from tests.engine.helpers import actions, contents, failure, plan, requires, serving
 from tests.support.stacks import CLEAN, Stack, write
-from tests.support.tools import TOOLS, tool
+from tests.support.tools import installed, tool
 from tfwatch.engine.failures import FailureKind
 from tfwatch.engine.providers.lockfile import write_overrides
 from tfwatch.plans.snapshot import LOCK_FILE
@@ -38,7 +38,7 @@ class Mirror:
 @pytest.fixture(scope="module")
 def network_mirror(tmp_path_factory):
     folder = tmp_path_factory.mktemp("mirror")
-    (program,) = (TOOLS / "providers/plugins" / NULL).glob("3.3.0/*/terraform-provider-*")
+    (program,) = (installed("providers") / "plugins" / NULL).glob("3.3.0/*/terraform-provider-*")
     archives = {"archives": {program.parent.name: {"url": "null.zip"}}}
     write(folder / NULL, {"index.json": '{"versions": {"3.3.0": {}}}', "3.3.0.json": json.dumps(archives)})
     with zipfile.ZipFile(folder / NULL / "null.zip", "w") as archive:
