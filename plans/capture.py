@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from tfwatch.plans.links import Checkout
 from tfwatch.plans.model import Plan
 from tfwatch.plans.snapshot import Snapshot
 
@@ -19,6 +20,7 @@ class Capture:
     serial: int | None = None
     commit: Commit | None = None
     warnings: tuple[str, ...] = ()  # Always includes the plan's own.
+    checkout: Checkout | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "warnings", tuple(dict.fromkeys((*self.plan.warnings, *self.warnings))))
