@@ -67,7 +67,7 @@ def describe(
         commit=history.edit if history else None,
         began_with_commit=began_with(root.case, root.reason) is not None,
         destroys=context.destroys,
-        untraced=context.tracer.exhausted(change),
+        untraced=judgement.verdict is not Verdict.PHANTOM and context.tracer.exhausted(change),
     )
 
 
