@@ -60,13 +60,15 @@ def ingest(
 ) -> None:
     """Record a plan that was made elsewhere."""
     from tfwatch.watch.requests import Submission
-    from tfwatch.watch.runs.plan_files import read_supplied
+    from tfwatch.watch.runs.evidence import history_reader
+    from tfwatch.watch.runs.plan_files import read_supplied, source_of
 
     kinds, labels = parse_fail_on(fail_on), parse_labels(label)
     here = Context.of(context)
     applied = here.applied(after_apply, commit)
     config, configured = _engine_settings(here, file, workspace)
     capture, plan_json = read_supplied(file, source, config, here.home, configured)
+    root, var_files = source_of(file, source), configured.var_files if configured else ()
     submission = Submission(
         workspace=workspace,
         capture=capture if serial is None else replace(capture, serial=serial),
@@ -76,6 +78,7 @@ def ingest(
         applied=applied,
         partial=partial or not capture.plan.complete,  # A saved plan shows it where its JSON may not.
         labels=labels,
+        read_history=history_reader(capture, root, here.home, var_files) if root else None,
     )
     answer = here.service.ingest(submission)
     if answer.repeated:
@@ -96,7 +99,7 @@ def _engine_settings(here: Context, file: Path, name: str) -> "tuple[Config, Wor
     from tfwatch.plans.saved import is_saved_plan
 
     if not is_saved_plan(file):
-        return Config(), None
+        return Config(), None if here.server else here.config.settings.workspace(name)
     if here.server:  # The config is the daemon's, and need not load on this machine.
         return Config(credentials=credentials_of_others(here.config_option or DEFAULT_CONFIG, name)), None
     if configured := here.config.settings.workspace(name):

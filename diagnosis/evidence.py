@@ -1,21 +1,25 @@
 """What the rules may need beyond one plan. A report asks for it, and the next diagnosis is given it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from tfwatch.diagnosis.model import Key
 from tfwatch.plans.history import ValueHistory
 from tfwatch.plans.model import Change
 from tfwatch.plans.values import ValuePath
 
+WantedHistory: TypeAlias = Mapping[Key, Sequence[ValuePath]]
+Histories: TypeAlias = Mapping[Key, Mapping[ValuePath, ValueHistory]]
+HistoryReader: TypeAlias = Callable[[WantedHistory], Histories | None]
+
 
 @dataclass(frozen=True)
 class Questions:
     """About values that are new, or whose inputs have changed. Most reports have none."""
 
-    history: Mapping[Key, Sequence[ValuePath]] = field(default_factory=dict)
+    history: WantedHistory = field(default_factory=dict)
     replan: Sequence[Key] = ()
 
 
@@ -28,5 +32,5 @@ class Replan(NamedTuple):
 class Evidence:
     """None is a question that nobody tried to answer, and it is asked again. An empty answer stands."""
 
-    history: Mapping[Key, Mapping[ValuePath, ValueHistory]] | None = None
+    history: Histories | None = None
     replans: Sequence[Replan] | None = None  # In the order in which they were made.

@@ -9,6 +9,7 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo, field_validator
 
 from tfwatch.config.durations import MAX_DURATION
+from tfwatch.diagnosis.evidence import HistoryReader
 from tfwatch.plans.capture import Capture
 
 MAX_REMOTES = 32
@@ -96,3 +97,4 @@ class Submission:
     applied: Applied = UNKNOWN_COMMIT
     partial: bool = False
     labels: Mapping[str, str] = field(default_factory=dict)
+    read_history: HistoryReader | None = None  # Only the sender has the repository.

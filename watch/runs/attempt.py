@@ -12,6 +12,7 @@ from tfwatch.config.workspaces import Workspace
 from tfwatch.engine.failures import Failure, FailureKind, RunFailed
 from tfwatch.engine.git.checkouts import Checkouts, Tree
 from tfwatch.plans.capture import Capture, Commit
+from tfwatch.watch.runs.evidence import EvidenceSources
 from tfwatch.watch.runs.lock import Lock
 from tfwatch.watch.watcher import Watcher, build_planner
 
@@ -38,6 +39,7 @@ class Attempt:
     after_apply: bool = False
     applied_commit: str | None = None
     partial: bool = False
+    sources: EvidenceSources = field(default_factory=EvidenceSources)
     # An attempt that arrives twice, with one digest and one time, is recorded once.
     digest: str = field(default_factory=lambda: uuid.uuid4().hex)
     detail: str = field(default="", repr=False)  # The rest of a failure, which is never stored.

@@ -10,6 +10,7 @@ from tfwatch.watch.queries.status import status
 from tfwatch.watch.requests import Submission
 from tfwatch.watch.runs.applied import applied_commit
 from tfwatch.watch.runs.attempt import Attempt, FromIngest
+from tfwatch.watch.runs.evidence import EvidenceSources
 from tfwatch.watch.runs.record import record
 from tfwatch.watch.views import Ingested
 from tfwatch.watch.watcher import Watcher
@@ -26,6 +27,7 @@ def ingest(watcher: Watcher, submission: Submission) -> Ingested:
         after_apply=submission.after_apply,
         applied_commit=_applied_commit(watcher, submission) if submission.after_apply else None,
         partial=submission.partial,
+        sources=EvidenceSources(history=submission.read_history),
         # Keyed, or it would confirm a guess at the one secret in an otherwise known plan.
         digest=watcher.fingerprinter(hashlib.sha256(submission.json).hexdigest()),
     )

@@ -1,5 +1,6 @@
 """Diagnose an attempt, and record it as a run. Scheduled runs, `scan` and `ingest` all come through here."""
 
+import functools
 import time
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -112,7 +113,8 @@ def _vetted(outcome: Capture | Failure, *, expects_state: bool) -> Capture | Fai
 
 def _diagnose(watcher: Watcher, attempt: Attempt, capture: Capture, memory: Memory) -> DiagnosedPlan:
     partial = attempt.partial or not capture.plan.complete
-    report = diagnose(
+    diagnosed = functools.partial(
+        diagnose,
         capture,
         memory,
         at=attempt.at,
@@ -123,6 +125,9 @@ def _diagnose(watcher: Watcher, attempt: Attempt, capture: Capture, memory: Memo
         partial=partial,
         show_values=watcher.settings.values == "unmarked",
     )
+    report = diagnosed()
+    if evidence := attempt.sources.answer(report.questions):
+        report = diagnosed(evidence=evidence)
     return DiagnosedPlan(capture, report, partial)
 
 
