@@ -3,7 +3,7 @@
 _QUICK = 100_000
 _FOR_EACH_VALUE = 20_000
 _AFTER_A_FAILURE = 1_000
-_RESERVE = 2_000_000
+_RESERVE = 500_000
 
 
 class ExhaustedError(Exception):

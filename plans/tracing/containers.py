@@ -1,6 +1,6 @@
 """Functions that rearrange lists, sets and maps. Each gives None if it cannot say, or if it would fail."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from tfwatch.plans.tracing import flows
@@ -10,12 +10,18 @@ from tfwatch.plans.tracing.unification import as_list, as_set, unified_members
 
 Rule = Callable[[list[Flow]], Flow | None]
 
-_MAX_FLATTENED = 100_000
-
 
 def items(flow: Flow) -> list[Flow] | None:
     """The members of a list, tuple or set."""
     return list((members(flow) or {}).values()) if flows.is_list(flow) else None
+
+
+def walk(roots: list[Flow]) -> Iterator[Flow]:
+    """Each of these in turn, followed by all that it holds if it is a list, however deep."""
+    waiting = roots[::-1]
+    while waiting:
+        yield (flow := waiting.pop())
+        waiting += reversed(items(flow) or [])
 
 
 def _ordered_items(flow: Flow) -> list[Flow] | None:
@@ -91,19 +97,8 @@ def _concat(arguments: list[Flow]) -> Flow | None:
 def _flatten(arguments: list[Flow]) -> Flow | None:
     if flows.worked_out(arguments[0]) and not flows.is_list(arguments[0]):
         return None
-    flat: list[Flow] = []
-    stack = [arguments[0]]
-    for _ in range(_MAX_FLATTENED):
-        if not stack:
-            return collection(flat)
-        flow = stack.pop()
-        if (inside := items(flow)) is not None:
-            stack += reversed(inside)
-        elif flows.worked_out(flow):
-            flat.append(flow)
-        else:
-            break
-    return flows.jumble(arguments)
+    flat = [flow for flow in walk(arguments) if not flows.is_list(flow)]
+    return collection(flat) if all(map(flows.worked_out, flat)) else flows.jumble(arguments)
 
 
 def _to_list(arguments: list[Flow]) -> Flow | None:

@@ -10,9 +10,9 @@ from tfwatch.plans.addresses import ModulePath
 from tfwatch.plans.expressions import Expression
 from tfwatch.plans.tracing import flows, functions, literals, loops, templates
 from tfwatch.plans.tracing.budget import QuickBudget, ValueBudget
-from tfwatch.plans.tracing.containers import items
+from tfwatch.plans.tracing.containers import items, walk
 from tfwatch.plans.tracing.conversion import Converter
-from tfwatch.plans.tracing.filters import Filters
+from tfwatch.plans.tracing.filters import FilterIndexes
 from tfwatch.plans.tracing.flows import (
     ABSENT,
     UNREAD,
@@ -48,7 +48,7 @@ class Evaluator(ABC):
         self.may_fail = False  # Whether anything since the innermost `attempt` began could be an error.
         self.converter = Converter(partial(self.evaluate, scope=Scope(())), self.affords)
         self.budget = budget
-        self.filters = Filters(self)
+        self.filters = FilterIndexes(self)
         self._splats: dict[tuple[int, ValuePath], tuple[Flow, functions.Result]] = {}
 
     @abstractmethod
@@ -198,7 +198,8 @@ class Evaluator(ABC):
 
     def _function(self, call: ast.Call, arguments: list[Flow]) -> Flow:
         costly = call.expands or functions.visits_members(call.name)
-        affordable = not costly or all(map(self.affords, arguments))
+        visited = walk(arguments) if call.name == "flatten" else arguments
+        affordable = not costly or all(map(self.affords, visited))
         last = items(arguments[-1]) if affordable and call.expands and arguments else arguments[-1:]
         if not affordable or last is None:
             self.may_fail = True

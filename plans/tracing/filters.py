@@ -30,7 +30,7 @@ class _Index:
     undecided: list[Step] = field(default_factory=list)
 
 
-class Filters:
+class FilterIndexes:
     def __init__(self, evaluator: "Evaluator") -> None:
         self._evaluator = evaluator
         self._indexes: dict[tuple[int, int, Container | None], _Index] = {}
