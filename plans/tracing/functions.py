@@ -2,10 +2,11 @@
 
 import operator
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from tfwatch.plans.tracing import conditions, containers, flows, folding
+from tfwatch.plans.tracing import conditions, containers, flows, folding, literals
 from tfwatch.plans.tracing.flows import PLAN_TIME, UNDECIDED, Flow, blend, maybe, members
 
 __all__ = ["PLAN_TIME", "RULES", "UNKNOWN_UNTIL_APPLY", "VOLATILE", "call", "visits_members"]
@@ -97,20 +98,22 @@ def _rule_is_certain(name: str, arguments: list[Flow], result: Flow) -> bool:
     """A rule checks what it can see, but not whether members can be given one type."""
     match name:
         case "coalesce":
-            return all(map(_is_primitive, arguments))
+            return _of_one_type(arguments)
         case "tolist" | "toset" | "tomap":
             found = members(arguments[0])
-            return found is not None and all(map(_is_primitive, found.values()))
+            return found is not None and _of_one_type(found.values())
         case "lookup" if flows.may_be_map(arguments[0]) and arguments[-1].value is not None:
             return False
     return result.rest is None and all(flows.worked_out(each) or each.planned for each in arguments)
 
 
-def _is_primitive(flow: Flow) -> bool:
-    return flow.scalar or flows.never_known(flow)
+def _of_one_type(primitives: Iterable[Flow]) -> bool:
+    """A null has a type too, which is not known here."""
+    types = {type(flow.value) for flow in primitives}
+    return len(types) <= 1 and types <= {str, int, bool}
 
 
 def _waits_for_the_apply(name: str, arguments: list[Flow], result: Flow) -> bool:
     """A function is not called on an unknown value, though a null or a wrong type is still refused."""
-    acceptable = all(_is_primitive(argument) and argument.value is not None for argument in arguments)
+    acceptable = all(map(literals.is_text, arguments))
     return acceptable and name not in _TAKE_LISTS and flows.never_known(result)

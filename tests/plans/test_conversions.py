@@ -68,6 +68,7 @@ def test_a_value_is_converted_to_its_variables_type(kind, given, condition, expe
         ('length(regexall("a*", "baaa")) == 3', None),
         ('path.cwd == "."', None),
         ('can(tolist("a"))', None),
+        ("can(coalesce(false, 1))", None),
         ("can(one([1, 2]))", None),
         ("can([1, local.map.other][0])", None),
         ("can(var.zones[0])", False),
