@@ -1,9 +1,10 @@
 """Limits on the work of tracing, in steps: one for each expression evaluated and each member visited."""
 
-_QUICK = 100_000
+_QUICK = 50_000
 _FOR_EACH_VALUE = 20_000
 _AFTER_A_FAILURE = 1_000
-_RESERVE = 500_000
+_RESERVE = 80_000
+_RESERVE_FOR_EACH_RESOURCE = 100  # Large collections come with large plans.
 
 
 class ExhaustedError(Exception):
@@ -27,9 +28,9 @@ class QuickBudget:
 class ValueBudget:
     """For a second look. Each value has steps that no other can use up, and then draws on a reserve."""
 
-    def __init__(self) -> None:
+    def __init__(self, resources: int = 0) -> None:
         self._allowance = self._left = _FOR_EACH_VALUE
-        self._reserve = _RESERVE
+        self._reserve = _RESERVE + resources * _RESERVE_FOR_EACH_RESOURCE
 
     def renew(self) -> None:
         self._left = self._allowance

@@ -22,7 +22,7 @@ class Tracer:
 
     def __init__(self, snapshot: Snapshot | None, plan: Plan) -> None:
         self.source = Source(snapshot, tofu_files=plan.tofu_files)
-        self._quick_budget, self._value_budget = QuickBudget(), ValueBudget()
+        self._quick_budget, self._value_budget = QuickBudget(), ValueBudget(len(plan.resources))
         self._resolver = Resolver(self.source, plan, self._quick_budget)
         self._thorough = Resolver(self.source, plan, self._value_budget)
         self._exhausted: set[str] = set()

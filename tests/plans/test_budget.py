@@ -45,6 +45,7 @@ def test_work_that_nothing_changing_reaches_never_exhausts_the_budget(expression
 
 def test_a_source_that_would_never_end_exhausts_only_its_own_values(monkeypatch):
     monkeypatch.setattr(budget, "_RESERVE", 10_000)
+    monkeypatch.setattr(budget, "_RESERVE_FOR_EACH_RESOURCE", 0)
     monkeypatch.setattr(budget, "_AFTER_A_FAILURE", 100)
     endless = "[for a in var.users : [for b in var.users : [for c in var.users : local.tags]]]"
     assert traced(endless) == {True}
@@ -52,7 +53,8 @@ def test_a_source_that_would_never_end_exhausts_only_its_own_values(monkeypatch)
 
 @pytest.mark.parametrize("condition", ["user == each.key", "each.key == user", "contains([user], each.key)"])
 def test_picking_members_by_a_string_does_not_visit_them_all_each_time(condition, monkeypatch):
-    monkeypatch.setattr(budget, "_RESERVE", 0)
+    monkeypatch.setattr(budget, "_RESERVE", 10_000)
+    monkeypatch.setattr(budget, "_RESERVE_FOR_EACH_RESOURCE", 0)
     monkeypatch.setattr(budget, "_FOR_EACH_VALUE", 100)
     assert traced(f"[for user in var.users : local.tags if {condition}]") == {False}
 
