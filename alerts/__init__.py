@@ -1,1 +1,1 @@
-"""What to announce, and how each receiver wants to hear it."""
+"""What to announce, and how each receiver takes it."""

@@ -9,7 +9,7 @@ from tfwatch.diagnosis.model import REAL, Verdict
 from tfwatch.findings.severity import Judged
 
 
-class JudgedValue(Protocol):
+class ValueVerdict(Protocol):
     @property
     def path(self) -> Sequence[str | int]: ...
 
@@ -24,7 +24,7 @@ class JudgedByValue(Judged, Protocol):
     def drifted(self) -> bool: ...
 
     @property
-    def real_changes(self) -> Sequence[JudgedValue]: ...
+    def real_changes(self) -> Sequence[ValueVerdict]: ...
 
 
 class RealChange(Struct, frozen=True):
@@ -34,7 +34,7 @@ class RealChange(Struct, frozen=True):
     verdict: Verdict
 
 
-def riding(finding: JudgedByValue) -> Sequence[JudgedValue]:
+def riding(finding: JudgedByValue) -> Sequence[ValueVerdict]:
     """The real values of a finding that is not real itself."""
     return () if finding.verdict in REAL else finding.real_changes
 

@@ -55,9 +55,9 @@ def test_a_fault_of_many_workspaces_makes_one_message(server):
 
 
 def test_absence_hides_only_the_alerts_that_depend_on_scrapes(server):
-    heard = "TfwatchAbsent", "TfwatchFinding prod pushed", "DiskFull"
-    fire(server, "TfwatchPhantom prod a.b", "TfwatchWorkspaceOverdue prod", *heard)
-    eventually(lambda: messages(server) == {frozenset([alert]) for alert in heard})
+    sent = "TfwatchAbsent", "TfwatchFinding prod pushed", "DiskFull"
+    fire(server, "TfwatchPhantom prod a.b", "TfwatchWorkspaceOverdue prod", *sent)
+    eventually(lambda: messages(server) == {frozenset([alert]) for alert in sent})
 
 
 @pytest.mark.parametrize(
