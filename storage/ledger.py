@@ -22,10 +22,6 @@ class Ledger:
         self._findings = {Key(row.address, row.deposed): row for row in session.exec(findings)}
         self._spans = {row.finding_id: row for row in session.exec(spans)}
 
-    @property
-    def memories(self) -> dict[Key, str]:
-        return {key: row.memory for key, row in self._findings.items() if row.memory is not None}
-
     def enter(self, run: RunRow, outcomes: Mapping[Key, Outcome]) -> None:
         muting = self._silences(run.workspace_id)
         unseen = dict(self._findings)
