@@ -17,12 +17,13 @@ from tfwatch.engine.git.command import MAX_SUBJECT_LENGTH, GitCommand
 from tfwatch.engine.git.local import repository_root
 from tfwatch.plans.history import Edit
 from tfwatch.plans.links import Checkout, Site
+from tfwatch.plans.snapshot import LOCK_FILE
 
 MAX_AUTHOR_LENGTH = 100
 TIMEOUT = timedelta(minutes=1)
 
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}  # A partial clone would fetch.
-_SOURCE_FILES = ("*.tf*", "*.tofu*")
+_SOURCE_FILES = ("*.tf*", "*.tofu*", LOCK_FILE)
 _FILE_MODES = ("100644", "100755")
 _LINK_MODE = "120000"
 _LOGIN = re.compile(r"(?<=://)\S*@")
@@ -117,7 +118,7 @@ class GitHistory:
         return dict(zip(fields[2::3], fields[1::3], strict=True))
 
     def texts(self, blobs: Collection[str]) -> dict[str, str]:
-        """By id. Those that the clone lacks are left out."""
+        """By id. It fails if the clone lacks any."""
         if not blobs:
             return {}
         with tempfile.TemporaryFile() as ids:
@@ -127,10 +128,10 @@ class GitHistory:
         texts, position = {}, 0
         while (end := printed.find(b"\n", position)) > 0:
             blob, *_, size = printed[position:end].decode().split()
-            position = end + 1
-            if size.isdigit():
-                texts[blob] = printed[position : position + int(size)].decode(errors="replace")
-                position += int(size) + 1
+            if not size.isdigit():
+                raise _failure("cat-file", f"{blob} is missing")
+            texts[blob] = printed[end + 1 : end + 1 + int(size)].decode(errors="replace")
+            position = end + int(size) + 2
         return texts
 
     def _entry(self, header: str, author: str, subject: str) -> LogEntry:
@@ -150,11 +151,13 @@ class GitHistory:
     def _read(self, *args: str, stdin: IO[bytes] | None = None) -> bytes:
         done = self.git.run(self.top, *args, stdin=stdin)
         if done.code:
-            failure = Failure(
-                FailureKind.SOURCE, f"git {args[0]} failed", "Run `git fsck` in the repository."
-            )
-            raise RunFailed(failure, done.stderr)
+            raise _failure(args[0], done.stderr)
         return done.stdout
+
+
+def _failure(command: str, detail: str) -> RunFailed:
+    advice = "Run `git fsck` in the repository."
+    return RunFailed(Failure(FailureKind.SOURCE, f"git {command} failed", advice), detail)
 
 
 def _blob(mode: str, blob_id: str) -> Blob | None:

@@ -50,9 +50,19 @@ def digest(asked: Asked) -> str:
 
 
 def inputs(asked: Asked) -> frozenset[Input]:
-    if isinstance(asked, dict | list):
-        return frozenset().union(*map(inputs, asked.values() if isinstance(asked, dict) else asked))
-    return asked.inputs if isinstance(asked, Opaque) else frozenset()
+    return frozenset().union(*(opaque.inputs for opaque in _opaque_parts(asked)))
+
+
+def folds(asked: Asked) -> bool:
+    return not any(_opaque_parts(asked))
+
+
+def _opaque_parts(asked: Asked) -> Iterator[Opaque]:
+    if isinstance(asked, Opaque):
+        yield asked
+    elif isinstance(asked, dict | list):
+        for part in asked.values() if isinstance(asked, dict) else asked:
+            yield from _opaque_parts(part)
 
 
 def narrow(asked: Asked, path: ValuePath) -> Asked:
@@ -76,16 +86,6 @@ def paths(asked: Asked, prefix: ValuePath = ()) -> Iterator[ValuePath]:
             yield from paths(part, (*prefix, key))
     else:
         yield prefix
-
-
-def is_same(one: Asked, other: Asked) -> bool:
-    """Whether two values fold, and are equal once converted."""
-    match one, other:
-        case dict(entries), dict(others):
-            return entries.keys() == others.keys() and all(is_same(v, others[k]) for k, v in entries.items())
-        case list(items), list(members):
-            return len(items) == len(members) and all(map(is_same, items, members))
-    return not isinstance(one, Opaque | dict | list) and _text(one) == _text(other)
 
 
 def gives(asked: Asked, held: Value) -> bool | None:

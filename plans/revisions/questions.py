@@ -57,9 +57,16 @@ class Questions(Tracer):
         return self._answer(change, every)
 
     def variable(self, name: str) -> Asked:
+        """Of the root module, converted to its declared type."""
         resolver = self._resolver
         flow = resolver.settle(lambda: resolver.reference("var", [flows.Flow(name)], Scope(()))[0])
         return resolver.asked(flow)
+
+    def written_variable(self, name: str) -> Asked:
+        resolver = self._resolver
+        declared = resolver.block((), "variable", name)
+        written = resolver.revision.variables.get(name) or (declared and declared.attributes.get("default"))
+        return resolver.asked(resolver.evaluate(written.expression, Scope(()))) if written else None
 
     def _answer(self, change: Change, ask: Callable[[_Found], Asked]) -> Answer:
         resolver = self._resolver

@@ -126,12 +126,15 @@ class RevisionResolver(Resolver):
                 # Of a template's variables, only those that it uses count.
                 rendered = self.asked(operands[-1]) if len(operands) > 1 else None
                 return named(name, self._file(operands[0], scope.module), rendered)
-            case ast.Call(name) if name in _READS_THE_MACHINE:
+            case ast.Call(name, arguments) if name in _READS_THE_MACHINE:
+                _, operands = self._with_operands(lambda: [self.evaluate(each, scope) for each in arguments])
                 return named(name, *map(self.asked, operands), reads=OUTSIDE)
+            case ast.Call("-", (ast.Literal(int(number) | float(number)),)):
+                return Flow(-number)
             case ast.Literal() | ast.Tuple() | ast.Object() if not flow.rest:
                 return flow
-            case ast.Name() | ast.Traversal() if flow.parts is not None:
-                return flow  # Its parts were named where it was made.
+            case ast.Name() | ast.Traversal():
+                return flow  # It was named where it was made.
             case ast.Call(name) if name not in _HANDS_ON:
                 flow = Flow() if isinstance(flow, Named) and flow in operands else flow
             case ast.Splat() if isinstance(flow, Named):
@@ -157,9 +160,15 @@ class RevisionResolver(Resolver):
 
         return name(flow, [])
 
+    def _turn(self, loop: ast.Loop, scope: Scope, key: Flow, value: Flow) -> tuple[Flow, Flow, Flow] | None:
+        if key is value and key.value is UNDECIDED and not isinstance(key, Named):
+            # One turn stands for all. Which collection it is of is part of the loop's own name.
+            key, value = (named(role, len(scope.names)) for role in ("key", "value"))
+        return super()._turn(loop, scope, key, value)
+
     def _index(self, flow: Flow, key: Flow) -> Flow:
         if isinstance(flow, Named) or flows.as_key(key) is None:
-            return named("index", self.asked(self._name_all(flow, "member", [])), self.asked(key))
+            return named("index", self.asked(flow), self.asked(key))
         return super()._index(flow, key)
 
     def reference(self, name: str, keys: list[Flow], scope: Scope) -> tuple[Flow, int]:
@@ -263,6 +272,4 @@ def _label(expression: Expression) -> Asked:
             return ["*", *path]
         case ast.Loop(groups=groups):
             return ["for", groups]
-        case ast.Name() | ast.Traversal():
-            return "member"  # Of a collection that does not fold. The loop around it says which.
     return type(expression).__name__

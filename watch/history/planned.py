@@ -10,7 +10,7 @@ from typing import NamedTuple
 from tfwatch.engine.git.local import repository_root
 from tfwatch.engine.modules import is_moving
 from tfwatch.plans.model import Change, Plan
-from tfwatch.plans.revisions.asked import OUTSIDE, UNREADABLE, Input, inputs, is_same
+from tfwatch.plans.revisions.asked import OUTSIDE, UNREADABLE, Input, digest, folds, gives, inputs
 from tfwatch.plans.revisions.declarations import Parser
 from tfwatch.plans.revisions.moves import Moves
 from tfwatch.plans.revisions.questions import Answer, Questions
@@ -83,11 +83,16 @@ class Planned:
         values = plan.variables or {}
         from_files = self._questions(self._given)
         from_plan = self._questions(replace(self._given, variables={n: Flow(v) for n, v in values.items()}))
-        for kind, *labels in self.revision.declared[""].module.blocks:
-            if kind == "variable" and labels:
-                name = labels[0]
-                if name not in values or not is_same(from_files.variable(name), from_plan.variable(name)):
-                    yield name
+
+        def is_explained(name: str) -> bool:
+            converted = from_files.variable(name)
+            if folds(converted):
+                return digest(converted) == digest(from_plan.variable(name))
+            written = from_files.written_variable(name)  # The conversion is more than the tracer does.
+            return written is not None and gives(written, values[name]) is True
+
+        declared = (names[-1] for names in self.revision.declared[""].module.blocks if names[0] == "variable")
+        return (name for name in declared if name not in values or not is_explained(name))
 
 
 def _fetched(snapshot: Snapshot, store: Store, root: str, parser: Parser) -> Iterator[tuple[str, Fetched]]:

@@ -41,29 +41,30 @@ class Walker:
 
     def walk(self) -> Walk:
         """It holds only if nothing was added to the store's needs, in making it or in using it."""
-        entries = self._read()
-        end = Lacking.WALK_LIMIT
+        needs = self._store.needs
+        entries, end = (
+            self._git.log(needs.directories, needs.files, MAX_COMMITS, MAX_DEPTH),
+            Lacking.WALK_LIMIT,
+        )
         if entries and self._git.shallow and entries[-1].parent is None:
             entries, end = entries[:-1], Lacking.SHALLOW_CLONE  # It only seems to add every file.
-        for index, entry in enumerate(entries):
-            if any(blob not in self._store.texts for blob in self._wanted(entry.before)):
-                entries, end = entries[:index], Lacking.SHALLOW_CLONE  # A partial clone.
-                break
+        while lacking := self._read_texts(entries):
+            entries, end = entries[: len(entries) // 4], lacking
         return Walk(list(self._stages(entries)), end)
 
-    def _read(self) -> list[LogEntry]:
-        needs, texts = self._store.needs, self._store.texts
-        entries = self._git.log(needs.directories, needs.files, MAX_COMMITS, MAX_DEPTH)
-        while True:
-            versions = (self._store.tip, *(entry.before for entry in entries))
-            try:
-                texts |= self._git.texts({b for each in versions for b in self._wanted(each)} - texts.keys())
-            except RunFailed as failed:
-                if not entries or failed.failure.kind is FailureKind.TIMEOUT:
-                    raise
-                entries = entries[: len(entries) // 8]  # It was more than a program may print.
-            else:
-                return entries
+    def _read_texts(self, entries: list[LogEntry]) -> Lacking | None:
+        """Says why not, if there are too many commits to read: a partial clone lacks the older files."""
+        texts = self._store.texts
+        versions = (self._store.tip, *(entry.before for entry in entries))
+        try:
+            texts |= self._git.texts(
+                {blob for each in versions for blob in self._wanted(each)} - texts.keys()
+            )
+        except RunFailed as failed:
+            if not entries or failed.failure.kind is FailureKind.TIMEOUT:
+                raise
+            return Lacking.SHALLOW_CLONE if failed.failure.kind is FailureKind.SOURCE else Lacking.WALK_LIMIT
+        return None
 
     def _wanted(self, blobs: Mapping[str, Blob | None]) -> Iterator[str]:
         needs = self._store.needs
