@@ -1,8 +1,8 @@
 """What git history adds to a first scan with 100 findings, in a monorepo with a long past.
 
 One commit in ten edits the watched root module. It changes one of the 400 resources of a single file, or
-one entry of a map that all 100 findings read. Their own values date from the first commit, so every
-revision that the limits allow is read.
+one entry of a map that all 100 findings read. Most of their own values date from the first commit,
+so every revision that the limits allow is read.
 """
 
 import os
@@ -24,7 +24,8 @@ EDITED = 10  # Findings whose value a recent commit changes.
 
 def resources(sizes):
     return "".join(
-        f'resource "thing" "r{n}" {{\n  name  = "r{n}"\n  size  = {size}\n  image = local.images["r{n % FINDINGS}"]\n'
+        f'resource "thing" "r{n}" {{\n  name  = "r{n}"\n  size  = {size}\n'
+        f'  image = local.images["r{n % FINDINGS}"]\n'
         f'  tags  = merge(local.tags, {{ Name = "r{n}" }})\n}}\n\n'
         for n, size in enumerate(sizes)
     )

@@ -121,7 +121,7 @@ class GitHistory:
         """By id. It fails if the clone lacks any."""
         if not blobs:
             return {}
-        with tempfile.TemporaryFile() as ids:
+        with tempfile.TemporaryFile(dir=self.git.home.folder("scratch")) as ids:
             ids.write("".join(f"{blob}\n" for blob in blobs).encode())
             ids.seek(0)
             printed = self._read("cat-file", "--batch", stdin=ids)

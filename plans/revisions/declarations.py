@@ -1,13 +1,15 @@
 """Parse many revisions of the same files. A block that several of them share is parsed once."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from tfwatch.plans import expressions as ast
 from tfwatch.plans.addresses import without_keys
 from tfwatch.plans.blocks import Attribute, Block, encode, parse_file
+from tfwatch.plans.expressions import Expression
 from tfwatch.plans.snapshot import Snapshot, plain
 from tfwatch.plans.source import Module, Source
 
@@ -42,6 +44,7 @@ class Declarations:
     moves: list[tuple[str, str]] = field(default_factory=list)
     imports: set[str] = field(default_factory=set)  # Addresses of blocks.
     unparsed: set[str] = field(default_factory=set)  # Names of files.
+    _entries: dict[str, Mapping[str, Expression]] = field(default_factory=dict)
 
     @cached_property
     def calls(self) -> Mapping[str, str]:
@@ -51,6 +54,25 @@ class Declarations:
             for names, block in self.module.blocks.items()
             if names[0] == "module" and len(names) == 2 and "source" in block.attributes
         }
+
+    def entries(self, local: str) -> Mapping[str, Expression]:
+        """Those of a local that is written as a map with plain keys."""
+        if local not in self._entries:
+            attribute = self.module.locals.get(local)
+            written = ast.bare(attribute.expression) if attribute else None
+            entries = written.entries if isinstance(written, ast.Object) else ()
+            plain_keys = {str(key.value): value for key, value in entries if isinstance(key, ast.Literal)}
+            self._entries[local] = plain_keys if len(plain_keys) == len(entries) else {}
+        return self._entries[local]
+
+    def differences(self, other: "Declarations") -> Iterator[tuple[str, ...]]:
+        """The names of the blocks, locals and entries of locals that are written differently there."""
+        for names in {names for names, _ in self.texts.items() ^ other.texts.items()}:
+            yield names
+            if names[0] == "local":
+                mine, theirs = self.entries(names[-1]), other.entries(names[-1])
+                # As text, since Python takes 1 and true to be equal.
+                yield from ((*names, key) for key in mine if repr(mine[key]) != repr(theirs.get(key)))
 
     def add(self, written: Written) -> None:
         block = written.block
@@ -91,7 +113,8 @@ class Parser:
             found = self._directories[key] = Declarations(Module("."))
             for name in _Directory(Snapshot(dict(files), {}), tofu_files=self._tofu_files).loaded():
                 for piece in self._pieces(plain(files[name]), is_json=name.endswith(".json")):
-                    found.unparsed |= set() if piece.intact else {name}
+                    if not piece.intact:
+                        found.unparsed.add(name)
                     for written in piece.blocks:
                         found.add(written)
         return self._directories[key]

@@ -23,6 +23,8 @@ class Instance(NamedTuple):
 
     def of(self, change: Change) -> Change:
         """The same change, at this address."""
+        if self == Instance.planned(change):
+            return change
         module = _prefix(self.module).removesuffix(".")
         return replace(
             change,

@@ -1,6 +1,6 @@
 """Ask one revision about a resource instance."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from typing import NamedTuple
 
 from tfwatch.plans.addresses import ModulePath, module_key, module_path
@@ -43,8 +43,8 @@ class Questions(Tracer):
         """The empty path stands for the resource as a whole."""
         return self._answer(change, lambda found: self._part(found, path) if path else self._whole(found))
 
-    def arguments(self, change: Change) -> Answer:
-        """Every argument by name, but for those whose changes are ignored."""
+    def arguments(self, change: Change, names: Container[str]) -> Answer:
+        """Those of these that it sets, by name. One whose changes are ignored asks for nothing definite."""
 
         def every(found: _Found) -> Asked:
             if found.resource is None:
@@ -52,6 +52,7 @@ class Questions(Tracer):
             return {
                 name: Opaque() if _is_ignored(found.resource, (name,)) else self._asked(found, expression)
                 for name, expression in found.resource.arguments.items()
+                if name in names
             }
 
         return self._answer(change, every)

@@ -15,9 +15,10 @@ from tfwatch.plans.source import Module, Source
 
 # A thing that an answer may rest on: a module's key and the names of a block or local in it, or one of these.
 Part: TypeAlias = tuple[str, ...]
-FILE, VARIABLE = "/file", "/variable"
+DIRECTORY, FILE, VARIABLE = "/directory", "/file", "/variable"
 LAYOUT: Part = ("/layout",)
 
+_NOTHING = Declarations(Module("."))
 _DEFAULT_VAR_FILES = ("terraform.tfvars", "terraform.tfvars.json")
 _AUTO_VAR_FILES = (".auto.tfvars", ".auto.tfvars.json")
 
@@ -85,17 +86,16 @@ class Revision(Source):
         return {(key, name) for key, declared in self.declared.items() for name in declared.unparsed}
 
     def differences(self, other: "Revision") -> set[Part]:
-        """The blocks, locals and variables that are written differently there."""
+        """What an answer of this revision may rest on, and is written differently there."""
         if self.layout != other.layout:
             return {LAYOUT}
         found: set[Part] = {(VARIABLE, name) for name, _ in self._variable_texts ^ other._variable_texts}
         for key in self.declared.keys() | other.declared.keys():
-            mine, theirs = self.declared.get(key), other.declared.get(key)
+            if self.snapshot.modules.get(key) != other.snapshot.modules.get(key):
+                found.add((DIRECTORY, key))
+            mine, theirs = self.declared.get(key, _NOTHING), other.declared.get(key, _NOTHING)
             if mine is not theirs:
-                changed = (mine.texts if mine else {}).items() ^ (theirs.texts if theirs else {}).items()
-                found |= {(key, *names) for names, _ in changed}
-            if mine and theirs and self.snapshot.modules[key] != other.snapshot.modules[key]:
-                found.add(LAYOUT)
+                found |= {(key, *names) for names in mine.differences(theirs)}
         return found
 
     @cached_property

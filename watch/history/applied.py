@@ -4,11 +4,12 @@ One has if the state holds a value that it asked for, and that no older revision
 revert shows nothing, and neither does writing out what the provider would have chosen anyway.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from tfwatch.plans.model import Change, Plan
 from tfwatch.plans.revisions.asked import Asked, digest, gives, narrow, paths
+from tfwatch.plans.revisions.questions import Answer, Questions
 from tfwatch.plans.tracing.budget import ExhaustedError
 from tfwatch.plans.values import Value, ValuePath, at
 from tfwatch.watch.history.timeline import Period, Timeline
@@ -60,17 +61,25 @@ class Applied:
         stored, stages = self.stored(change), self._timeline.walk.stages
         if not isinstance(stored, dict):
             return
-        periods = self._timeline.periods(lambda questions: questions.arguments(change))
-        oldest_first = [period for period in periods if period.answer.exists][::-1]
+        lifetime = self._existing(lambda questions: questions.arguments(change, ()))
         # Of a downloaded module only today's code is known, so another version may have asked for anything.
-        if len({digest(period.answer.versions) for period in oldest_first}) != 1:
+        if len({digest(period.answer.versions) for period in lifetime}) != 1:
             return
-        if stages[oldest_first[0].age].edit and not change.imported:
-            yield oldest_first[0].age  # The commit that added it.
-        for path in {path for period in oldest_first[1:] for path in paths(period.answer.asked)}:
-            first = _first_to_give(oldest_first, path, stored)
+        if stages[lifetime[0].age].edit and not change.imported:
+            yield lifetime[0].age  # The commit that added it.
+        then, now = (self._timeline.at(age).arguments(change, stored).asked for age in (lifetime[0].age, 0))
+        edited = [name for name in stored if digest(narrow(then, (name,))) != digest(narrow(now, (name,)))]
+        if not edited:
+            return
+        periods = self._existing(lambda questions: questions.arguments(change, edited))
+        for path in {path for period in periods[1:] for path in paths(period.answer.asked)}:
+            first = _first_to_give(periods, path, stored)
             if first and stages[first.age].edit:
                 yield first.age
+
+    def _existing(self, ask: Callable[[Questions], Answer]) -> list[Period]:
+        """Oldest first."""
+        return [period for period in self._timeline.periods(ask) if period.answer.exists][::-1]
 
 
 def _first_to_give(oldest_first: list[Period], path: ValuePath, stored: Value) -> Period | None:

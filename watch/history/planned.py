@@ -14,10 +14,10 @@ from tfwatch.plans.revisions.asked import OUTSIDE, UNREADABLE, Input, digest, fo
 from tfwatch.plans.revisions.declarations import Parser
 from tfwatch.plans.revisions.moves import Moves
 from tfwatch.plans.revisions.questions import Answer, Questions
-from tfwatch.plans.revisions.resolver import Given, named
+from tfwatch.plans.revisions.resolver import Budget, Given, named
 from tfwatch.plans.revisions.revision import Fetched, Layout, Revision
 from tfwatch.plans.snapshot import DOWNLOADS, Snapshot, is_module_file, join
-from tfwatch.plans.tracing.budget import ExhaustedError, ValueBudget
+from tfwatch.plans.tracing.budget import ExhaustedError
 from tfwatch.plans.tracing.flows import Flow
 from tfwatch.plans.tracing.instances import Instances
 from tfwatch.plans.values import ValuePath
@@ -50,7 +50,7 @@ class Planned:
             dict(_fetched(snapshot, store, root, parser)),
             parser,
         )
-        self._given = Given(plan, Instances(plan), ValueBudget(), _is_fixed)
+        self._given = Given(plan, Instances(plan), Budget(), _is_fixed)
         self._outside = list(self._outside_variables(plan))
 
     def given(self, *, outside_values: bool) -> Given:
@@ -60,7 +60,7 @@ class Planned:
             name: Flow(values[name]) if name in values else named("var", name, reads=OUTSIDE)
             for name in self._outside
         }
-        return replace(self._given, variables=variables, budget=ValueBudget())
+        return replace(self._given, variables=variables, budget=Budget())
 
     def subjects(self, values: Iterable[tuple[Change, ValuePath]]) -> Iterator[Subject]:
         filled, left_open = self.given(outside_values=True), self.given(outside_values=False)

@@ -52,7 +52,7 @@ def read_history(
         snapshot = capture.snapshot or read_directory(directory)
         planned = Planned(capture.plan, snapshot, store, git.checkout.path, var_files)
         histories = _read(git, store, planned, values, stop)
-    except (RunFailed, OSError, ExhaustedError) as error:
+    except (RunFailed, OSError, ExhaustedError, RecursionError) as error:
         log.warning("Cannot read the git history of %s: %s", directory, error)
         return {}
     found: dict[Key, dict[ValuePath, ValueHistory]] = {}

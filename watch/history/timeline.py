@@ -18,14 +18,18 @@ class Timeline:
         self.walk, self.given = walk, given
         self._questions: dict[int, Questions] = {}
 
+    def at(self, age: int) -> Questions:
+        if age not in self._questions:
+            stage = self.walk.stages[age]
+            self._questions[age] = Questions(stage.revision, stage.moves, self.given)
+        return self._questions[age]
+
     def periods(self, ask: Callable[[Questions], Answer]) -> Iterator[Period]:
         """Newest first. Neighbours may have equal answers."""
         stages, answer = self.walk.stages, None
         for age, stage in enumerate(stages):
             if answer is None:
-                if age not in self._questions:
-                    self._questions[age] = Questions(stage.revision, stage.moves, self.given)
-                answer = ask(self._questions[age])
+                answer = ask(self.at(age))
             if age == len(stages) - 1 or not answer.reads.isdisjoint(stage.changed):
                 yield Period(answer, age)
                 answer = None

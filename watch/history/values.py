@@ -49,16 +49,17 @@ class Historian:
         lacking = self._lacking(subject, onset)
         if onset.age is None:
             return ValueHistory(lacking=lacking)
+        edit = stages[onset.age].edit
         own = self._applied.own(change, onset.age)
         then = stages[onset.age].revision.providers.get(change.provider_name)
         now = self._planned.revision.providers.get(change.provider_name)
         return ValueHistory(
-            edit=stages[onset.age].edit,
+            edit=edit,
             since_added=onset.added and bool(subject.path),
             lacking=lacking,
             later_own_edit=None if own is None else stages[own].edit,
             later_other_edits=self._applied.others(change, onset.age),
-            provider_then=then if now and then != now else None,
+            provider_then=then if edit and now and then != now else None,
         )
 
     def _onset(self, subject: Subject, planned: Answer) -> Onset:
@@ -73,9 +74,10 @@ class Historian:
                 doubtful = added and self._walk.stages[age].skips
                 return Onset(age, added, lacking or (Lacking.UNREAD_SOURCE if doubtful else None))
             age = older
-        # What is to be deleted, and was never in the source, got into the state some other way.
-        began_here = not self._walk.stages[-1].revision.declared[""].texts
-        return Onset(None, lacking=lacking or (Lacking.OUTSIDE_INPUT if began_here else self._walk.end))
+        if not self._walk.stages[-1].revision.declared[""].texts:
+            # The root module's whole past is known, and never had it. It got into the state some other way.
+            return Onset(None, lacking=lacking or Lacking.OUTSIDE_INPUT)
+        return Onset(age, lacking=lacking or self._walk.end)
 
     def _lacking(self, subject: Subject, onset: Onset) -> Lacking | None:
         change, path = subject.change, subject.path

@@ -86,6 +86,20 @@ def test_each_key_and_nested_argument_has_its_own_history(repo):
     assert [subject(repo.ask(path=path)) for path in paths] == ["A", "B", "B", "Port"]
 
 
+@pytest.mark.parametrize(
+    "before", ["{ a = 2 }", "{ b = 1 }", "{ a = true }", "merge({ a = 2 })", "{ a = local.two }"]
+)
+def test_an_entry_of_a_local_map_has_its_own_history(repo, before):
+    for name, sizes in (
+        ("Add", before),
+        ("Edit", "{ a = 1, b = 1 }"),
+        ("Other", "merge({ a = 1 })"),
+        ("Last", "{ a = 1 }"),
+    ):
+        repo.edit(name, f"locals {{\n  two = 2\n  sizes = {sizes}\n}}\n" + block("size = local.sizes.a"))
+    assert subject(repo.ask()) == "Edit"
+
+
 def test_a_providers_default_tags_are_followed(repo):
     for team in ("red", "blue"):
         provider = f'provider "thing" {{\n  default_tags {{\n    tags = {{ team = "{team}" }}\n  }}\n}}\n'

@@ -119,6 +119,18 @@ def test_the_walk_has_limits(shrunk, monkeypatch, limit):
     assert shrunk.ask() == ValueHistory(lacking=Lacking.WALK_LIMIT)
 
 
+def test_applies_are_seen_though_the_edit_lies_beyond_the_walk(shrunk, monkeypatch):
+    for number in (1, 2):
+        shrunk.edit(f"Set {number}", block(f'size = "small"\n  n = {number}'))
+    monkeypatch.setattr(walk, "MAX_COMMITS", 1)
+    history = shrunk.ask(update(before={"size": "large", "n": 2}))
+    assert (history.edit, history.lacking, history.later_own_edit.subject) == (
+        None,
+        Lacking.WALK_LIMIT,
+        "Set 2",
+    )
+
+
 def test_a_git_source_has_its_history(shrunk, home):
     place = Place(git=Git(url=str(shrunk.path)), path=".")
     with Checkouts(home, threading.Event()).open(place, fresh_since=datetime.now(UTC)) as tree:
