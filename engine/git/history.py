@@ -3,7 +3,6 @@
 import glob
 import os
 import re
-import tempfile
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -15,6 +14,7 @@ from tfwatch.config.stop import Stop
 from tfwatch.engine.failures import Failure, FailureKind, RunFailed
 from tfwatch.engine.git.command import MAX_SUBJECT_LENGTH, GitCommand
 from tfwatch.engine.git.local import repository_root
+from tfwatch.engine.scratch import scratch
 from tfwatch.plans.history import Edit
 from tfwatch.plans.links import Checkout, Site
 from tfwatch.plans.snapshot import LOCK_FILE
@@ -121,7 +121,7 @@ class GitHistory:
         """By id. It fails if the clone lacks any."""
         if not blobs:
             return {}
-        with tempfile.TemporaryFile(dir=self.git.home.folder("scratch")) as ids:
+        with scratch(self.git.home) as folder, (folder / "blobs").open("w+b") as ids:
             ids.write("".join(f"{blob}\n" for blob in blobs).encode())
             ids.seek(0)
             printed = self._read("cat-file", "--batch", stdin=ids)

@@ -13,11 +13,13 @@ from tfwatch.plans.revisions.moves import Instance, Moves
 from tfwatch.plans.revisions.naming import NamingResolver, named
 from tfwatch.plans.revisions.revision import DIRECTORY, FILE, VARIABLE, Part, Revision
 from tfwatch.plans.snapshot import DOWNLOADS, is_local
+from tfwatch.plans.source import ResourceBlock
 from tfwatch.plans.tracing import flows
 from tfwatch.plans.tracing.budget import ValueBudget
 from tfwatch.plans.tracing.evaluation import Scope
 from tfwatch.plans.tracing.flows import Flow
 from tfwatch.plans.tracing.instances import Instances
+from tfwatch.plans.values import overlap
 
 _RESERVE = 200_000
 
@@ -119,7 +121,8 @@ class RevisionResolver(NamingResolver):
             today = self.moves.latest(Instance(path, kind, name, None))
             return named(today._replace(key=None).address, reads=OUTSIDE), 1
         instance, attribute = Instance(path, kind, name, steps[0] if repeats else None), str(steps[-1])
-        if attribute in block.attributes:
+        ignored = ResourceBlock(block, self.revision.declared[module_key(path)].module, 1).ignore_changes
+        if attribute in block.attributes and not any(overlap((attribute,), each) for each in ignored):
             expression = block.attributes[attribute].expression
             flow = self._once(
                 (instance, attribute),

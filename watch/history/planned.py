@@ -13,8 +13,9 @@ from tfwatch.plans.model import Change, Plan
 from tfwatch.plans.revisions.asked import OUTSIDE, UNREADABLE, Input, digest, folds, gives, inputs
 from tfwatch.plans.revisions.declarations import Parser
 from tfwatch.plans.revisions.moves import Moves
+from tfwatch.plans.revisions.naming import named
 from tfwatch.plans.revisions.questions import Answer, Questions
-from tfwatch.plans.revisions.resolver import Budget, Given, named
+from tfwatch.plans.revisions.resolver import Budget, Given
 from tfwatch.plans.revisions.revision import Fetched, Layout, Revision
 from tfwatch.plans.snapshot import DOWNLOADS, Snapshot, is_module_file, join
 from tfwatch.plans.tracing.budget import ExhaustedError

@@ -19,10 +19,14 @@ VARIABLE = 'variable "size" {\n  default = "small"\n}\n' + block("size = var.siz
 
 
 @pytest.mark.parametrize(
-    "value", ["data.x.y.size", 'file("untracked")', "thing.other.id", "path.cwd", "plantimestamp()"]
+    "value",
+    ["data.x.y.size", 'file("untracked")', "thing.other.id", "thing.other.n", "path.cwd", "plantimestamp()"],
 )
 def test_inputs_from_outside(repo, value):
-    repo.edit("Add", block(name="other") + block(f"size = {value}"))
+    repo.edit(
+        "Add",
+        block("n = 1\n  lifecycle {\n    ignore_changes = [n]\n  }", "other") + block(f"size = {value}"),
+    )
     write(repo.path, {"untracked": ""})
     history = repo.ask()
     assert (subject(history), history.lacking) == ("Add", Lacking.OUTSIDE_INPUT)
