@@ -89,7 +89,7 @@ class Declarations:
             self.texts[names] = self.texts.get(names, b"") + written.text(block)
 
 
-class _File(NamedTuple):
+class _Piece(NamedTuple):
     blocks: list[Written]
     intact: bool
 
@@ -103,7 +103,7 @@ class _Directory(Source):
 class Parser:
     def __init__(self, *, tofu_files: bool) -> None:
         self._tofu_files = tofu_files
-        self._parsed: dict[tuple[str, bool], _File] = {}
+        self._parsed: dict[tuple[str, bool], _Piece] = {}
         self._directories: dict[tuple[tuple[str, str], ...], Declarations] = {}
 
     def directory(self, files: Mapping[str, str]) -> Declarations:
@@ -125,7 +125,7 @@ class Parser:
         wrapped = f'{{"locals": {plain(text)}}}' if is_json else f"locals {{\n{plain(text)}\n}}\n"
         return next(iter(self._parse(wrapped, is_json=is_json).blocks), None)
 
-    def _pieces(self, text: str, *, is_json: bool) -> list[_File]:
+    def _pieces(self, text: str, *, is_json: bool) -> list[_Piece]:
         """A brace at the start of a line ends a block, unless it is in a heredoc or a comment."""
         pieces = []
         for piece in [] if is_json else _AFTER_BLOCK.split(text):
@@ -134,9 +134,9 @@ class Parser:
                 break
         return pieces if pieces and pieces[-1].intact else [self._parse(text, is_json=is_json)]
 
-    def _parse(self, text: str, *, is_json: bool) -> _File:
+    def _parse(self, text: str, *, is_json: bool) -> _Piece:
         if (text, is_json) not in self._parsed:
             parsed, source = parse_file("main.tf.json" if is_json else "main.tf", text), encode(text)
             blocks = [Written(block, source) for block in parsed.blocks]
-            self._parsed[text, is_json] = _File(blocks, parsed.intact)
+            self._parsed[text, is_json] = _Piece(blocks, parsed.intact)
         return self._parsed[text, is_json]

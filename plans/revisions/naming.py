@@ -16,7 +16,7 @@ from tfwatch.plans.source import Source
 from tfwatch.plans.tracing import flows
 from tfwatch.plans.tracing.budget import ValueBudget
 from tfwatch.plans.tracing.evaluation import Scope
-from tfwatch.plans.tracing.filters import Filters
+from tfwatch.plans.tracing.filters import FilterIndexes
 from tfwatch.plans.tracing.flows import UNDECIDED, UNREAD, Flow
 from tfwatch.plans.tracing.functions import VOLATILE
 from tfwatch.plans.tracing.references import Resolver
@@ -39,7 +39,7 @@ def named(*parts: Asked, reads: Input | None = None) -> Flow:
     return Named(opaque=Opaque(*parts, reads=reads))
 
 
-class _NoFilters(Filters):
+class _NoIndexes(FilterIndexes):
     """With an index, what a loop evaluates would depend on what was asked before."""
 
     def candidates(self, *_: object, **__: object) -> None:
@@ -49,7 +49,7 @@ class _NoFilters(Filters):
 class NamingResolver(Resolver):
     def __init__(self, source: Source, plan: Plan, budget: ValueBudget) -> None:
         super().__init__(source, plan, budget)
-        self.filters = _NoFilters(self)
+        self.filters = _NoIndexes(self)
         self._operands: list[Flow] = []  # Those of the expression that is being evaluated.
 
     @abstractmethod

@@ -9,20 +9,20 @@ from contextlib import suppress
 
 from tfwatch.plans.model import Change, Plan
 from tfwatch.plans.revisions.asked import Asked, digest, gives, narrow, paths
-from tfwatch.plans.revisions.questions import Answer, Questions
+from tfwatch.plans.revisions.tracer import Reply, RevisionTracer
 from tfwatch.plans.tracing.budget import ExhaustedError
 from tfwatch.plans.values import Value, ValuePath, at
-from tfwatch.watch.history.timeline import Period, Timeline
+from tfwatch.watch.history.periods import Period, Revisions
 
 ENOUGH = 2
 MAX_RESOURCES = 2_000
 
 
-class Applied:
+class AppliedCommits:
     """Commits are known by their age in the walk."""
 
-    def __init__(self, timeline: Timeline, plan: Plan) -> None:
-        self._timeline = timeline
+    def __init__(self, revisions: Revisions, plan: Plan) -> None:
+        self._revisions = revisions
         self._drift = {change.address: change for change in plan.drift if not change.deposed}
         self._own: dict[str, set[int]] = {}
         self._unread = iter(_spread(plan)[:MAX_RESOURCES])
@@ -50,7 +50,7 @@ class Applied:
     def _marks(self, change: Change) -> set[int]:
         if change.address not in self._own:
             ages = self._own[change.address] = set()
-            self._timeline.given.budget.renew()
+            self._revisions.given.budget.renew()
             with suppress(ExhaustedError):
                 ages |= set(self._first_asked(change))
             for age in ages:
@@ -58,28 +58,28 @@ class Applied:
         return self._own[change.address]
 
     def _first_asked(self, change: Change) -> Iterator[int]:
-        stored, stages = self.stored(change), self._timeline.walk.stages
+        stored, stages = self.stored(change), self._revisions.walk.stages
         if not isinstance(stored, dict):
             return
-        lifetime = self._existing(lambda questions: questions.arguments(change, ()))
+        lifetime = self._existing(lambda tracer: tracer.arguments(change, ()))
         # Of a downloaded module only today's code is known, so another version may have asked for anything.
         if len({digest(period.answer.versions) for period in lifetime}) != 1:
             return
         if stages[lifetime[0].age].edit and not change.imported:
             yield lifetime[0].age  # The commit that added it.
-        then, now = (self._timeline.at(age).arguments(change, stored).asked for age in (lifetime[0].age, 0))
+        then, now = (self._revisions.at(age).arguments(change, stored).asked for age in (lifetime[0].age, 0))
         edited = [name for name in stored if digest(narrow(then, (name,))) != digest(narrow(now, (name,)))]
         if not edited:
             return
-        periods = self._existing(lambda questions: questions.arguments(change, edited))
+        periods = self._existing(lambda tracer: tracer.arguments(change, edited))
         for path in {path for period in periods[1:] for path in paths(period.answer.asked)}:
             first = _first_to_give(periods, path, stored)
             if first and stages[first.age].edit:
                 yield first.age
 
-    def _existing(self, ask: Callable[[Questions], Answer]) -> list[Period]:
+    def _existing(self, ask: Callable[[RevisionTracer], Reply]) -> list[Period]:
         """Oldest first."""
-        return [period for period in self._timeline.periods(ask) if period.answer.exists][::-1]
+        return [period for period in self._revisions.periods(ask) if period.answer.exists][::-1]
 
 
 def _first_to_give(oldest_first: list[Period], path: ValuePath, stored: Value) -> Period | None:

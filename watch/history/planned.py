@@ -14,9 +14,9 @@ from tfwatch.plans.revisions.asked import OUTSIDE, UNREADABLE, Input, digest, fo
 from tfwatch.plans.revisions.declarations import Parser
 from tfwatch.plans.revisions.moves import Moves
 from tfwatch.plans.revisions.naming import named
-from tfwatch.plans.revisions.questions import Answer, Questions
 from tfwatch.plans.revisions.resolver import Budget, Given
 from tfwatch.plans.revisions.revision import Fetched, Layout, Revision
+from tfwatch.plans.revisions.tracer import Reply, RevisionTracer
 from tfwatch.plans.snapshot import DOWNLOADS, Snapshot, is_module_file, join
 from tfwatch.plans.tracing.budget import ExhaustedError
 from tfwatch.plans.tracing.flows import Flow
@@ -32,7 +32,7 @@ class Subject(NamedTuple):
 
     change: Change
     path: ValuePath
-    answer: Answer | None  # None if that was too costly to work out.
+    answer: Reply | None  # None if that was too costly to work out.
     inputs: frozenset[Input]
 
 
@@ -65,7 +65,7 @@ class Planned:
 
     def subjects(self, values: Iterable[tuple[Change, ValuePath]]) -> Iterator[Subject]:
         filled, left_open = self.given(outside_values=True), self.given(outside_values=False)
-        with_values, without = self._questions(filled), self._questions(left_open)
+        with_values, without = self._tracer(filled), self._tracer(left_open)
         for change, path in values:
             filled.budget.renew()
             left_open.budget.renew()
@@ -76,14 +76,14 @@ class Planned:
             except ExhaustedError:
                 yield Subject(change, path, None, frozenset([UNREADABLE]))
 
-    def _questions(self, given: Given) -> Questions:
-        return Questions(self.revision, Moves(self.revision.declared), given)
+    def _tracer(self, given: Given) -> RevisionTracer:
+        return RevisionTracer(self.revision, Moves(self.revision.declared), given)
 
     def _outside_variables(self, plan: Plan) -> Iterator[str]:
         """Both sides are converted to the declared type, which the plan's own record of them is not."""
         values = plan.variables or {}
-        from_files = self._questions(self._given)
-        from_plan = self._questions(replace(self._given, variables={n: Flow(v) for n, v in values.items()}))
+        from_files = self._tracer(self._given)
+        from_plan = self._tracer(replace(self._given, variables={n: Flow(v) for n, v in values.items()}))
 
         def is_explained(name: str) -> bool:
             converted = from_files.variable(name)

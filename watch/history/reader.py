@@ -73,7 +73,7 @@ def _read(
         if len(store.needs) > needed:
             continue
         historian = Historian(walk, planned, stop)
-        onsets = [historian.onset(subject) for subject in subjects]
+        edits = [historian.last_edit(subject) for subject in subjects]
         if len(store.needs) == needed:
-            return [historian.history(*pair) for pair in zip(subjects, onsets, strict=True)]
+            return [historian.history(*pair) for pair in zip(subjects, edits, strict=True)]
     return [ValueHistory(lacking=Lacking.WALK_LIMIT)] * len(values)

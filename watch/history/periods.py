@@ -3,28 +3,28 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from tfwatch.plans.revisions.questions import Answer, Questions
 from tfwatch.plans.revisions.resolver import Given
+from tfwatch.plans.revisions.tracer import Reply, RevisionTracer
 from tfwatch.watch.history.walk import Walk
 
 
 class Period(NamedTuple):
-    answer: Answer
+    answer: Reply
     age: int  # The position of its oldest stage in the walk, so that 0 is the newest.
 
 
-class Timeline:
+class Revisions:
     def __init__(self, walk: Walk, given: Given) -> None:
         self.walk, self.given = walk, given
-        self._questions: dict[int, Questions] = {}
+        self._tracers: dict[int, RevisionTracer] = {}
 
-    def at(self, age: int) -> Questions:
-        if age not in self._questions:
+    def at(self, age: int) -> RevisionTracer:
+        if age not in self._tracers:
             stage = self.walk.stages[age]
-            self._questions[age] = Questions(stage.revision, stage.moves, self.given)
-        return self._questions[age]
+            self._tracers[age] = RevisionTracer(stage.revision, stage.moves, self.given)
+        return self._tracers[age]
 
-    def periods(self, ask: Callable[[Questions], Answer]) -> Iterator[Period]:
+    def periods(self, ask: Callable[[RevisionTracer], Reply]) -> Iterator[Period]:
         """Newest first. Neighbours may have equal answers."""
         stages, answer = self.walk.stages, None
         for age, stage in enumerate(stages):

@@ -18,7 +18,7 @@ from tfwatch.plans.tracing.tracer import Tracer
 from tfwatch.plans.values import MERGED, Step, ValuePath, overlap
 
 
-class Answer(NamedTuple):
+class Reply(NamedTuple):
     exists: bool
     asked: Asked
     versions: list[Asked]  # Of the modules that it is in.
@@ -31,7 +31,7 @@ class _Found(NamedTuple):
     conditions: list[Asked]  # What else decides whether it exists, and does not fold.
 
 
-class Questions(Tracer):
+class RevisionTracer(Tracer):
     """Each may raise `ExhaustedError`."""
 
     def __init__(self, revision: Revision, moves: Moves, given: Given) -> None:
@@ -39,11 +39,11 @@ class Questions(Tracer):
         self.source = revision
         self._resolver: RevisionResolver = RevisionResolver(revision, moves, given)
 
-    def value(self, change: Change, path: ValuePath) -> Answer:
+    def value(self, change: Change, path: ValuePath) -> Reply:
         """The empty path stands for the resource as a whole."""
         return self._answer(change, lambda found: self._part(found, path) if path else self._whole(found))
 
-    def arguments(self, change: Change, names: Container[str]) -> Answer:
+    def arguments(self, change: Change, names: Container[str]) -> Reply:
         """Those of these that it sets, by name. One whose changes are ignored asks for nothing definite."""
 
         def every(found: _Found) -> Asked:
@@ -69,12 +69,12 @@ class Questions(Tracer):
         written = resolver.revision.variables.get(name) or (declared and declared.attributes.get("default"))
         return resolver.asked(resolver.evaluate(written.expression, Scope(()))) if written else None
 
-    def _answer(self, change: Change, ask: Callable[[_Found], Asked]) -> Answer:
+    def _answer(self, change: Change, ask: Callable[[_Found], Asked]) -> Reply:
         resolver = self._resolver
         resolver.reads = {LAYOUT}
         found = next(self._find(change), None)
         versions = resolver.versions(module_path((found.change if found else change).module_address))
-        return Answer(found is not None, ask(found) if found else None, versions, resolver.reads)
+        return Reply(found is not None, ask(found) if found else None, versions, resolver.reads)
 
     def _find(self, change: Change) -> Iterator[_Found]:
         for instance in self._resolver.moves.earlier(Instance.planned(change)):
