@@ -7,7 +7,7 @@ from tfwatch.plans.addresses import ModulePath, module_key, module_path
 from tfwatch.plans.blocks import Block
 from tfwatch.plans.expressions import Expression
 from tfwatch.plans.model import Change
-from tfwatch.plans.revisions.asked import UNREADABLE, Asked, Opaque, narrow
+from tfwatch.plans.revisions.asked import UNREADABLE, Asked, Opaque, digest, narrow
 from tfwatch.plans.revisions.moves import Instance, Moves
 from tfwatch.plans.revisions.resolver import Given, RevisionResolver
 from tfwatch.plans.revisions.revision import LAYOUT, Part, Revision
@@ -23,6 +23,10 @@ class Reply(NamedTuple):
     asked: Asked
     versions: list[Asked]  # Of the modules that it is in.
     reads: set[Part]  # Another revision gives the same answer if it has the same of these.
+
+    def may_exist(self, today: "Reply") -> bool:
+        """Of a downloaded module only today's code is known, so another version may have made anything."""
+        return self.exists or (bool(self.versions) and digest(self.versions) != digest(today.versions))
 
 
 class _Found(NamedTuple):

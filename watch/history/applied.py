@@ -62,9 +62,8 @@ class AppliedCommits:
         if not isinstance(stored, dict):
             return
         lifetime = self._existing(lambda tracer: tracer.arguments(change, ()))
-        # Of a downloaded module only today's code is known, so another version may have asked for anything.
         if len({digest(period.answer.versions) for period in lifetime}) != 1:
-            return
+            return  # Another version of its module may have asked for anything.
         if stages[lifetime[0].age].edit and not change.imported:
             yield lifetime[0].age  # The commit that added it.
         then, now = (self._revisions.at(age).arguments(change, stored).asked for age in (lifetime[0].age, 0))
@@ -79,7 +78,8 @@ class AppliedCommits:
 
     def _existing(self, ask: Callable[[RevisionTracer], Reply]) -> list[Period]:
         """Oldest first."""
-        return [period for period in self._revisions.periods(ask) if period.answer.exists][::-1]
+        periods = list(self._revisions.periods(ask))
+        return [period for period in reversed(periods) if period.answer.may_exist(periods[0].answer)]
 
 
 def _first_to_give(oldest_first: list[Period], path: ValuePath, stored: Value) -> Period | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from tfwatch.config.errors import Stopped
@@ -70,7 +71,8 @@ class Historian:
         for answer, older in periods:
             if _identity(answer) != asked:
                 # A block that was removed and put back may have left the state as it was.
-                added = not answer.exists and not any(period.answer.exists for period in periods)
+                earlier = chain([answer], (period.answer for period in periods))
+                added = not any(each.may_exist(committed) for each in earlier)
                 doubtful = added and self._walk.stages[age].skips
                 return LastEdit(age, added, lacking or (Lacking.UNREAD_SOURCE if doubtful else None))
             age = older

@@ -18,6 +18,12 @@ def call(size, source="./db", more=""):
     return f'module "m" {{\n  source = "{source}"\n  size = "{size}"\n  {more}\n}}\n'
 
 
+def download(repo, module):
+    manifest = {"Modules": [{"Key": "m", "Dir": ".terraform/modules/m"}]}
+    write(repo.path / ".terraform/modules", {"modules.json": json.dumps(manifest), "m/main.tf": module})
+    write(repo.path, {".gitignore": ".terraform"})
+
+
 def moved(start, end):
     return f"moved {{\n  from = {start}\n  to   = {end}\n}}\n"
 
@@ -196,16 +202,22 @@ def test_files_are_followed(repo, function):
 
 @pytest.mark.parametrize(("version", "lacking"), [("2.0.0", None), ("~> 2.0", Lacking.OUTSIDE_INPUT)])
 def test_a_modules_version_is_part_of_its_values(repo, version, lacking):
-    manifest = {"Modules": [{"Key": "m", "Dir": ".terraform/modules/m"}]}
-    downloads = {
-        ".terraform/modules/modules.json": json.dumps(manifest),
-        ".terraform/modules/m/main.tf": MODULE,
-    }
-    write(repo.path, downloads | {".gitignore": ".terraform"})
+    download(repo, MODULE)
     repo.edit("Add", call("small", "acme/db/aws", 'version = "1.0.0"'))
     repo.edit("Upgrade", call("small", "acme/db/aws", f'version = "{version}"'))
     history = repo.ask(update("module.m.thing.db"))
     assert (subject(history), history.lacking) == ("Upgrade", lacking)
+
+
+def test_an_older_version_of_a_module_may_have_had_the_resource(repo):
+    module = 'variable "size" {}\nvariable "n" {\n  default = 0\n}\n' + block(
+        "count = var.n\n  size = var.size"
+    )
+    download(repo, module)
+    repo.edit("Add", call("small", "acme/db/aws", 'version = "1.0.0"'))
+    repo.edit("Upgrade", call("small", "acme/db/aws", 'version = "2.0.0"\n  n = 1'))
+    history = repo.ask(update("module.m.thing.db[0]"))
+    assert (subject(history), history.since_added) == ("Upgrade", False)
 
 
 def test_the_provider_of_the_time_is_named_if_it_has_changed(repo):
