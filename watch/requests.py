@@ -14,7 +14,7 @@ from tfwatch.plans.capture import Capture
 
 MAX_REMOTES = 32
 
-_COMMIT = re.compile(r"[0-9a-fA-F]{7,64}")
+COMMIT = re.compile(r"[0-9a-fA-F]{7,64}")
 _UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
 
 
@@ -26,7 +26,7 @@ def check_text(text: str) -> str:
 
 
 def check_commit(text: str) -> str:
-    if not _COMMIT.fullmatch(text):
+    if not COMMIT.fullmatch(text):
         raise ValueError("expected a commit's id, of 7 or more hex digits, as `git rev-parse HEAD` prints")
     return text.lower()
 

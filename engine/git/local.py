@@ -1,12 +1,18 @@
-"""The commit that a user's own folder is on."""
+"""The commit that a folder is on, and where the folder lies in its repository."""
 
 import os
+import re
+from dataclasses import replace
 from pathlib import Path
 
 from tfwatch.config.home import Home
 from tfwatch.engine.failures import RunFailed
 from tfwatch.engine.git.command import GitCommand
-from tfwatch.plans.capture import Commit
+from tfwatch.plans.capture import Capture, Commit
+from tfwatch.plans.links import Checkout, Site
+from tfwatch.plans.snapshot import is_module_file
+
+_REMOTE_URL = re.compile(r'^\s*\[remote "([^"\n]*)"\][^\[]*?^\s*url\s*=\s*"?([^\s"]+)', re.MULTILINE)
 
 
 def repository_root(directory: Path) -> Path | None:
@@ -22,3 +28,33 @@ def local_commit(directory: Path, home: Home) -> Commit | None:
         return GitCommand(home).commit(directory, "HEAD")
     except RunFailed:
         return None
+
+
+def at_commit(capture: Capture, directory: Path, commit: Commit | None) -> Capture:
+    """The capture of a plan that was made in this folder. Starts no process."""
+    top = repository_root(directory)
+    # A Terragrunt unit may take all of its source from elsewhere, and then no file's path starts here.
+    has_source = any(is_module_file(file.name) for file in directory.iterdir())
+    if commit is None or top is None or not has_source:
+        return replace(capture, commit=commit)
+    path = directory.resolve().relative_to(top).as_posix()
+    return replace(capture, commit=commit, checkout=Checkout(path, commit.id, site_of(top)))
+
+
+def site_of(top: Path) -> Site | None:
+    """That of `origin`, or else of the first remote. Asking git would cost every run a process."""
+    try:
+        config = (_common_directory(top) / "config").read_text(errors="replace")
+    except (OSError, ValueError):
+        return None
+    urls = dict(_REMOTE_URL.findall(config))
+    return Site.of(urls.get("origin") or next(iter(urls.values()), ""))
+
+
+def _common_directory(top: Path) -> Path:
+    """A submodule's .git is a file that names its folder, and a worktree's folder names the main one."""
+    folder = top / ".git"
+    if folder.is_file():
+        folder = top / folder.read_text().removeprefix("gitdir:").strip()
+    link = folder / "commondir"
+    return folder / link.read_text().strip() if link.is_file() else folder

@@ -16,7 +16,7 @@ from tfwatch.config.workspaces import Workspace
 from tfwatch.diagnosis.advice import advice
 from tfwatch.diagnosis.lookahead import outlook
 from tfwatch.diagnosis.model import Diagnosis, Key
-from tfwatch.engine.git.local import repository_root
+from tfwatch.engine.git.local import at_commit, local_commit, repository_root
 from tfwatch.engine.programs import is_root_module
 from tfwatch.findings.severity import severity
 from tfwatch.findings.traits import Trait, fails
@@ -56,11 +56,10 @@ def check(request: CheckRequest, config: Config, home: Home, recall: Recall) -> 
                 f"Neither the config nor the history has a workspace {name}. Check -w, or drop it."
             )
         plan = partial(_plan, request, config, home, workspace) if is_directory else None
-        capture = (
-            plan(request.target)
-            if plan
-            else read_supplied(request.target, directory, config, home, workspace)[0]
-        )
+        if plan:
+            capture = at_commit(plan(request.target), request.target, local_commit(request.target, home))
+        else:
+            capture, _ = read_supplied(request.target, directory, config, home, workspace)
         if capture.plan.errored:
             raise UserError("The plan stopped on an error, so it is incomplete. Mend that, and plan again.")
         if directory is None or not (capture.snapshot and capture.snapshot.files):

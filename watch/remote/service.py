@@ -92,7 +92,9 @@ class RemoteService:
 def _pack(submission: Submission) -> bytes:
     capture = submission.capture
     try:
-        preface = msgspec.json.encode(Preface(capture.snapshot, capture.commit, capture.warnings))
+        preface = msgspec.json.encode(
+            Preface(capture.snapshot, capture.commit, capture.warnings, capture.checkout)
+        )
     except UnicodeError:
         raise UserError("The name of a source file is not UTF-8. Rename the file.") from None
     packed = io.BytesIO()

@@ -6,6 +6,7 @@ from ipaddress import ip_address
 from msgspec import Struct
 
 from tfwatch.plans.capture import Commit
+from tfwatch.plans.links import Checkout
 from tfwatch.plans.snapshot import Snapshot
 from tfwatch.watch.requests import MAX_REMOTES, Clone
 
@@ -23,6 +24,7 @@ class Preface(Struct, frozen=True):
     snapshot: Snapshot | None = None
     commit: Commit | None = None
     warnings: tuple[str, ...] = ()
+    checkout: Checkout | None = None
 
 
 def clone_header(clone: Clone | None) -> dict[str, str]:

@@ -3,7 +3,7 @@
 import time
 import uuid
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from tfwatch.config.errors import UserError
@@ -11,6 +11,7 @@ from tfwatch.config.schedules import Schedule
 from tfwatch.config.workspaces import Workspace
 from tfwatch.engine.failures import Failure, FailureKind, RunFailed
 from tfwatch.engine.git.checkouts import Checkouts, Tree
+from tfwatch.engine.git.local import at_commit
 from tfwatch.plans.capture import Capture, Commit
 from tfwatch.watch.runs.evidence import EvidenceSources
 from tfwatch.watch.runs.lock import Lock
@@ -84,4 +85,4 @@ def _capture(watcher: Watcher, workspace: Workspace, lock: Lock, tree: Tree) -> 
     """All that needs the checkout or the engine. No transaction is open, so this may be slow."""
     planner = build_planner(watcher.config, watcher.home, lock.stop)
     capture = planner.plan(workspace, tree.directory, needs_state=lock.has_findings, extra_env=tree.env)
-    return replace(capture, commit=tree.commit)
+    return at_commit(capture, tree.directory, tree.commit)

@@ -8,7 +8,7 @@ from tfwatch.config.errors import UserError
 from tfwatch.config.home import Home
 from tfwatch.config.loader import Config
 from tfwatch.config.workspaces import Workspace
-from tfwatch.engine.git.local import local_commit
+from tfwatch.engine.git.local import at_commit, local_commit
 from tfwatch.engine.programs import is_root_module
 from tfwatch.plans.capture import Capture
 from tfwatch.plans.reader import read_plan
@@ -42,7 +42,7 @@ def read_supplied(
         if source and not describes(capture):
             warning = f"{source} declares none of the resources that change. Is it this plan's root module?"
             capture = replace(capture, warnings=(warning,))
-    return replace(capture, commit=local_commit(source, home) if source else None), json
+    return at_commit(capture, source, local_commit(source, home)) if source else capture, json
 
 
 def describes(capture: Capture) -> bool:

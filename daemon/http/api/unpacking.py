@@ -4,6 +4,7 @@ import gzip
 import io
 import posixpath
 import zlib
+from dataclasses import replace
 from pathlib import PureWindowsPath
 
 import msgspec
@@ -11,10 +12,11 @@ import msgspec
 from tfwatch.config.errors import UserError
 from tfwatch.daemon.http.refusals import too_large
 from tfwatch.plans.capture import Capture
+from tfwatch.plans.links import Checkout, Site
 from tfwatch.plans.reader import read_plan
 from tfwatch.plans.snapshot import MAX_FILE_BYTES, MAX_MODULES, Snapshot
 from tfwatch.watch.remote.wire import Preface
-from tfwatch.watch.requests import check_text
+from tfwatch.watch.requests import COMMIT, check_text
 
 GZIP = b"\x1f\x8b"
 MAX_PATH_LENGTH = 1024
@@ -27,10 +29,17 @@ def unpack(body: bytes, prefaced: bool, serial: int | None, max_upload: int) -> 
     preface = _read_preface(stream.readline()) if prefaced else Preface()
     json = stream.read(size - stream.tell())
     capture = Capture(
-        read_plan(json, "The upload"), preface.snapshot, serial, preface.commit, preface.warnings
+        read_plan(json, "The upload"),
+        preface.snapshot,
+        serial,
+        preface.commit,
+        preface.warnings,
+        preface.checkout,
     )
     if capture.snapshot:
         _check_source(capture.snapshot)
+    if capture.checkout and not _is_sound(capture.checkout):
+        capture = replace(capture, checkout=None)  # It only makes links, which is no reason to lose a plan.
     return capture, json
 
 
@@ -68,6 +77,14 @@ def _check_source(snapshot: Snapshot) -> None:
             f"The upload's source has over {MAX_MODULES:,} modules, or a file of over "
             f"{MAX_FILE_BYTES >> 20} MB. Send the plan without it."
         )
+
+
+def _is_sound(checkout: Checkout) -> bool:
+    """People follow the links that are made of it."""
+    site = checkout.site
+    is_a_forge = site is None or (len(site.url) <= MAX_PATH_LENGTH and Site.of(site.url) == site)
+    is_inside = _is_reasonable(checkout.path) and ".." not in checkout.path.split("/")
+    return is_a_forge and is_inside and COMMIT.fullmatch(checkout.commit) is not None
 
 
 def _is_reasonable(path: str) -> bool:

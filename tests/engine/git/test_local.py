@@ -1,10 +1,14 @@
 from datetime import UTC, datetime
 
+import pytest
+
 from tests.engine.git.servers import Upstream
 from tfwatch.config.workspaces import Place
 from tfwatch.engine.git.checkouts import Tree
-from tfwatch.engine.git.local import local_commit
-from tfwatch.plans.capture import Commit
+from tfwatch.engine.git.local import at_commit, local_commit
+from tfwatch.plans.capture import Capture, Commit
+from tfwatch.plans.links import Checkout, Forge, Site
+from tfwatch.plans.model import Plan
 
 
 def test_a_local_place_is_used_where_it_is_and_nothing_is_written(upstream, checkouts):
@@ -39,3 +43,27 @@ def test_the_repository_of_a_calling_git_hook_is_not_taken_for_the_folders(
     other.commit({}, "Other")
     monkeypatch.setenv("GIT_DIR", str(other.path / ".git"))
     assert local_commit(upstream.path, home).subject == "Start"
+
+
+def checkout_of(directory, home):
+    return at_commit(Capture(Plan.clean(None, None)), directory, local_commit(directory, home)).checkout
+
+
+@pytest.mark.parametrize("in_a_worktree", [False, True])
+def test_a_capture_knows_its_folder_and_its_origins_pages(upstream, tmp_path, home, in_a_worktree):
+    upstream.git("remote", "add", "fork", "git@github.com:someone/infra.git")
+    upstream.git("remote", "add", "origin", "https://ci:hunter2@gitlab.example.com/acme/infra.git")
+    top = tmp_path / "worktree" if in_a_worktree else upstream.path
+    if in_a_worktree:
+        upstream.git("worktree", "add", "--detach", str(top))
+    site = Site(Forge.GITLAB, "https://gitlab.example.com/acme/infra")
+    assert checkout_of(top / "app", home) == Checkout("app", upstream.git("rev-parse", "HEAD"), site)
+
+
+def test_a_clone_with_no_remote_has_paths_but_no_pages(upstream, home):
+    assert checkout_of(upstream.path / "app", home) == Checkout("app", upstream.git("rev-parse", "HEAD"))
+
+
+def test_a_unit_whose_source_lies_elsewhere_has_no_paths(upstream, home):
+    upstream.commit({"unit/terragrunt.hcl": 'terraform { source = "../app" }'}, "Add a unit")
+    assert checkout_of(upstream.path / "unit", home) is None
