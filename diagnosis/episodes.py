@@ -30,12 +30,22 @@ def _is_another_finding(judgement: Judgement) -> bool:
     """Whether an edit has changed what is blamed, or why. New evidence alone starts no episode."""
     case = judgement.case
     last = case.context.memory(case.change)
-    if not (last and last.blamed and case.interval.edited):
+    if not (last and last.blamed and case.interval.edited) or _covers_a_phantom(judgement, last):
         return False
     # An edit that changes what an unknown value will be leaves its target as it was.
     may_be_the_edit = case.last is None or case.last.target != case.track.target or case.value.unknown
     may_be_the_edit |= case.value.whole is Whole.TRIGGERED
     return last.blamed != _blamed(judgement) or (may_be_the_edit and last.why != _why(judgement))
+
+
+def _covers_a_phantom(judgement: Judgement, last: FindingMemory) -> bool:
+    """A replacement is blamed only on what forces it, so it says nothing of a phantom update beneath it."""
+    context = judgement.case.context
+    if judgement.case.change.action != "replace" or judgement.verdict not in REAL:
+        return False
+    phantoms = {name for name, track in last.values.items() if track.phantom}
+    unmentioned = phantoms - {context.fingerprint(value.path) for value in judgement.values}
+    return last.covers_a_phantom or (last.action == "update" and bool(unmentioned))
 
 
 def remember(judgement: Judgement, began: tuple[str, ...], *, covert: bool, afresh: bool) -> FindingMemory:
@@ -49,6 +59,7 @@ def remember(judgement: Judgement, began: tuple[str, ...], *, covert: bool, afre
     survived = (last.survived if goes_on else 0) + (since.touched and last.action is not None)
     edited_anew = since.edited and since.progress is not Reached.NONE and not case.track.outlived
     keeps_its_onset = goes_on and not (edited_anew and judgement.verdict is Verdict.PENDING)
+    covers = _covers_a_phantom(judgement, last)
     resource = context.tracer.source.resource(change) if change.action == "replace" else None
     return FindingMemory(
         key_id=context.fingerprint.key_id,
@@ -64,8 +75,9 @@ def remember(judgement: Judgement, began: tuple[str, ...], *, covert: bool, afre
         covert=covert,
         root=judgement.root,
         onset=last.onset if keeps_its_onset and last.onset else began,
-        blamed=_blamed(judgement),
-        why=_why(judgement),
+        blamed=last.blamed if covers else _blamed(judgement),
+        why=last.why if covers else _why(judgement),
+        covers_a_phantom=covers,
         values=_tracks(context, judgement.answers),
         riders=_tracks(context, judgement.riders),
     )

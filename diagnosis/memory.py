@@ -123,6 +123,7 @@ class FindingMemory(Struct, frozen=True, omit_defaults=True):
     onset: tuple[str, ...] = ()
     blamed: str = ""  # Which values are behind the verdict, and
     why: str = ""  # why. An edit that changes either ends the episode.
+    covers_a_phantom: bool = False  # A real replacement has joined an update, whose `blamed` and `why` stand.
     values: dict[str, Track] = {}  # By the fingerprint of their path, since a map key can be a secret.
     riders: dict[str, Track] = {}  # Likewise: the values that change in a replacement and do not force it.
 

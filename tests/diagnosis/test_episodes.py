@@ -106,6 +106,17 @@ def test_a_phantom_on_top_of_a_waiting_edit_begins_with_its_own_commit():
     assert (superseded(watcher), found.onset[0]) == ({"thing.a"}, 'Began with commit bbbbbbb "Stamp".')
 
 
+def test_a_real_replacement_that_joins_and_leaves_a_phantom_update_starts_no_episode():
+    watcher, before = Watcher(STAMPED), {"value": "x", "size": 1}
+    stamped = entry("thing.a", "update", before, {"value": UNKNOWN, "size": 1})
+    resized = entry("thing.a", "replace", before, {"value": UNKNOWN, "size": 2}, forces=["size"])
+    found = [
+        (watcher.edit().see(each).verdict, superseded(watcher))
+        for each in (stamped, resized, resized, stamped)
+    ]
+    assert found == [(verdict, set()) for verdict in ("phantom", "pending", "pending", "phantom")]
+
+
 def test_new_evidence_or_a_new_target_starts_no_episode():
     watcher = Watcher()
     watcher.see(update(1, 2))
