@@ -1,6 +1,7 @@
 """Run `tfwatch` inside the test's own process, which saves a second of imports each time."""
 
 import io
+import logging
 import os
 import signal
 import subprocess
@@ -21,6 +22,7 @@ def run_in_process(command, *, cwd, env, input):
         chdir(cwd),
         patch.dict(os.environ, env, clear=True),
         patch.multiple(sys, argv=command, stdin=stdin, stdout=stdout, stderr=stderr),
+        patch.object(logging.root, "handlers", []),  # With pytest's there, no warning would reach stderr.
         ExitStack() as at_exit,
     ):
         _undo_what_exit_would(at_exit)
