@@ -36,6 +36,14 @@ class QuotedLine(Location):
     note: str
 
 
+class CommitView(View):
+    id: str
+    subject: str
+    author: str
+    at: Time
+    url: str | None = None  # Its page, where the host is known.
+
+
 class WorkspaceView(View):
     name: str
     result: Result | None
@@ -73,6 +81,7 @@ class Diagnosed(View):
     evidence: list[str]
     drifted: bool = False  # A blamed value was changed outside Terraform, whatever the verdict.
     real_changes: list[BlamedValue] = []  # The values that one apply will settle, whatever the verdict.
+    commit: CommitView | None = None  # That last changed what the source asks of the blamed value.
 
 
 class FindingView(Diagnosed):

@@ -49,6 +49,7 @@ def finding_view(finding: Finding, current: OpenFindings, recurrence: int) -> Fi
         evidence=diagnosis.evidence,
         drifted=finding.drifted,
         real_changes=diagnosis.real_changes,
+        commit=diagnosis.commit,
         onset=diagnosis.onset,
         supersedes=finding.supersedes,
         superseded_by=finding.superseded_by,
