@@ -9,6 +9,7 @@ from tfwatch.plans.capture import Commit
 from tfwatch.plans.history import Edit, Lacking, ValueHistory
 
 _MAX_SUBJECT_LENGTH = 100
+_MAY_HIDE_AN_EDIT = (Lacking.UNCOMMITTED, Lacking.SHALLOW_CLONE, Lacking.UNREAD_SOURCE)
 
 
 def with_history(case: Case) -> Track:
@@ -24,7 +25,7 @@ def with_history(case: Case) -> Track:
     track = replace(track, dates_from_an_edit=began_unseen or since.edited or since.committed)
     of_resource = context.evidence.history.get(Key(change.address, change.deposed), {})
     history = of_resource.get(case.value.path, ValueHistory())
-    track = replace(track, history=history, unapplied=track.unapplied and not _outlived(history))
+    track = replace(track, history=history, unapplied=track.unapplied and not _predates_the_state(history))
     if track.onset is Onset.UNSEEN and not (track.drifted or track.outlived) and _awaits_an_apply(history):
         return replace(track, onset=Onset.EDIT, unapplied=True)
     return track
@@ -47,11 +48,17 @@ def _awaits_an_apply(history: ValueHistory) -> bool:
     return history.edit is not None and not history.lacking and not _outlived(history)
 
 
+def _predates_the_state(history: ValueHistory) -> bool:
+    """Whether any commit that may be applied from now on asks for the value as this one does."""
+    was_there = history.since_added or history.later_own_edit is not None or history.later_other_edits >= 2
+    return was_there and history.lacking not in _MAY_HIDE_AN_EDIT
+
+
 def _outlived(history: ValueHistory) -> str | None:
     """Why the edit that asks for the value should have taken effect by now."""
-    if history.edit is None or history.lacking:
+    if history.lacking not in (None, Lacking.WALK_LIMIT):  # An edit beyond the limit is older still.
         return None
-    asked = f"has been asked for since {history.edit.id[:7]}"
+    asked = f"has been asked for since {history.edit.id[:7]}" if history.edit else "has long been asked for"
     if later := history.later_own_edit:
         return f"{asked}, and has outlived the apply of {named(later)}, a later edit of this resource"
     if history.later_other_edits >= 2:
@@ -92,7 +99,7 @@ def began_with(case: Case, reason: Reason) -> Edit | None:
 def remarks(case: Case) -> list[str]:
     """Sentences without their subject, on what history could not settle."""
     history, said = case.track.history or ValueHistory(), []
-    if history.lacking and not case.track.drifted:
+    if history.lacking and not _outlived(history) and not case.track.drifted:
         said.append(f"gets no conclusion from git history, because {history.lacking.reason}")
     if history.provider_then:
         said.append(

@@ -115,7 +115,10 @@ def _created_with(judgement: Judgement) -> dict[str, str]:
     if judgement.case.value.whole is not Whole.CREATE or not isinstance(change.after, dict):
         return {}
     names = [name for name, value in change.after.items() if value][:MAX_ATTRIBUTES]
-    return {name: context.fingerprint_of(change.after[name]) for name in names}
+    targets = {name: context.fingerprint_of(change.after[name]) for name in names}
+    # An attribute that was edited while the create waited may be created from either revision.
+    earlier = context.finding(change).created_with or targets
+    return {name: target if earlier.get(name) == target else "" for name, target in targets.items()}
 
 
 def _tracks(context: PlanContext, answers: list[JudgedValue]) -> dict[str, Track]:

@@ -33,6 +33,7 @@ def sighting(
         unknown=value.unknown or value.whole is Whole.TRIGGERED,
         whole=value.whole is not None,
         drifted=value.drifted,
+        tainted=value.whole is Whole.TAINTED,
         new_members=isinstance(value.before, list | dict) and not likeness(value.before, value.after),
         follows=_catching_up(context, value) if may_follow else None,
         created_with=_created_with(context, change, value),

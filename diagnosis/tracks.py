@@ -28,6 +28,7 @@ class Sighting:
     unknown: bool = False  # Until the apply. So is whatever a trigger stands for.
     whole: bool = False
     drifted: bool = False
+    tainted: bool = False
     new_members: bool = False  # It is a collection, and differs from its target in more than form.
     follows: str | None = None  # The resource, just applied, whose new attribute it takes over.
     created_with: bool = False  # The create in the last plan had this very target.
@@ -96,7 +97,7 @@ def _begin(last: Track | None, seen: Sighting, interval: BetweenPlans) -> Track:
         follows=seen.follows,
         drifted=seen.drifted,
         moves=int(onset is Onset.DRIFT),
-        unapplied=interval.edited or (may_be_an_unseen_edit and not seen.drifted),
+        unapplied=interval.edited or (may_be_an_unseen_edit and not seen.drifted and not seen.tainted),
         commits=_with_commit((), seen.commit),
     )
     if last is None or interval.edited or seen.follows:
@@ -120,7 +121,7 @@ def _onset(last: Track | None, seen: Sighting, interval: BetweenPlans) -> Onset:
         return Onset.CATCH_UP
     if interval.first or interval.upgraded:
         return Onset.UNSEEN
-    if seen.created_with and last and _asked_for(last, seen):
+    if seen.created_with and last and _asked_for(last, seen) is not False:
         return Onset.CREATION
     if _may_have_been_applied(last, seen, interval):
         return Onset.AROUND_AN_APPLY

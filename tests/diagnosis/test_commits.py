@@ -38,6 +38,12 @@ def history(**facts):
             "pending config_change",
             False,
         ),
+        (
+            update(168, 720),
+            {"later_own_edit": LATER, "lacking": Lacking.WALK_LIMIT},
+            "suspected not_persisted",
+            False,
+        ),
         (update("a", "A"), {"lacking": Lacking.OUTSIDE_INPUT}, "suspected equivalent_value", False),
         (update(168, 720, stored=720), {"since_added": True}, "drift external_change", False),
     ],

@@ -169,6 +169,13 @@ def test_the_apply_that_creates_a_resource_is_proof_only_if_both_sides_mean_the_
     assert watcher.see(after, times=2).verdict == expected
 
 
+def test_a_value_that_was_respelt_while_its_create_waited_is_not_proven_by_the_creation():
+    watcher = Watcher()
+    for spelling in ("1800", "30m", "30m"):
+        watcher.edit().see(entry("thing.a", "create", None, {"value": spelling}))
+    assert watcher.apply().see(update("1800", "30m")).verdict == "suspected"
+
+
 def test_a_reset_forgets_the_proof_and_the_apply_behind_it():
     watcher, key = after_one_plan(update(168, 720)), Key("thing.a")
     proven = watcher.see(update(168, 720), told=True)
