@@ -13,6 +13,7 @@ from tfwatch.diagnosis.secrets import (
     looks_random,
     masked,
     named_like_a_secret,
+    plainly_harmless,
     secret_name,
 )
 from tfwatch.plans.expressions import Line
@@ -140,8 +141,11 @@ class Redactor:
             return _IDENTIFIER.sub(
                 lambda name: _WITHHELD if self._context.secrets.is_key(name[0]) else name[0], piece
             )
-        risky = len(piece) > _SHORT or looks_like_a_password(piece) or self._secret_text(piece)
-        return piece if allowed and not risky else _WITHHELD
+        if not allowed or len(piece) > _SHORT or self._secret_text(piece):
+            return _WITHHELD
+        if kind is Token.NUMBER or plainly_harmless(piece):
+            return piece
+        return piece if self._show_values and not looks_like_a_password(piece) else _WITHHELD
 
 
 def _movement(value: Blamed) -> str:

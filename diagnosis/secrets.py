@@ -24,6 +24,20 @@ _CREDENTIAL = re.compile(r"://[^/\s:]*:(?!\d+(/|$))|-----BEGIN|(?i:bearer )")  #
 _RUN = re.compile(r"[\w+/=-]{12,}")
 _MIXED_WORD = re.compile(r"\b(?=[^\W_]*\d)(?=[^\W_]*[^\W\d_])[^\W_]{6}")
 
+_SEPARATORS = r"[-_./:, ]{0,3}"
+_HARMLESS = re.compile(
+    rf"{_SEPARATORS}([a-z]{{1,4}}{_SEPARATORS})?"  # A word too short to be a password: "api-".
+    r"|-?(\d{1,4}h)?(\d{1,4}m)?(\d{1,4}s)?"  # For timeadd().
+    rf"|((YYYY|MM|DD|hh|mm|ss|Z|'T'){_SEPARATORS}){{1,9}}"  # For formatdate().
+    rf"|({_SEPARATORS}%[sdv]){{1,9}}"  # For format().
+)
+_INTERPOLATION = re.compile(r"\$\{[a-z][\w.]*(\([\w.]*\))?\}")  # In JSON syntax these are part of the text.
+
+
+def plainly_harmless(literal: str) -> bool:
+    """Guessing what looks like a secret keeps failing, so this says what cannot be one."""
+    return all(_HARMLESS.fullmatch(part) for part in _INTERPOLATION.sub("\0", literal).split("\0"))
+
 
 def secret_name(name: object) -> bool:
     return bool(_SECRET_NAME.search(str(name)))
@@ -50,7 +64,7 @@ def looks_random(text: str) -> bool:
 
 
 def looks_like_a_password(text: str) -> bool:
-    """Stricter than `looks_random`, for short text that nobody has asked to see."""
+    """Stricter than `looks_random`, for text in a line of source."""
     return bool(_MIXED_WORD.search(text.replace("_", " ")))
 
 

@@ -53,13 +53,20 @@ class QuotableFile:
         while stack:
             node = stack.pop()
             if node.type in _PIECES:
-                self._spans.append(_Span(node.start_byte, node.end_byte, _PIECES[node.type]))
+                self._add(_Span(node.start_byte, node.end_byte, _PIECES[node.type]))
             elif node.type == "block":  # Its labels are names, not values.
                 stack += [child for child in reversed(node.children) if child.type != "string_lit"]
             elif node.type == "pair":  # So is a key in JSON.
                 stack += reversed(node.children[1:])
             else:
                 stack += reversed(node.children)
+
+    def _add(self, span: _Span) -> None:
+        """An escape cuts a JSON string into several nodes, and it has to be judged whole."""
+        last = self._spans[-1] if self._spans else None
+        if last and (last.end, last.piece) == (span.start, span.piece):
+            span = span._replace(start=self._spans.pop().start)
+        self._spans.append(span)
 
     def pieces(self, number: int) -> Iterator[tuple[Token, str]]:
         """A very long line is cut short. A literal is never cut, so that it can be judged whole."""

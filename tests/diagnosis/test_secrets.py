@@ -1,5 +1,7 @@
 """No marked value reaches a report or the memory, and no plan makes the diagnosis fail."""
 
+import json
+import string
 from base64 import b64encode
 
 import pytest
@@ -53,12 +55,42 @@ def test_a_string_is_shown_only_on_request_and_only_if_nothing_marks_it(show_val
         ('value = "PASS=hunter ${uuid()}"', 'value = "… ${uuid()}"'),
         ('value = "-phunter2${uuid()}"', 'value = "…${uuid()}"'),
         ('value = timeadd(timestamp(), "24h")', 'value = timeadd(timestamp(), "24h")'),
+        ('value = "curl -u admin:xK#9!mQ@2z-Lp ci/${timestamp()}"', 'value = "…${timestamp()}"'),
+        ('value = "correct horse ${uuid()}"', 'value = "… ${uuid()}"'),
+        (
+            'value = formatdate("YYYYMMDDhhmmss", timestamp())',
+            'value = formatdate("YYYYMMDDhhmmss", timestamp())',
+        ),
+        ('value = format("%s-%s", "web", uuid())', 'value = format("%s-%s", "web", uuid())'),
         ('value = "AKIA0123456789AB${uuid()}"', 'value = "…${uuid()}"'),
     ],
 )
 def test_a_quoted_line_loses_the_literals_that_could_be_secrets(line, quoted):
     found = Watcher(block(line)).see(replace("x", UNKNOWN), variables={"v": SECRET}, secret_variables=["v"])
     assert found.trail[0].code == quoted
+
+
+ALPHABETS = (string.ascii_lowercase, string.ascii_letters + string.digits, string.printable[:94])
+PASSWORDS = st.one_of(*(st.text(alphabet, min_size=8, max_size=24) for alphabet in ALPHABETS))
+PLACES = ("PASSWORD", "curl -u admin:PASSWORD ci/", "-pPASSWORD ", "a/PASSWORD/")
+
+
+@settings(seeded, max_examples=150)
+@given(PASSWORDS, st.sampled_from(PLACES), st.sampled_from(["string", "argument", "heredoc", "json"]))
+def test_no_generated_password_is_quoted(password, place, syntax):
+    text = place.replace("PASSWORD", password).replace("${", "$${").replace("%{", "%%{") + " "
+    quoted = json.dumps(text)[1:-1]
+    in_json = {"resource": {"thing": {"a": {"value": text + "${timestamp()}"}}}}
+    source = {
+        "string": block(f'value = "{quoted}${{timestamp()}}"'),
+        "argument": block(f'value = join("-", ["{quoted}", timestamp()])'),
+        "heredoc": block(f"value = <<EOT\n{text}${{timestamp()}}\nEOT"),
+        "json": {"main.tf.json": json.dumps(in_json)},
+    }[syntax]
+    found = Watcher(source).see(replace("x", UNKNOWN))
+    shown = "".join(line.code for line in found.trail)
+    assert password not in shown
+    assert json.dumps(password)[1:-1] not in shown
 
 
 @pytest.mark.parametrize(
