@@ -11,9 +11,10 @@ from urllib.parse import quote
 
 from msgspec import Struct, field
 
-from tfwatch.diagnosis.model import Cause, Diagnosis, Hazard, Verdict
+from tfwatch.diagnosis.model import Cause, Diagnosis, Hazard, SourceLocation, Verdict
 from tfwatch.findings.cascades import Family
 from tfwatch.findings.real_changes import RealChange, beside
+from tfwatch.plans.history import Edit
 from tfwatch.storage.findings import Finding
 from tfwatch.storage.tables import WorkspaceRow
 
@@ -54,11 +55,6 @@ class Event(StrEnum):
     TEST = "test"
 
 
-class ItemLocation(Struct, frozen=True):
-    file: str
-    line: int
-
-
 class Item(Struct, frozen=True, kw_only=True):
     """A finding, with the addresses of its cascade."""
 
@@ -71,7 +67,7 @@ class Item(Struct, frozen=True, kw_only=True):
     attributes: tuple[str, ...]
     hazards: tuple[Hazard, ...]
     why: str
-    location: ItemLocation | None
+    location: SourceLocation | None
     first_seen: datetime
     cascade: tuple[str, ...]
     command: str
@@ -81,6 +77,16 @@ class Item(Struct, frozen=True, kw_only=True):
     supersedes: int | None = None
     superseded_by: int | None = None
     reset: bool = False  # It is resolved only as a phantom, because its proof was reset.
+    commit: Edit | None = None
+    began_with_commit: bool = False
+
+    @property
+    def line_url(self) -> str | None:
+        return self.location.url if self.location else None
+
+    @property
+    def commit_url(self) -> str | None:
+        return self.commit.url if self.commit else None
 
 
 class Outage(Struct, frozen=True, kw_only=True):
@@ -117,7 +123,7 @@ def item(family: Family[Finding], workspace: str, external_url: str | None) -> I
         attributes=diagnosis.attributes,
         hazards=diagnosis.hazards,
         why=_why(diagnosis),
-        location=next((ItemLocation(line.file, line.line) for line in diagnosis.trail), None),
+        location=diagnosis.location,
         first_seen=finding.first_seen.replace(microsecond=0),
         cascade=tuple(follower.address for follower in family.cascade),
         command=shlex.join(["tfwatch", "explain", finding.address, "-w", workspace]),
@@ -125,6 +131,8 @@ def item(family: Family[Finding], workspace: str, external_url: str | None) -> I
         drifted=finding.drifted,
         real_changes=tuple(real_changes(family, depth=1)),  # Further down, a map's key may be a value.
         supersedes=finding.supersedes,
+        commit=diagnosis.commit,
+        began_with_commit=diagnosis.began_with_commit,
     )
 
 

@@ -108,12 +108,17 @@ def _to_notify(before: Notified, current: OpenFindings, receiver: Receiver, sett
 def _updated(known: NotifiedFinding, item: Item, family: Family[Finding]) -> NotifiedFinding:
     edits = {each.id: each.diagnosis.outside_edits for each in (family.root, *family.cascade)}
     return NotifiedFinding(
-        item,
+        known.item if _unlinked(item) == _unlinked(known.item) else item,
         phantom=known.phantom or item.verdict is Verdict.PHANTOM,
         hazards=tuple(sorted({*known.hazards, *item.hazards})),
         outside_edits={key: count for key, count in edits.items() if count},
         pending=tuple(each for each in messages.real_changes(family) if each.verdict is Verdict.PENDING),
     )
+
+
+def _unlinked(item: Item) -> Item:
+    """A line's link names the planned commit, so any commit moves it. The old one stays good."""
+    return replace(item, location=item.location and replace(item.location, url=None))
 
 
 def _news(

@@ -89,20 +89,32 @@ def headline(item: Item, style: Style) -> str:
 def description(item: Item, style: Style) -> str:
     planned = f"Plans {style.prose(item.action)} it" if item.action else "Nothing is planned"
     attributes = f" for {_some(item.attributes, style)}" if item.attributes and item.action else ""
-    where = f" ({_quote(f'{item.location.file}:{item.location.line}', style)})" if item.location else ""
+    where = f" ({_quote(f'{item.location.path}:{item.location.line}', style)})" if item.location else ""
     cascade = f" It drags along {_some(item.cascade, style)}." if item.cascade else ""
     real = "".join(
         f" {REAL_CHANGES[verdict]}: {_some(names, style)}." if names else f" {REAL_CHANGES[verdict]}."
         for verdict, names in named(item.real_changes, item.address).items()
     )
-    return f"{planned}{attributes}: {item.why}{where}. Since {_time(item.first_seen)}.{cascade}{real}"
+    return f"{planned}{attributes}: {item.why}{where}. {_since(item, style)}{cascade}{real}"
+
+
+def _since(item: Item, style: Style) -> str:
+    seen, commit = _time(item.first_seen), item.commit
+    if commit is None:
+        return f"Since {seen}."
+    subject, author = _quote(commit.subject, style), _quote(commit.author, style)
+    edit = f'{_quote(commit.id[:7], style)} "{subject}" by {author} on {commit.at:%Y-%m-%d}'
+    if item.began_with_commit:
+        return f"Began with commit {edit}. First seen {seen}."
+    return f"Since {seen}. Last edited in {edit}."
 
 
 def _open(item: Item, style: Style) -> str:
     command = style.command(item.command)
     command = command if len(command) <= MAX_COMMAND_LENGTH else style.command("tfwatch status")
-    lines = [headline(item, style), description(item, style), command]
-    return "\n".join([*lines, style.link(item.url, "Open the finding")] if item.url else lines)
+    pages = {"finding": item.url, "line": item.line_url, "commit": item.commit_url}
+    links = [style.link(url, f"Open the {name}") for name, url in pages.items() if url]
+    return "\n".join([headline(item, style), description(item, style), command, *links])
 
 
 def _ended(item: Item, style: Style) -> str:

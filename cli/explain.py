@@ -12,7 +12,7 @@ from tfwatch.config.lists import abridged
 from tfwatch.watch import phrases
 
 if TYPE_CHECKING:
-    from tfwatch.watch.views import Episode, Explanation
+    from tfwatch.watch.views import Episode, Explanation, FindingView
 
 MAX_NAMED = 20
 
@@ -36,12 +36,15 @@ def show(answer: "Explanation") -> None:
     terminal.say(f"{answer.headline} {phrases.record(answer, now)}", kind=phrases.state(finding))
     if answer.trail:
         terminal.table(
-            (), [(f"{each.file}:{each.line}", each.code, each.note) for each in answer.trail], indent=2
+            (), [(f"{each.path}:{each.line}", each.code, each.note) for each in answer.trail], indent=2
         )
+    if finding.location and finding.location.url:
+        terminal.say(finding.location.url, indent=2)
     for sentence in finding.evidence:
         terminal.say(f"- {sentence}", indent=2)
     if finding.onset:
         terminal.say(" ".join(finding.onset))
+    _show_commit(finding, now)
     _show_cascade(answer)
     for verdict, changes in phrases.real_changes(finding, answer.cascade).items():
         terminal.say(f"Also {changes}", kind=verdict)
@@ -53,6 +56,14 @@ def show(answer: "Explanation") -> None:
         terminal.say(sentence)
     if answer.superseded:
         _show_superseded(answer.superseded, now)
+
+
+def _show_commit(finding: "FindingView", now: datetime) -> None:
+    if commit := finding.commit:
+        named = f'{phrases.short_commit(commit.id)} "{commit.subject}"'
+        terminal.say(f"{phrases.last_edited(finding)} {named} {phrases.byline(commit, now)}.")
+        if commit.url:
+            terminal.say(commit.url, indent=2)
 
 
 def _show_superseded(earlier: "Episode", now: datetime) -> None:

@@ -9,7 +9,6 @@ from tfwatch.cli import terminal
 from tfwatch.cli.context import Context
 from tfwatch.cli.options import FINDINGS_MATCHED, FailOnOption, InWorkspace, Json, parse_fail_on
 from tfwatch.cli.terminal import Cell, Tinted
-from tfwatch.config.durations import brief
 from tfwatch.findings.cascades import Family, families
 from tfwatch.findings.traits import Trait, fails
 from tfwatch.watch import phrases
@@ -83,14 +82,14 @@ def _headline(answer: "Status", now: datetime, everything: bool) -> str:
         if number
     ]
     hint = "" if everything or not silenced else " (--all shows them)"
-    return f"Last run {brief(now - last_run)} ago." + (f" {', '.join(hidden)}{hint}." if hidden else "")
+    return f"Last run {phrases.age(last_run, now)} ago." + (f" {', '.join(hidden)}{hint}." if hidden else "")
 
 
 def _workspace_row(workspace: "WorkspaceView", now: datetime) -> list[Cell]:
     state = workspace.result or "waiting"
     since = workspace.failing_since or workspace.last_run
     why = workspace.error or (phrases.NO_RESOURCE_CHANGES if state == "changes" else "")
-    return [Tinted(state, state), workspace.name, "-", brief(now - since) if since else "-", why]
+    return [Tinted(state, state), workspace.name, "-", phrases.age(since, now) if since else "-", why]
 
 
 def _finding_row(family: "Family[FindingView]", now: datetime) -> list[Cell]:
@@ -98,4 +97,6 @@ def _finding_row(family: "Family[FindingView]", now: datetime) -> list[Cell]:
     state = "silenced" if finding.silenced else phrases.state(finding)
     resource = phrases.resource(finding.address, finding.deposed) + (f" (+{len(cascade)})" if cascade else "")
     why = phrases.why(finding, cascade)
-    return [Tinted(state, state), finding.workspace, resource, brief(now - finding.first_seen), why]
+    if commit := finding.began_with:
+        why += f" [{phrases.short_commit(commit.id)} {phrases.byline(commit, now)}]"
+    return [Tinted(state, state), finding.workspace, resource, phrases.age(finding.since, now), why]

@@ -8,6 +8,7 @@ from tfwatch.diagnosis.case import Case, Reason
 from tfwatch.diagnosis.commits import began_with, named, remarks
 from tfwatch.diagnosis.context import PlanContext
 from tfwatch.diagnosis.judgement import JudgedValue, Judgement
+from tfwatch.diagnosis.locations import source_line
 from tfwatch.diagnosis.memory import FindingMemory
 from tfwatch.diagnosis.model import REAL, Blame, Cause, Diagnosis, Hazard, IssueReport, SourceLine, Verdict
 from tfwatch.diagnosis.redaction import Redactor
@@ -155,7 +156,7 @@ def _trail(redactor: Redactor, case: Case, reason: Reason) -> tuple[SourceLine, 
         notes[-1].append("forces replacement")
     quoted = redactor.quote(lines, case.change, case.value, volatile=volatile)
     return tuple(
-        SourceLine(line.file, line.number, code, ", ".join(note))
+        source_line(case.context, line.file, line.number, code, ", ".join(note))
         for line, code, note in zip(lines, quoted, notes, strict=True)
     )
 
@@ -163,4 +164,4 @@ def _trail(redactor: Redactor, case: Case, reason: Reason) -> tuple[SourceLine, 
 def _declaration(context: PlanContext, change: Change) -> tuple[SourceLine, ...]:
     if (resource := context.tracer.source.resource(change)) is None:
         return ()
-    return (SourceLine(*resource.block.line, f'resource "{change.type}" "{change.name}"'),)
+    return (source_line(context, *resource.block.line, f'resource "{change.type}" "{change.name}"'),)

@@ -4,6 +4,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import force_setattr
 
 from tfwatch.plans.history import Edit
 
@@ -61,9 +62,17 @@ class Key(NamedTuple):
     deposed: str | None = None
 
 
-class SourceLine(Struct, frozen=True):
+class SourceLocation(Struct, frozen=True, kw_only=True):
     file: str  # Relative to the root module.
     line: int
+    path: str = ""  # From the top of the repository, and what people are shown. Outside one, it is `file`.
+    url: str | None = None  # The line at the commit that was planned, where the host is known.
+
+    def __post_init__(self) -> None:
+        force_setattr(self, "path", self.path or self.file)
+
+
+class SourceLine(SourceLocation, frozen=True, kw_only=True):
     code: str  # With literals that could be secrets taken out.
     note: str = ""  # "new on every run", "forces replacement"
 
@@ -97,7 +106,7 @@ class Diagnosis(Struct, frozen=True, kw_only=True, omit_defaults=True):
     root: str | None = None  # A finding that is no cascade. For a pending change, it may have been applied.
     hazards: tuple[Hazard, ...] = ()
     evidence: tuple[str, ...] = ()
-    trail: tuple[SourceLine, ...] = ()  # From the value's origin to the resource; the first is the location.
+    trail: tuple[SourceLine, ...] = ()  # From the value's origin to the resource.
     onset: tuple[str, ...] = ()  # Sentences on what differed from the last run without this finding.
     proof: ProofKind | None = None  # None for a cascade, whose root has the proof.
     function: str | None = None  # The volatile function at the start of the trail.
@@ -113,6 +122,14 @@ class Diagnosis(Struct, frozen=True, kw_only=True, omit_defaults=True):
     began_with_commit: bool = False
     destroys: int = 0  # How many objects an apply of the whole plan would replace or delete.
     untraced: bool = False  # The tracing budget ran out, so a phantom may have been missed.
+
+    @property
+    def location(self) -> SourceLocation | None:
+        """Where the trail starts, without the code."""
+        if not self.trail:
+            return None
+        first = self.trail[0]
+        return SourceLocation(file=first.file, line=first.line, path=first.path, url=first.url)
 
     @property
     def real_changes(self) -> tuple[Blame, ...]:

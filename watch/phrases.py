@@ -1,16 +1,18 @@
 """Words that the terminal and the pages both use."""
 
 from collections.abc import Mapping, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
+from tfwatch.config.durations import brief
 from tfwatch.config.lists import in_a_line
 from tfwatch.findings.real_changes import beside, named
 
 if TYPE_CHECKING:
-    from tfwatch.watch.views import Diagnosed, Episode
+    from tfwatch.watch.views import CommitView, Diagnosed, Episode
 
 MAX_REAL_CHANGES = 3
+MONTH, YEAR = timedelta(days=30), timedelta(days=365)
 NO_RESOURCE_CHANGES = "only outputs, moves, imports or actions"
 PLANNED = {"none": "nothing"}
 PAST = {
@@ -26,6 +28,14 @@ def count(number: int, one: str, many: str = "") -> str:
     return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
+def age(time: datetime, now: datetime) -> str:
+    """As in 6h, 45d, 8mo and 2y."""
+    passed = now - time
+    if passed >= YEAR:
+        return f"{passed // YEAR}y"
+    return f"{passed // MONTH}mo" if passed >= 2 * MONTH else brief(passed)
+
+
 def day(time: datetime, now: datetime) -> str:
     return f"{time:%b %d}" if time.year == now.year else f"{time:%b %d %Y}"
 
@@ -36,6 +46,15 @@ def minute(time: datetime, now: datetime) -> str:
 
 def short_commit(commit: str | None) -> str:
     return (commit or "")[:7]
+
+
+def byline(commit: "CommitView", now: datetime) -> str:
+    return f"by {commit.author} on {day(commit.at, now)}"
+
+
+def last_edited(finding: "Diagnosed") -> str:
+    """The words before its commit. A cascade has its root's."""
+    return "Its root was last edited in" if finding.root else "Last edited in"
 
 
 def resource(address: str, deposed: str | None) -> str:

@@ -27,8 +27,10 @@ class Answer(View):
 
 
 class Location(View):
-    file: str
+    file: str  # Relative to the root module.
     line: int
+    path: str = Field(default_factory=lambda given: given.get("file"))  # From the top of the repository.
+    url: str | None = None
 
 
 class QuotedLine(Location):
@@ -42,6 +44,11 @@ class CommitView(View):
     author: str
     at: Time
     url: str | None = None  # Its page, where the host is known.
+
+
+class KnownIssueView(View):
+    url: str
+    cure: str
 
 
 class WorkspaceView(View):
@@ -82,6 +89,11 @@ class Diagnosed(View):
     drifted: bool = False  # A blamed value was changed outside Terraform, whatever the verdict.
     real_changes: list[BlamedValue] = []  # The values that one apply will settle, whatever the verdict.
     commit: CommitView | None = None  # That last changed what the source asks of the blamed value.
+    began_with_commit: bool = False
+
+    @property
+    def began_with(self) -> CommitView | None:
+        return self.commit if self.began_with_commit else None
 
 
 class FindingView(Diagnosed):
@@ -96,6 +108,11 @@ class FindingView(Diagnosed):
     onset: list[str]
     supersedes: int | None = None
     superseded_by: int | None = None
+
+    @property
+    def since(self) -> datetime:
+        """What its age counts from. A commit may carry any date, but came before the plan that showed it."""
+        return min(self.began_with.at, self.first_seen) if self.began_with else self.first_seen
 
     @property
     def order(self) -> Severity:
@@ -140,6 +157,7 @@ class Episode(View):
     cascade: list[FindingView]
     advice: list[str]
     root: FindingView | None = None  # Like the cascade, that of the finding's own time.
+    known_issue: KnownIssueView | None = None
 
 
 class Explanation(Episode, Answer):

@@ -38,6 +38,11 @@ class Alert(Struct, frozen=True, omit_defaults=True):
     def identity(self) -> frozenset[tuple[str, str]]:
         return frozenset(self.labels.items())
 
+    @property
+    def unlinked(self) -> "Alert":
+        """Less the link that every commit moves."""
+        return replace(self, annotations=self.annotations | {"line_url": ""})
+
 
 @dataclass(frozen=True)
 class Peers(StateReceiver):
@@ -49,7 +54,8 @@ class Peers(StateReceiver):
         alerts: dict[frozenset[tuple[str, str]], Alert] = {}
         for current in workspaces:
             for alert in _firing(self.receiver, current, _kept(current, firing), settings):
-                alerts.setdefault(alert.identity, alert)
+                last = firing.get(alert.finding or 0, alert)
+                alerts.setdefault(alert.identity, last if last.unlinked == alert.unlinked else alert)
         for alert in pushed:
             if (ended := alert.ended or now) > now - SCAN_LIFETIME:
                 alerts.setdefault(alert.identity, replace(alert, ended=ended))
@@ -104,6 +110,9 @@ def _firing(
             "cause": item.cause,
             "hazards": ", ".join(item.hazards),
             "drifted": "true" if item.drifted else None,
+            "commit": item.commit.id if item.commit else None,
+            "commit_url": item.commit_url,
+            "line_url": item.line_url,
         }
         yield Alert(
             labels | {"alertname": "TfwatchFinding", "address": item.address},

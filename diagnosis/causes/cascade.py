@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from tfwatch.diagnosis.blame import Whole, changes_at, unknown_at
 from tfwatch.diagnosis.case import Case, Reason, precedence
-from tfwatch.diagnosis.causes.volatile_value import call_site, shows_the_time
+from tfwatch.diagnosis.causes.volatile_value import shows_the_time
+from tfwatch.diagnosis.locations import call_site
 from tfwatch.diagnosis.model import REAL, Cause, Verdict
 from tfwatch.plans.model import Change
 from tfwatch.plans.tracing.flows import Kind, Origin
@@ -39,7 +40,8 @@ def follows(case: Case, judged: Mapping[str, Upstream]) -> Reason | None:
     verdict = Verdict.SUSPECTED if _in_doubt(case, link, links) else link.verdict
     reads = "reads" if link.origin.must else "may read"
     if waits_for := link.upstream.waits_for:
-        evidence = f"{reads} {name}, which is read only during the apply because of {_named(waits_for)}"
+        why = _named(case, waits_for)
+        evidence = f"{reads} {name}, which is read only during the apply because of {why}"
         return Reason(verdict, Cause.DEFERRED_READ, (evidence,), f"{name} is read at apply", link.origin)
     root = link.upstream.root or name
     evidence = f"{reads} {name}, which changes too"
@@ -59,8 +61,8 @@ def held_back(read: Case, judged: Mapping[str, Upstream]) -> Upstream | None:
     return Upstream(read.change, reason.verdict, waits_for=reason.origin)
 
 
-def _named(origin: Origin) -> str:
-    return call_site(origin) if origin.kind is Kind.FUNCTION else f"the change to {origin.name}"
+def _named(case: Case, origin: Origin) -> str:
+    return call_site(case.context, origin) if origin.kind is Kind.FUNCTION else f"the change to {origin.name}"
 
 
 def _links(case: Case, judged: Mapping[str, Upstream]) -> Iterator[_Link]:

@@ -5,6 +5,7 @@ from datetime import UTC
 
 from tfwatch.diagnosis.case import Case, Reason, Sign
 from tfwatch.diagnosis.comparison import same
+from tfwatch.diagnosis.locations import call_site
 from tfwatch.diagnosis.model import Cause, ProofKind, Verdict
 from tfwatch.diagnosis.replans import moved_when_replanned
 from tfwatch.plans.tracing.flows import Kind, Origin
@@ -21,7 +22,7 @@ def volatile_function(case: Case) -> Reason | None:
     for origin in case.value.origins:
         if origin.kind is Kind.FUNCTION and _reaches(case, origin):
             evidence = (f"calls {origin.name}(), which is new on every run",)
-            summary = call_site(origin)
+            summary = call_site(case.context, origin)
             return Reason(
                 Verdict.PHANTOM,
                 Cause.VOLATILE_VALUE,
@@ -31,11 +32,6 @@ def volatile_function(case: Case) -> Reason | None:
                 proof=ProofKind.VOLATILE_FUNCTION,
             )
     return None
-
-
-def call_site(origin: Origin) -> str:
-    file, line = origin.trail[0]
-    return f"{origin.name}() at {file}:{line}"
 
 
 def _reaches(case: Case, origin: Origin) -> bool:

@@ -57,7 +57,7 @@ def test_a_message_says_what_where_why_since_when_and_what_next(recorder):
         "attributes": ["size"],
         "hazards": [],
         "why": "timestamp() gives it a new value on every run",
-        "location": {"file": "main.tf", "line": 1},
+        "location": {"file": "main.tf", "line": 1, "path": "main.tf", "url": None},
         "first_seen": "2026-03-02T01:00:00Z",
         "cascade": [],
         "url": "https://tfwatch.example.com/findings/1",
@@ -66,6 +66,8 @@ def test_a_message_says_what_where_why_since_when_and_what_next(recorder):
         "supersedes": None,
         "superseded_by": None,
         "reset": False,
+        "commit": None,
+        "began_with_commit": False,
     }
 
 

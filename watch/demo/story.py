@@ -65,7 +65,7 @@ def play(home: Home, engine: str | None, tell: Callable[[str], None]) -> Watcher
     tell("Ingesting recorded plans as files: drift takes a provider, and the demo downloads none.")
     for name in ("clean.json", "deleted.json", "deleted.json"):
         capture, json = read_supplied(HERE / "recorded" / name, HERE / "recorded", watcher.config, home, None)
-        capture = replace(capture, commit=None)  # Of whatever repository tfwatch is installed under.
+        capture = replace(capture, commit=None, checkout=None)  # tfwatch may be installed in a repository.
         service.ingest(Submission(workspace="files", capture=capture, json=json, at=watcher.now()))
     return watcher
 

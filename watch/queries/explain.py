@@ -77,4 +77,5 @@ def _episode(session: Session, finding: Finding, current: OpenFindings, recurren
         cascade=[finding_view(each, current, recurrence) for each in cascade if not follows],
         advice=advice(diagnosis),
         root=finding_view(root, current, recurrence) if follows else None,
+        known_issue=diagnosis.known_issue,
     )

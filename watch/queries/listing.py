@@ -61,10 +61,12 @@ class Listing:
         said, name = finding.diagnosis, self.current.workspace.name
         cascade = tuple(map(self._entry, followers))
         states = {*traits(said), *(state for each in cascade for state in each.states)}
+        commit = (said.commit.id, said.commit.author) if said.commit and said.began_with_commit else ()
+        reasons = (said.action, said.summary, said.cause, *said.hazards)
         return Entry(
             order=(FINDINGS_PLACE, severity(said, name, finding.address)),
             states=tuple(states),
-            text=_searchable(name, finding.address, said.action, said.summary, said.cause, *said.hazards),
+            text=_searchable(name, finding.address, *reasons, *commit),
             current=self.current,
             finding=finding,
             cascade=cascade,

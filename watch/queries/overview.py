@@ -131,9 +131,7 @@ def _row(entry: Entry, recurrence: int) -> OverviewRow:
         finding_view(e.finding, current, recurrence) for e in (entry, *entry.cascade) if e.finding
     )
     family = Family(root, cascade)
-    return OverviewRow(
-        phrases.state(root), workspace.name, root.first_seen, phrases.why(root, cascade), family
-    )
+    return OverviewRow(phrases.state(root), workspace.name, root.since, phrases.why(root, cascade), family)
 
 
 def _why(current: OpenFindings) -> str:

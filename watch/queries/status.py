@@ -50,6 +50,7 @@ def finding_view(finding: Finding, current: OpenFindings, recurrence: int) -> Fi
         drifted=finding.drifted,
         real_changes=diagnosis.real_changes,
         commit=diagnosis.commit,
+        began_with_commit=diagnosis.began_with_commit,
         onset=diagnosis.onset,
         supersedes=finding.supersedes,
         superseded_by=finding.superseded_by,
