@@ -163,7 +163,7 @@ def test_the_pages_link_only_to_web_pages_and_keep_text_as_text(recorder, plan_a
     plan_as(STAMP, commit=EDIT, began_with_commit=True, known_issue=ISSUE)
     plan_as(FOLLOWER, commit=HOSTILE, began_with_commit=True, partial=True)
     with served(recorder) as url:
-        paths = ("", "?q=ann+4f2a91c", "findings/1", "findings/2", "findings/3")
+        paths = ("", "?q=lee+4f2a91c", "findings/1", "findings/2", "findings/3")
         overview, found, located, known, hostile = (httpx.get(f"{url}/{path}").text for path in paths)
     assert f'href="{EDIT.url}">4f2a91c</a></span> by Ann Lee on Feb 03 2020' in found
     assert ">6y</time>" in found
