@@ -10,6 +10,7 @@ import yaml
 from tfwatch.config.errors import UserError
 from tfwatch.config.home import Home
 from tfwatch.config.loader import load_config
+from tfwatch.engine.git.samples import commit_samples
 from tfwatch.engine.samples import apply_sample
 from tfwatch.watch.local import LocalService
 from tfwatch.watch.requests import Submission
@@ -25,6 +26,7 @@ workspaces:
   - {name: network, path: stacks/network, labels: {team: platform}}
   - {name: workers, path: stacks/workers, labels: {team: product}}
 """
+EDITS = {"workers": "Read the image from a file", "db": "Longer passwords", "api": "Stamp builds"}
 
 
 class _Unattended:
@@ -40,7 +42,7 @@ def play(home: Home, engine: str | None, tell: Callable[[str], None]) -> Watcher
     """Starts from nothing: whatever an earlier demo left in `home` is deleted."""
     shutil.rmtree(home.root, ignore_errors=True)
     stacks = home.folder("stacks")
-    _copy("samples", stacks)
+    _commit(home, HERE / "samples", stacks, "Add the stacks")
     file = home.root / "tfwatch.yaml"
     file.write_text(yaml.safe_dump({"defaults": {"schedule": "1m", "engine": engine}}) + CONFIG)
     watcher = Watcher.open(load_config(file), home)
@@ -53,7 +55,8 @@ def play(home: Home, engine: str | None, tell: Callable[[str], None]) -> Watcher
     service.scan([], False, _Unattended())
 
     tell("Editing api, db and workers, then planning three times. All three repeat their change.")
-    _copy("edits", stacks)
+    for name, subject in EDITS.items():
+        _commit(home, HERE / "edits" / name, stacks / name, subject)
     for _ in range(3):
         service.scan([], False, _Unattended())
 
@@ -70,9 +73,10 @@ def play(home: Home, engine: str | None, tell: Callable[[str], None]) -> Watcher
     return watcher
 
 
-def _copy(folder: str, stacks: Path) -> None:
-    """Contents only: an installed package may be read-only, and its copy must not be."""
-    for file in filter(Path.is_file, (HERE / folder).rglob("*")):
-        target = stacks / file.relative_to(HERE / folder)
+def _commit(home: Home, source: Path, destination: Path, subject: str) -> None:
+    """Copies contents only: an installed package may be read-only, and its copy must not be."""
+    for file in filter(Path.is_file, source.rglob("*")):
+        target = destination / file.relative_to(source)
         target.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(file, target)
+    commit_samples(home, subject, "stacks/*.tf")
