@@ -60,15 +60,14 @@ def ingest(
 ) -> None:
     """Record a plan that was made elsewhere."""
     from tfwatch.watch.requests import Submission
-    from tfwatch.watch.runs.evidence import history_reader
-    from tfwatch.watch.runs.plan_files import read_supplied, source_of
+    from tfwatch.watch.runs.plan_files import history_reader, read_supplied, source_of
 
     kinds, labels = parse_fail_on(fail_on), parse_labels(label)
     here = Context.of(context)
     applied = here.applied(after_apply, commit)
-    config, configured = _engine_settings(here, file, workspace)
+    root = source_of(file, source)
+    config, configured = _settings(here, file, root, workspace)
     capture, plan_json = read_supplied(file, source, config, here.home, configured)
-    root, var_files = source_of(file, source), configured.var_files if configured else ()
     submission = Submission(
         workspace=workspace,
         capture=capture if serial is None else replace(capture, serial=serial),
@@ -78,7 +77,7 @@ def ingest(
         applied=applied,
         partial=partial or not capture.plan.complete,  # A saved plan shows it where its JSON may not.
         labels=labels,
-        read_history=history_reader(capture, root, here.home, var_files) if root else None,
+        read_history=history_reader(capture, root, config, here.home, workspace) if root else None,
     )
     answer = here.service.ingest(submission)
     if answer.repeated:
@@ -91,17 +90,20 @@ def ingest(
     status.conclude(answer, kinds)
 
 
-def _engine_settings(here: Context, file: Path, name: str) -> "tuple[Config, Workspace | None]":
+def _settings(here: Context, file: Path, root: Path | None, name: str) -> "tuple[Config, Workspace | None]":
     """Only a saved plan takes an engine to read, which must not see the credentials of others."""
-    from tfwatch.config.credentials import credentials_of_others
     from tfwatch.config.loader import Config
     from tfwatch.config.roles import require_to_plan
     from tfwatch.plans.saved import is_saved_plan
 
-    if not is_saved_plan(file):
-        return Config(), None if here.server else here.config.settings.workspace(name)
-    if here.server:  # The config is the daemon's, and need not load on this machine.
-        return Config(credentials=credentials_of_others(here.config_option or DEFAULT_CONFIG, name)), None
-    if configured := here.config.settings.workspace(name):
-        require_to_plan(here.config, [configured])
-    return here.config, configured
+    # With --server the config is the daemon's, and need not load on this machine.
+    config = Config() if here.server else here.config
+    if not (root and is_saved_plan(file)):
+        return config, None
+    if configured := config.settings.workspace(name):
+        require_to_plan(config, [configured])
+        return config, configured
+    from tfwatch.watch.workspaces.credentials import credentials_of_others
+
+    hidden = credentials_of_others(here.config_option or DEFAULT_CONFIG, name, root, here.home)
+    return replace(config, credentials=hidden), None

@@ -23,12 +23,14 @@ _NEVER_READ = re.compile(r"\.(tfvars|tfstate)\b")
 class Snapshot(Struct, frozen=True):
     files: dict[str, str]  # By path relative to the root module.
     modules: dict[str, str]  # Key ("" for the root, "a.b" for b called by a) -> directory.
+    terragrunt: str | None = None  # A digest of the unit's own files, which compute the inputs.
 
     @property
     def digest(self) -> str:
         """Changes with the source. The lock file is left out, since `providers` stands for it."""
         files = sorted((path, plain(text)) for path, text in self.files.items() if path != LOCK_FILE)
-        return hashlib.sha256(msgspec.json.encode(files)).hexdigest()
+        parts = [files, self.terragrunt] if self.terragrunt else files
+        return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()
 
     @property
     def providers(self) -> dict[str, str]:

@@ -96,6 +96,17 @@ def test_a_saved_plan_is_read_without_other_workspaces_credentials(cli, engine_s
     assert engine_saw() == {"own-key"}
 
 
+def test_a_discovered_workspace_gets_the_variables_of_its_own_entry(cli, engine_saw):
+    cli.configure(
+        discover=[
+            {"path": "bin", "env": {"API_TOKEN": "${OTHERS}"}},
+            {"path": ".", "env": {"OWN": "${OWN}"}},
+        ]
+    )
+    cli("ingest", "stack/tfplan", "-w", "stack")
+    assert engine_saw() == {"own-key"}
+
+
 @pytest.mark.parametrize(
     ("flaw", "seen"), [("database: ${UNSET}", {"own-key"}), ("{", {"own-key", "others-key"})]
 )

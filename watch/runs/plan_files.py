@@ -8,8 +8,10 @@ from tfwatch.config.errors import UserError
 from tfwatch.config.home import Home
 from tfwatch.config.loader import Config
 from tfwatch.config.workspaces import Workspace
+from tfwatch.diagnosis.evidence import Histories, HistoryReader, WantedHistory
 from tfwatch.engine.git.local import at_commit, local_commit
 from tfwatch.engine.programs import is_root_module
+from tfwatch.engine.terragrunt.includes import with_unit
 from tfwatch.plans.capture import Capture
 from tfwatch.plans.reader import read_plan
 from tfwatch.plans.saved import is_saved_plan
@@ -42,7 +44,22 @@ def read_supplied(
         if source and not describes(capture):
             warning = f"{source} declares none of the resources that change. Is it this plan's root module?"
             capture = replace(capture, warnings=(warning,))
-    return at_commit(capture, source, local_commit(source, home)) if source else capture, json
+    if source:
+        capture = at_commit(with_unit(capture, source), source, local_commit(source, home))
+    return capture, json
+
+
+def history_reader(capture: Capture, source: Path, config: Config, home: Home, name: str) -> HistoryReader:
+    """For a plan of the workspace of that name, whose `var_files` the config may know."""
+
+    def read(wanted: WantedHistory) -> Histories:
+        from tfwatch.watch.history.reader import read_history  # Most runs never need these.
+        from tfwatch.watch.workspaces.select import configured_workspace
+
+        workspace = configured_workspace(config.settings, home, name, source)
+        return read_history(capture, source, wanted, home, var_files=workspace.var_files if workspace else ())
+
+    return read
 
 
 def describes(capture: Capture) -> bool:
