@@ -42,6 +42,7 @@ class Options(Model):
     env: dict[VariableName, str] = Field({}, repr=False)
     env_file: File | None = None
     backend_config: dict[str, str] | Texts = Field({}, repr=False)
+    replan: bool = True
     labels: dict[LabelName, str] = Field({})
 
     def inherit(self, defaults: "Options") -> Self:

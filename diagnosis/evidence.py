@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple, TypeAlias
 
 from tfwatch.diagnosis.model import Key
 from tfwatch.plans.history import ValueHistory
 from tfwatch.plans.model import Change
 from tfwatch.plans.values import ValuePath
+
+# Even a busy data source does not have three answers in so short a time.
+REPLAN_WINDOW = timedelta(seconds=30)
 
 WantedHistory: TypeAlias = Mapping[Key, Sequence[ValuePath]]
 Histories: TypeAlias = Mapping[Key, Mapping[ValuePath, ValueHistory]]

@@ -13,7 +13,7 @@ from tfwatch.engine.runner import Runner
 from tfwatch.plans.capture import Capture
 from tfwatch.plans.model import Plan
 from tfwatch.plans.reader import read_plan
-from tfwatch.plans.saved import read_saved
+from tfwatch.plans.saved import is_saved_plan, read_saved
 from tfwatch.plans.snapshot import read_directory
 from tfwatch.plans.summary import summary_warning
 
@@ -21,9 +21,11 @@ NO_CHANGES, CHANGES = 0, 2
 JSON_LIMIT = 1 << 30
 
 
-def run_plan(runner: Runner, release: Release, var_files: Sequence[Path], file: Path) -> Exited:
+def run_plan(
+    runner: Runner, release: Release, var_files: Sequence[Path], file: Path, targets: Sequence[str]
+) -> Exited:
     file.unlink(missing_ok=True)  # A failed attempt can leave part of one.
-    finished = runner.run(commands.plan(release, var_files, file), accept=(NO_CHANGES, CHANGES))
+    finished = runner.run(commands.plan(release, var_files, file, targets), accept=(NO_CHANGES, CHANGES))
     if file.exists():
         return finished
     if finished.code:  # A crash exits with 2 as well.
@@ -60,7 +62,8 @@ def capture(
     data_dir = root / runner.env.get("TF_DATA_DIR", ".terraform")
     snapshot = (saved and saved.snapshot) or read_directory(root, data_dir)
     warning = summary_warning(plan, output.totals)
-    return Capture(plan, snapshot, serial, warnings=(warning,) if warning else ())
+    remote = not is_saved_plan(file)  # It is a bookmark to a run.
+    return Capture(plan, snapshot, serial, warnings=(warning,) if warning else (), remote=remote)
 
 
 def show(runner: Runner, release: Release, var_files: Sequence[Path], file: Path) -> Plan:

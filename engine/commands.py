@@ -53,11 +53,12 @@ def init(release: Release, var_files: Sequence[Path], backend_files: Sequence[Pa
     ]
 
 
-def plan(release: Release, var_files: Sequence[Path], out: Path) -> list[str]:
+def plan(release: Release, var_files: Sequence[Path], out: Path, targets: Sequence[str]) -> list[str]:
     return [
         *("plan", "-input=false", "-lock=false", "-no-color", "-detailed-exitcode"),
         *(["-json"] if release.streams_json else []),
         *_var_files(var_files),
+        *(f"-target={address}" for address in targets),
         f"-out={out}",
     ]
 

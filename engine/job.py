@@ -1,5 +1,6 @@
 """Everything that one run of one workspace works with."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +15,7 @@ class EngineJob:
     terraform_workspace: str | None  # None for the default one.
     kept: Path  # The workspace's private folder, which outlasts the run.
     scratch: Path  # For whatever may hold a secret.
+    targets: Sequence[str] = ()  # With none, everything is planned.
 
     @property
     def directory(self) -> Path:

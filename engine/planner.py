@@ -2,7 +2,7 @@
 
 import shutil
 import time
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -35,10 +35,17 @@ class Planner:
         self._hidden = frozenset(hidden)
 
     def plan(
-        self, workspace: Workspace, directory: Path, *, needs_state: bool, extra_env: Mapping[str, str] = {}
+        self,
+        workspace: Workspace,
+        directory: Path,
+        *,
+        needs_state: bool,
+        extra_env: Mapping[str, str] = {},
+        targets: Sequence[str] = (),
     ) -> Capture:
         """Raises `RunFailed` or `Stopped`. Without `needs_state`, a clean plan lists no resources."""
-        with self.job(workspace, directory, extra_env) as job:
+        with self.job(workspace, directory, extra_env) as whole:
+            job = replace(whole, targets=targets)
             if is_terragrunt(job.runner.program):
                 capture = unit.plan(job)
             else:

@@ -36,7 +36,7 @@ def _plan(job: EngineJob, setup: Setup, *, needs_state: bool) -> Capture:
         state.require_workspace(job.terraform_workspace, local, runner, setup.release, var_files)
     version = state.version_of(local)
     with state.watching(local):
-        finished = run_plan(runner, setup.release, var_files, job.plan_file)
+        finished = run_plan(runner, setup.release, var_files, job.plan_file, job.targets)
     result = capture(
         runner,
         setup.release,

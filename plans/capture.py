@@ -21,6 +21,7 @@ class Capture:
     commit: Commit | None = None
     warnings: tuple[str, ...] = ()  # Always includes the plan's own.
     checkout: Checkout | None = None
+    remote: bool = False  # The engine had a service make the plan, which leaves a run there.
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "warnings", tuple(dict.fromkeys((*self.plan.warnings, *self.warnings))))

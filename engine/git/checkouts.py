@@ -25,6 +25,7 @@ from tfwatch.engine.git.repository import Repository
 from tfwatch.plans.capture import Commit
 
 PLANS, DISCOVERY = "plans", "discovery"
+ANY_TIME = datetime.min.replace(tzinfo=UTC)  # As `fresh_since`: whatever was last fetched will do.
 DEFAULT_TIMEOUT: timedelta = Options.model_fields["timeout"].default
 
 FetchTerms = tuple[Git, timedelta]  # Other credentials, or more time, deserve a try of their own.

@@ -19,6 +19,7 @@ from tfwatch.engine.programs import engine_under_terragrunt
 from tfwatch.engine.providers.lockfile import read_lock
 from tfwatch.engine.providers.store import copy_links, no_sweep, shared_providers
 from tfwatch.engine.shadow import shadow
+from tfwatch.engine.terragrunt.includes import with_unit
 from tfwatch.engine.terragrunt.wrapper import Wrapper
 from tfwatch.plans.capture import Capture
 
@@ -49,7 +50,7 @@ def plan(job: EngineJob) -> Capture:
         # Below a shadow of the unit, version managers find their files as they do from the usual cache.
         downloads = shadow(job.directory, copy.resolve()) / ".tfwatch-cache"
         with no_sweep(job.runner):
-            return _plan(job, downloads)
+            return with_unit(_plan(job, downloads), job.directory)
     finally:
         shutil.rmtree(copy, ignore_errors=True)
 
@@ -75,7 +76,7 @@ def _plan(job: EngineJob, downloads: Path) -> Capture:
         copy_links(data_dirs(), job.data_dir)
     with shared_providers(terragrunt, own_lock, data_dirs, wait=False) as (runner, lock):
         wrapper.swap_lock(own_lock, lock)
-        finished = run_plan(runner, release, var_files, job.plan_file)
+        finished = run_plan(runner, release, var_files, job.plan_file, job.targets)
     copy_links(data_dirs(), job.data_dir)
     _refuse_mocks(finished.stderr)
     working_dir = wrapper.working_dir

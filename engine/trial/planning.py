@@ -16,7 +16,6 @@ from tfwatch.engine.providers.store import no_sweep
 from tfwatch.engine.setup import initialise
 from tfwatch.engine.trial.replica import Replica
 from tfwatch.plans.capture import Capture
-from tfwatch.plans.saved import is_saved_plan
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,7 @@ class Trial:
     def plan(self) -> Capture:
         runner = replace(self.job.runner, deadline=time.monotonic() + self.seconds)
         capture = terraform.plan(replace(self.job, runner=runner), needs_state=True)
-        if not is_saved_plan(self.job.plan_file):  # It is a bookmark to a run.
+        if capture.remote:
             raise UserError(
                 "This workspace plans remotely, where a trial would leave a run of the patched code that "
                 "someone could apply. Make the change by hand, and check it with a speculative plan."

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 
 from tfwatch.config.fields import check_name
 from tfwatch.config.home import Home
 from tfwatch.config.workspaces import Discovery, Options, Workspace
 from tfwatch.engine.failures import RunFailed
-from tfwatch.engine.git.checkouts import Checkouts
+from tfwatch.engine.git.checkouts import ANY_TIME, Checkouts
 from tfwatch.engine.git.remote import Remote
 from tfwatch.engine.programs import is_terragrunt
 from tfwatch.watch.discovery import globs
@@ -17,8 +17,6 @@ from tfwatch.watch.discovery.environments import Environment, pair, var_files
 from tfwatch.watch.discovery.folders import Folder, walk
 from tfwatch.watch.discovery.roots import find_roots
 from tfwatch.watch.discovery.variables import unset_variables
-
-ANY_TIME = datetime.min.replace(tzinfo=UTC)
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,10 @@
 
 scan, jobs          what asks for a run: a command, or the daemon's queue
 lock, lease         one run of a workspace at a time: on this machine, and among machines
-attempt             plan, and gather what else needs the checkout
+attempt, planning   check out and plan
 ingest, plan_files  or take a plan that was made elsewhere
 applied             which commit a reported apply was of
 record              diagnose it, then write it down
+evidence            in between, answer what the diagnosis asks: from git history,
+replanning          or by planning again
 """

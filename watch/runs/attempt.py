@@ -2,7 +2,8 @@
 
 import time
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -10,12 +11,12 @@ from tfwatch.config.errors import UserError
 from tfwatch.config.schedules import Schedule
 from tfwatch.config.workspaces import Workspace
 from tfwatch.engine.failures import Failure, FailureKind, RunFailed
-from tfwatch.engine.git.checkouts import Checkouts, Tree
-from tfwatch.engine.git.local import at_commit
+from tfwatch.engine.git.checkouts import Checkouts
 from tfwatch.plans.capture import Capture, Commit
 from tfwatch.watch.runs.evidence import EvidenceSources
 from tfwatch.watch.runs.lock import Lock
-from tfwatch.watch.watcher import Watcher, build_planner
+from tfwatch.watch.runs.planning import Planning
+from tfwatch.watch.watcher import Watcher
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,8 @@ class Attempt:
     detail: str = field(default="", repr=False)  # The rest of a failure, which is never stored.
 
 
-def plan(
+@contextmanager
+def planned(
     watcher: Watcher,
     workspace: Workspace,
     lock: Lock,
@@ -55,34 +57,32 @@ def plan(
     fresh_since: datetime,
     after_apply: bool,
     applied_commit: str | None,
-) -> Attempt:
-    """A failure to fetch or to plan is an outcome like any other. Raises `Stopped`."""
+) -> Iterator[Attempt]:
+    """Record it inside the block, where its checkout can still be asked for evidence.
+
+    A failure to fetch or to plan is an outcome like any other. Raises `Stopped`.
+    """
     at, started = watcher.now(), time.monotonic()
     outcome: Capture | Failure
-    commit, detail = None, ""
-    try:
-        with checkouts.open(workspace, fresh_since=fresh_since) as tree:
-            commit = tree.commit
-            outcome = _capture(watcher, workspace, lock, tree)
-    except RunFailed as error:
-        outcome, detail = error.failure, error.detail
-    except (UserError, OSError) as error:
-        advice = "Check the disk and the permissions of tfwatch's home, or run `tfwatch doctor`."
-        outcome = Failure(FailureKind.OTHER, str(error), advice, transient=True)
-    return Attempt(
-        workspace=workspace.name,
-        at=at,
-        outcome=outcome,
-        commit=commit,
-        seconds=time.monotonic() - started,
-        after_apply=after_apply,
-        applied_commit=applied_commit,
-        detail=detail,
-    )
-
-
-def _capture(watcher: Watcher, workspace: Workspace, lock: Lock, tree: Tree) -> Capture:
-    """All that needs the checkout or the engine. No transaction is open, so this may be slow."""
-    planner = build_planner(watcher.config, watcher.home, lock.stop)
-    capture = planner.plan(workspace, tree.directory, needs_state=lock.has_findings, extra_env=tree.env)
-    return at_commit(capture, tree.directory, tree.commit)
+    commit, detail, sources = None, "", EvidenceSources()
+    with closing(Planning(watcher, workspace, checkouts, lock.stop)) as planning:
+        try:
+            commit = planning.check_out(fresh_since)
+            outcome = planning.plan(needs_state=lock.has_findings)
+            sources = planning.sources(outcome, began=at)
+        except RunFailed as error:
+            outcome, detail = error.failure, error.detail
+        except (UserError, OSError) as error:
+            advice = "Check the disk and the permissions of tfwatch's home, or run `tfwatch doctor`."
+            outcome = Failure(FailureKind.OTHER, str(error), advice, transient=True)
+        yield Attempt(
+            workspace=workspace.name,
+            at=at,
+            outcome=outcome,
+            commit=commit,
+            seconds=time.monotonic() - started,
+            after_apply=after_apply,
+            applied_commit=applied_commit,
+            sources=sources,
+            detail=detail,
+        )

@@ -10,7 +10,7 @@ from tfwatch.storage import workspaces
 from tfwatch.storage.tables import WorkspaceRow
 from tfwatch.watch.requests import UNKNOWN_COMMIT, Applied
 from tfwatch.watch.runs.applied import applied_commit
-from tfwatch.watch.runs.attempt import FromJob, plan
+from tfwatch.watch.runs.attempt import FromJob, planned
 from tfwatch.watch.runs.lock import locked
 from tfwatch.watch.runs.record import record_locked
 from tfwatch.watch.views import RunView
@@ -68,7 +68,7 @@ def run_job(
             return None
         commit = applied_commit(job.applied, workspace, watcher.home) if job.after_apply else None
         fresh_since = job.due if job.requested else now - _max_fetch_age(lock.row, now)
-        attempt = plan(
+        with planned(
             watcher,
             workspace,
             lock,
@@ -76,9 +76,9 @@ def run_job(
             fresh_since=fresh_since,
             after_apply=job.after_apply,
             applied_commit=commit,
-        )
-        origin = FromJob(job.stamp, workspace.schedule)
-        recorded = record_locked(watcher, replace(attempt, origin=origin), lock)
+        ) as attempt:
+            origin = FromJob(job.stamp, workspace.schedule)
+            recorded = record_locked(watcher, replace(attempt, origin=origin), lock)
         return Done(recorded.run, _retry_at(recorded.workspace, watcher.now()))
 
 

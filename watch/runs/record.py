@@ -123,6 +123,7 @@ def _diagnose(watcher: Watcher, attempt: Attempt, capture: Capture, memory: Memo
         after_apply=attempt.after_apply,
         applied_commit=attempt.applied_commit,
         partial=partial,
+        computed_inputs=bool(capture.snapshot and capture.snapshot.terragrunt),
         show_values=watcher.settings.values == "unmarked",
     )
     report = diagnosed()

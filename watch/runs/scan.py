@@ -13,7 +13,7 @@ from tfwatch.storage import workspaces
 from tfwatch.watch.discovery.resolve import Estate, resolve
 from tfwatch.watch.requests import UNKNOWN_COMMIT, Applied
 from tfwatch.watch.runs.applied import applied_commit, read_clone
-from tfwatch.watch.runs.attempt import plan
+from tfwatch.watch.runs.attempt import planned
 from tfwatch.watch.runs.lock import locked
 from tfwatch.watch.runs.record import record_locked
 from tfwatch.watch.service import Progress
@@ -45,8 +45,9 @@ def scan(
 
     def run(workspace: Workspace) -> tuple[RunView, str]:
         commit = _applied_commit(applied, workspace, watcher.home) if after_apply else None
-        with locked(watcher, workspace.name, stop) as lock:
-            attempt = plan(
+        with (
+            locked(watcher, workspace.name, stop) as lock,
+            planned(
                 watcher,
                 workspace,
                 lock,
@@ -54,7 +55,8 @@ def scan(
                 fresh_since=began,
                 after_apply=after_apply,
                 applied_commit=commit,
-            )
+            ) as attempt,
+        ):
             return record_locked(watcher, attempt, lock).run, attempt.detail
 
     with ThreadPoolExecutor(watcher.settings.concurrency) as pool:
