@@ -124,6 +124,10 @@ class Diagnosis(Struct, frozen=True, kw_only=True, omit_defaults=True):
     untraced: bool = False  # The tracing budget ran out, so a phantom may have been missed.
 
     @property
+    def began_with(self) -> Edit | None:
+        return self.commit if self.began_with_commit else None
+
+    @property
     def location(self) -> SourceLocation | None:
         """Where the trail starts, without the code."""
         if not self.trail:

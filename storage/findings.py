@@ -92,6 +92,10 @@ def by_id(session: Session, finding_id: int) -> Finding | None:
     return found[0] if found else None
 
 
+def by_ids(session: Session, finding_ids: Collection[int]) -> list[Finding]:
+    return _findings(session, col(FindingRow.id).in_(finding_ids))
+
+
 def at_address(session: Session, workspace_id: int, address: str) -> list[Finding]:
     """Open and resolved, oldest first."""
     return _findings(

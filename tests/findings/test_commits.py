@@ -126,6 +126,13 @@ def test_the_terminal_and_json_name_the_commit(recorder, plan_as, capsys):
     assert (document["commit"], document["known_issue"]) == (None, msgspec.to_builtins(ISSUE))
 
 
+def test_history_names_the_commit_that_began_it_and_not_the_one_that_was_planned(recorder, plan_as):
+    recorder.plan(STAMP, commit=Commit(HEAD, "Fix typo in README"))
+    plan_as(STAMP, commit=EDIT, began_with_commit=True)
+    (span,) = recorder.service.history("stamp", None, None).spans
+    assert (span.commit, span.note) == (HEAD, 'first seen; began with 4f2a91c "Stamp builds"')
+
+
 def test_a_row_blames_nobody_for_a_change_that_their_commit_did_not_begin(recorder, plan_as, capsys):
     plan_as(STAMP, commit=EDIT)
     status.report(recorder.service.status())

@@ -4,12 +4,14 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 from itertools import groupby
 
+from tfwatch.plans.history import Edit
 from tfwatch.storage import findings, runs
 from tfwatch.storage.database import Session
 from tfwatch.storage.findings import Span
 from tfwatch.storage.runs import Run
 from tfwatch.storage.tables import WorkspaceRow
 from tfwatch.watch.lookup import find_resources, find_workspace
+from tfwatch.watch.phrases import short_commit
 from tfwatch.watch.queries.spans import UNKNOWN, Piece, pieces
 from tfwatch.watch.views import History, SpanView
 from tfwatch.watch.watcher import Watcher
@@ -37,7 +39,12 @@ def spans_of(
         if piece.span or not deposed  # A deposed object has no life before or after its spans.
     ]
     ends = runs.by_seq(session, workspace.id, {seq for *_, p in laid for seq in (p.first_seq, p.last_seq)})
-    return [_view(workspace, address, deposed, piece, ends) for address, deposed, piece in laid]
+    opened = findings.by_ids(session, [piece.opens for *_, piece in laid if piece.opens])
+    edits: dict[int | None, Edit | None] = {each.id: each.diagnosis.began_with for each in opened}
+    return [
+        _view(workspace, address, deposed, piece, ends, edits.get(piece.opens))
+        for address, deposed, piece in laid
+    ]
 
 
 def _objects(
@@ -54,7 +61,12 @@ def _objects(
 
 
 def _view(
-    workspace: WorkspaceRow, address: str, deposed: str | None, piece: Piece, ends: Mapping[int, Run]
+    workspace: WorkspaceRow,
+    address: str,
+    deposed: str | None,
+    piece: Piece,
+    ends: Mapping[int, Run],
+    began_with: Edit | None,
 ) -> SpanView:
     first, last = ends[piece.first_seq], ends[piece.last_seq]
     subject = first.context.subject if first.context else None
@@ -70,17 +82,19 @@ def _view(
         current=piece.last_seq == workspace.last_seq,
         commit=first.context and first.context.commit,
         subject=subject,
-        note=_note(piece, subject),
+        note=_note(piece, subject, began_with),
     )
 
 
-def _note(piece: Piece, subject: str | None) -> str:
+def _note(piece: Piece, subject: str | None, began_with: Edit | None) -> str:
     if piece.action == UNKNOWN:
         return "plan failed" if piece.failed else "left out of a partial plan"
     if piece.span is None:
         return ""
     span, notes = piece.span.row, []
-    if piece.first_seq == piece.span.finding_first_seq:
+    if began_with:  # The commit that was planned may be any later one.
+        notes.append(f'first seen; began with {short_commit(began_with.id)} "{began_with.subject}"')
+    elif piece.opens:
         notes.append(f'first seen: "{subject}"' if subject else "first seen")
     elif piece.first_seq == span.first_seq and span.attributes:
         notes.append(f"because of {', '.join(span.attributes)}")

@@ -61,7 +61,7 @@ class Listing:
         said, name = finding.diagnosis, self.current.workspace.name
         cascade = tuple(map(self._entry, followers))
         states = {*traits(said), *(state for each in cascade for state in each.states)}
-        commit = (said.commit.id, said.commit.author) if said.commit and said.began_with_commit else ()
+        commit = (said.began_with.id, said.began_with.author) if said.began_with else ()
         reasons = (said.action, said.summary, said.cause, *said.hazards)
         return Entry(
             order=(FINDINGS_PLACE, severity(said, name, finding.address)),

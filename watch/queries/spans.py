@@ -18,6 +18,13 @@ class Piece(NamedTuple):
     span: Span | None = None
     failed: bool = False
 
+    @property
+    def opens(self) -> int | None:
+        """The finding that was first seen in its first run."""
+        return (
+            self.span.row.finding_id if self.span and self.span.finding_first_seq == self.first_seq else None
+        )
+
 
 def pieces(spans: Sequence[Span], stretches: Sequence[Stretch], first_seq: int, last_seq: int) -> list[Piece]:
     """Oldest first, as are `spans` and `stretches`."""
