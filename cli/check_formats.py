@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from datetime import UTC, datetime
 
 from tfwatch.cli import terminal
 from tfwatch.cli.terminal import printable
@@ -89,6 +90,9 @@ def _details(answer: Checked, finding: CheckedFinding) -> Iterator[str]:
             f"  ({line.note})" if line.note else ""
         )
     yield from finding.evidence
+    if commit := finding.commit:
+        named = f'{phrases.short_commit(commit.id)} "{commit.subject}"'
+        yield f"{phrases.last_edited(finding)} {named} {phrases.byline(commit, datetime.now(UTC))}."
     yield from finding.advice
 
 

@@ -11,7 +11,8 @@ import msgspec
 from msgspec import structs
 
 from tfwatch.diagnosis.context import key_of
-from tfwatch.diagnosis.diagnose import Memory, diagnose
+from tfwatch.diagnosis.diagnose import Memory, Report, diagnose
+from tfwatch.diagnosis.evidence import Evidence, HistoryReader
 from tfwatch.diagnosis.fingerprints import Fingerprinter
 from tfwatch.diagnosis.model import Diagnosis, Key, ProofKind, Verdict
 from tfwatch.plans.capture import Capture
@@ -27,29 +28,36 @@ class Outlook(NamedTuple):
     warnings: tuple[str, ...]
 
 
-def look_ahead(capture: Capture, at: datetime) -> dict[Key, Diagnosis]:
-    return outlook(capture, at).findings
-
-
-def outlook(capture: Capture, at: datetime) -> Outlook:
-    found, warnings = _diagnose(capture, at)
+def outlook(capture: Capture, at: datetime, read_history: HistoryReader | None = None) -> Outlook:
+    """History only names commits here. A verdict must not depend on how much of it a clone has."""
+    report = _diagnose(capture, at)
+    found = _findings(report)
     tracer = Tracer(capture.snapshot, capture.plan)
     resources = tuple(_next_time(tracer, change) for change in capture.plan.resources)
     next_plan = replace(capture.plan, resources=resources)
-    for key, later in _diagnose(replace(capture, plan=next_plan), at).findings.items():
+    for key, later in _findings(_diagnose(replace(capture, plan=next_plan), at)).items():
         now = found.get(key)
         if now and now.verdict is not Verdict.PHANTOM and later.proof is ProofKind.VOLATILE_FUNCTION:
             caveat = f"This {now.action} is real, but once it is applied every plan will change it again."
-            evidence = (*later.evidence, caveat)
-            found[key] = structs.replace(later, action=now.action, hazards=now.hazards, evidence=evidence)
-    for change in filter(tracer.exhausted, capture.plan.changes):
-        found[key_of(change)] = structs.replace(found[key_of(change)], untraced=True)
-    return Outlook(found, warnings)
+            said = (*later.evidence, caveat)
+            found[key] = structs.replace(later, action=now.action, hazards=now.hazards, evidence=said)
+    for key in map(key_of, filter(tracer.exhausted, capture.plan.changes)):
+        found[key] = structs.replace(found[key], untraced=found[key].verdict is not Verdict.PHANTOM)
+    if read_history and report.questions.history:
+        evidence = Evidence(history=read_history(report.questions.history))
+        for key, dated in _findings(_diagnose(capture, at, evidence)).items():
+            found[key] = structs.replace(
+                found[key], commit=dated.commit, began_with_commit=dated.began_with_commit
+            )
+    return Outlook(found, report.warnings)
 
 
-def _diagnose(capture: Capture, at: datetime) -> Outlook:
-    report = diagnose(capture, Memory(), at=at, fingerprinter=_FINGERPRINTER)
-    return Outlook({key: outcome.diagnosis for key, outcome in report.findings.items()}, report.warnings)
+def _diagnose(capture: Capture, at: datetime, evidence: Evidence | None = None) -> Report:
+    return diagnose(capture, Memory(), at=at, fingerprinter=_FINGERPRINTER, evidence=evidence)
+
+
+def _findings(report: Report) -> dict[Key, Diagnosis]:
+    return {key: outcome.diagnosis for key, outcome in report.findings.items()}
 
 
 def _next_time(tracer: Tracer, change: Change) -> Change:

@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException as RoutingError
 from tfwatch.config.errors import UserError
 from tfwatch.storage.database import StorageError
 from tfwatch.watch.errors import AmbiguousError, NotFoundError, NotReadyError, OutOfOrderError
-from tfwatch.watch.remote.wire import API
+from tfwatch.watch.remote.wire import API, HISTORY_WANTED, HistoryWantedError
 from tfwatch.watch.views import Refusal
 
 MAX_PROBLEMS = 5
@@ -46,6 +46,10 @@ def explain_errors(app: FastAPI) -> None:
         code = next((code for kind, code in STATUS_CODES.items() if isinstance(error, kind)), 422)
         headers = {"Retry-After": "1"} if isinstance(error, NotReadyError) else None
         return refusal(request, code, str(error), headers)
+
+    @app.exception_handler(HistoryWantedError)
+    async def asks(request: Request, error: HistoryWantedError) -> Response:
+        return Response(error.refusal.model_dump_json(), HISTORY_WANTED, media_type="application/json")
 
     @app.exception_handler(RoutingError)
     async def not_routed(request: Request, error: RoutingError) -> Response:

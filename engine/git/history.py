@@ -13,10 +13,10 @@ from tfwatch.config.home import Home
 from tfwatch.config.stop import Stop
 from tfwatch.engine.failures import Failure, FailureKind, RunFailed
 from tfwatch.engine.git.command import MAX_SUBJECT_LENGTH, GitCommand
-from tfwatch.engine.git.local import repository_root
+from tfwatch.engine.git.local import repository_root, site_of
 from tfwatch.engine.scratch import scratch
 from tfwatch.plans.history import Edit
-from tfwatch.plans.links import Checkout, Site
+from tfwatch.plans.links import Checkout
 from tfwatch.plans.snapshot import LOCK_FILE
 
 MAX_AUTHOR_LENGTH = 100
@@ -40,15 +40,6 @@ class LogEntry:
     edit: Edit
     parent: str | None
     before: dict[str, Blob | None]  # What the parent had at each path that the commit changed.
-
-
-def locate(directory: Path, home: Home) -> Checkout | None:
-    """Where a folder is in its repository. None outside one, or without git."""
-    try:
-        history = GitHistory.open(directory, home)
-    except RunFailed:
-        return None
-    return history.checkout if history else None
 
 
 @dataclass(frozen=True)
@@ -76,8 +67,7 @@ class GitHistory:
         if found.code:
             return None
         shallow, commit = found.stdout.decode().split()
-        remote = git.run(top, "ls-remote", "--get-url").stdout.decode(errors="replace")
-        checkout = Checkout(directory.resolve().relative_to(top).as_posix(), commit, Site.of(remote))
+        checkout = Checkout(directory.resolve().relative_to(top).as_posix(), commit, site_of(top))
         return cls(git, top, checkout, shallow == "true")
 
     def files(self) -> dict[str, Blob]:

@@ -3,8 +3,9 @@ import subprocess
 
 import pytest
 
+from tests.engine.git.servers import Upstream
 from tests.support.in_process import run_in_process
-from tests.support.plans import change, plan_json
+from tests.support.plans import STAMP, change, plan_json
 from tests.support.stacks import CLEAN, PHANTOM, Stack, write
 from tfwatch.plans.tracing import budget
 
@@ -155,3 +156,26 @@ def test_a_value_too_costly_to_trace_is_no_pass(cli, tmp_path, monkeypatch):
     assert done.returncode == 1
     assert "budget ran out for thing.a" in done.stderr
     assert not json.loads(done.stdout)["passed"]
+
+
+def test_history_names_the_commit_and_decides_nothing(cli, tmp_path):
+    """A run would suspect `old`: the source has never asked for what the state holds."""
+    repository = Upstream(tmp_path / "infra")
+    repository.commit({"main.tf": 'resource "thing" "old" { size = 2 }\n'}, "Add it")
+    repository.commit({"stamp.tf": 'resource "thing" "stamp" { size = timestamp() }\n'}, "Stamp builds")
+    repository.commit({}, "Fix a typo")
+    repository.git("clone", "--depth=1", f"file://{repository.path}", str(tmp_path / "shallow"))
+    (cli.folder / "plan.json").write_bytes(plan_json(change("thing.old"), STAMP))
+
+    def checked(source):
+        answer = cli.json("check", "plan.json", "--source", source, "--fail-on", "suspected", code=3)
+        return [(each["verdict"], each["fails"], each["commit"]) for each in answer["findings"]]
+
+    full, shallow = checked("infra"), checked("shallow")
+    assert [commit["subject"] for *_, commit in full] == ["Stamp builds", "Add it"]
+    assert (
+        [each[:2] for each in full]
+        == [each[:2] for each in shallow]
+        == [("phantom", True), ("pending", False)]
+    )
+    assert '"Stamp builds" by ' in cli("check", "plan.json", "--source", "infra", code=3).stdout

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.support.plans import change, plan_json
-from tfwatch.diagnosis.lookahead import look_ahead
+from tfwatch.diagnosis.lookahead import outlook
 from tfwatch.diagnosis.model import Key
 from tfwatch.plans.capture import Capture
 from tfwatch.plans.reader import read_plan
@@ -29,6 +29,6 @@ RENAMED["change"]["replace_paths"] = [["name"]]
 )
 def test_a_volatile_value_is_caught_before_its_first_apply(planned, body, verdict):
     source = Snapshot({"main.tf": f'resource "thing" "a" {{\n{body}\n}}\n'}, {"": "."})
-    found = look_ahead(Capture(read_plan(plan_json(planned), "plan"), source), datetime.now(UTC))
+    found = outlook(Capture(read_plan(plan_json(planned), "plan"), source), datetime.now(UTC)).findings
     diagnosis = found[Key("thing.a")]
     assert (diagnosis.verdict, diagnosis.action) == (verdict, "replace" if planned is RENAMED else "create")

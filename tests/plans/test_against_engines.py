@@ -11,7 +11,7 @@ import pytest
 from tests.plans import generated
 from tests.support.stacks import Stack, write
 from tests.support.tools import tool
-from tfwatch.diagnosis.lookahead import look_ahead
+from tfwatch.diagnosis.lookahead import outlook
 from tfwatch.plans.capture import Capture
 from tfwatch.plans.reader import read_plan
 from tfwatch.plans.saved import read_saved
@@ -53,7 +53,7 @@ def test_every_proven_phantom_outlives_an_apply(engine, seed, tmp_path):
     stack.run("init", "-input=false")
     triggers = plan_the_valid(stack, generated.cases(f"{engine} {seed}", CASES))
     capture = Capture(saved_plan(stack), read_saved(tmp_path / "plan", tmp_path).snapshot, 0)
-    findings = look_ahead(capture, datetime.now(UTC))
+    findings = outlook(capture, datetime.now(UTC)).findings
     proven = {key.address.partition(".")[2] for key, found in findings.items() if found.verdict == "phantom"}
 
     attempt(stack, "apply", "-input=false", "plan")  # A few cases fail only once their values are known.

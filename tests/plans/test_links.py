@@ -1,7 +1,5 @@
 import pytest
 
-from tests.engine.git.servers import Upstream
-from tfwatch.engine.git.history import locate
 from tfwatch.plans.links import Checkout, Site
 
 
@@ -34,13 +32,3 @@ def test_links_to_a_line(remote, link):
 @pytest.mark.parametrize("file", ["../../x.tf", ".terraform/modules/m/main.tf", "/x.tf"])
 def test_what_is_not_in_the_repository_has_no_path(file):
     assert Checkout("prod", "c0").file(file) is None
-
-
-def test_a_folder_is_located_in_its_repository(tmp_path, home):
-    repository = Upstream(tmp_path / "infra")
-    commit = repository.commit({"envs/prod/main.tf": ""})
-    repository.git("remote", "add", "origin", "git@gitlab.com:acme/infra.git")
-    checkout = locate(repository.path / "envs/prod", home)
-    assert checkout.file("main.tf") == "envs/prod/main.tf"
-    assert checkout.commit_url(checkout.commit) == f"https://gitlab.com/acme/infra/-/commit/{commit}"
-    assert locate(tmp_path, home) is None

@@ -1,7 +1,7 @@
 """Check a directory, a saved plan or a plan's JSON."""
 
 import tempfile
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -14,7 +14,7 @@ from tfwatch.config.home import Home, slug
 from tfwatch.config.loader import Config
 from tfwatch.config.workspaces import Workspace
 from tfwatch.diagnosis.advice import advice
-from tfwatch.diagnosis.lookahead import outlook
+from tfwatch.diagnosis.lookahead import Outlook, outlook
 from tfwatch.diagnosis.model import Diagnosis, Key
 from tfwatch.engine.git.local import at_commit, local_commit, repository_root
 from tfwatch.engine.programs import is_root_module
@@ -24,6 +24,7 @@ from tfwatch.plans.capture import Capture
 from tfwatch.watch.check import baselines
 from tfwatch.watch.check.baselines import Baseline
 from tfwatch.watch.check.views import Checked, CheckedFinding
+from tfwatch.watch.history.reader import read_history
 from tfwatch.watch.runs.plan_files import describes, read_supplied, source_of
 from tfwatch.watch.views import Status
 from tfwatch.watch.watcher import build_planner
@@ -75,9 +76,8 @@ def check(request: CheckRequest, config: Config, home: Home, recall: Recall) -> 
             baseline = baselines.of_revision(request.base, directory, capture, plan, home, now)
         else:
             baseline = baselines.of_history(history) if history else Baseline()
-    # The gate judges whatever would be applied, a destroy plan's deletes included.
-    whole = replace(capture.plan, resources=(*capture.plan.resources, *capture.plan.destroyed), destroyed=())
-    found = outlook(replace(capture, plan=whole), now)
+        var_files = (*(workspace or config.settings.defaults).var_files, *request.var_files)
+        found = _outlook(capture, directory, var_files, home, now)
     findings = _judged(found.findings, baseline, {Trait.PHANTOM, *request.fail_on})
     return Checked(
         passed=not any(finding.fails or finding.untraced for finding in findings),
@@ -89,6 +89,17 @@ def check(request: CheckRequest, config: Config, home: Home, recall: Recall) -> 
         counts=capture.plan.counts(),
         findings=findings,
         warnings=[*capture.warnings, *found.warnings, *baseline.warnings],
+    )
+
+
+def _outlook(
+    capture: Capture, directory: Path, var_files: Sequence[Path], home: Home, now: datetime
+) -> Outlook:
+    """The gate judges whatever would be applied, a destroy plan's deletes included."""
+    plan = capture.plan
+    whole = replace(capture, plan=replace(plan, resources=(*plan.resources, *plan.destroyed), destroyed=()))
+    return outlook(
+        whole, now, lambda wanted: read_history(whole, directory, wanted, home, var_files=var_files)
     )
 
 
@@ -123,7 +134,6 @@ def _judged(found: Mapping[Key, Diagnosis], baseline: Baseline, fail_on: set[Tra
             CheckedFinding(
                 **key._asdict(),
                 **said,
-                location=diagnosis.trail[0] if diagnosis.trail else None,
                 advice=advice(diagnosis),
                 new=failing or not is_old,
                 fails=failing,

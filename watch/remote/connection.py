@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from tfwatch.config.errors import UserError
 from tfwatch.config.secrets import read_secret
 from tfwatch.watch.errors import NotReadyError
-from tfwatch.watch.remote.wire import API, is_loopback
+from tfwatch.watch.remote.wire import API, HISTORY_WANTED, HistoryWanted, HistoryWantedError, is_loopback
 from tfwatch.watch.requests import Asked
 from tfwatch.watch.views import Refusal, View
 
@@ -118,6 +118,8 @@ class Connection:
         code = response.status_code
         kind = OutageError if code in OUTAGES else UserError
         with suppress(ValidationError):
+            if code == HISTORY_WANTED:
+                return HistoryWantedError.of(HistoryWanted.model_validate_json(response.content))
             message = Refusal.model_validate_json(response.content).error
             if "openapi.json" in message:  # It does not know the route, or a key.
                 message += " The daemon may be older than this command: upgrade it first."

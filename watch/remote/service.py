@@ -9,9 +9,11 @@ from datetime import datetime
 import msgspec
 
 from tfwatch.config.errors import UserError
+from tfwatch.diagnosis.evidence import WantedHistory
+from tfwatch.plans.history import ValueHistory
 from tfwatch.watch.remote.connection import UPLOAD_TIMEOUT, Connection
 from tfwatch.watch.remote.scanning import batches, scan
-from tfwatch.watch.remote.wire import PREFACED_PLAN, Preface, clone_header
+from tfwatch.watch.remote.wire import PREFACED_PLAN, HistoryWantedError, Preface, SentHistory, clone_header
 from tfwatch.watch.requests import UNKNOWN_COMMIT, Applied, SilenceRequest, Submission
 from tfwatch.watch.service import Progress
 from tfwatch.watch.views import (
@@ -70,6 +72,17 @@ class RemoteService:
 
     def ingest(self, submission: Submission) -> Ingested:
         self.daemon.require_privacy("a plan, which holds secrets,")
+        try:
+            return self._upload(submission, history=None)
+        except HistoryWantedError as asked:
+            return self._upload(submission, _history(submission, asked.wanted))
+
+    def scan(
+        self, names: Sequence[str], after_apply: bool, progress: Progress, applied: Applied = UNKNOWN_COMMIT
+    ) -> Status:
+        return self.status(scan(self.daemon, names, after_apply, progress, applied))
+
+    def _upload(self, submission: Submission, history: tuple[SentHistory, ...] | None) -> Ingested:
         query = {
             "workspace": submission.workspace,
             "at": submission.at.isoformat() if submission.at else None,
@@ -81,23 +94,35 @@ class RemoteService:
         }
         headers = {"Content-Type": PREFACED_PLAN, "Content-Encoding": "gzip"}
         headers |= clone_header(submission.applied.clone)
-        return self.daemon.ask(Ingested, "POST", "/ingest", query, _pack(submission), headers, UPLOAD_TIMEOUT)
-
-    def scan(
-        self, names: Sequence[str], after_apply: bool, progress: Progress, applied: Applied = UNKNOWN_COMMIT
-    ) -> Status:
-        return self.status(scan(self.daemon, names, after_apply, progress, applied))
+        body = _pack(submission, history)
+        return self.daemon.ask(Ingested, "POST", "/ingest", query, body, headers, UPLOAD_TIMEOUT)
 
 
-def _pack(submission: Submission) -> bytes:
+def _history(submission: Submission, wanted: WantedHistory) -> tuple[SentHistory, ...]:
+    """An answer to every question, if only an empty one, or the daemon would ask again with each plan."""
+    found = (submission.read_history(wanted) if submission.read_history else None) or {}
+    return tuple(
+        SentHistory(key.address, path, found.get(key, {}).get(path, ValueHistory()))
+        for key, paths in wanted.items()
+        for path in paths
+    )
+
+
+def _pack(submission: Submission, history: tuple[SentHistory, ...] | None) -> bytes:
     capture = submission.capture
+    preface = Preface(
+        capture.snapshot,
+        capture.commit,
+        capture.warnings,
+        capture.checkout,
+        reads_history=submission.read_history is not None,
+        history=history,
+    )
     try:
-        preface = msgspec.json.encode(
-            Preface(capture.snapshot, capture.commit, capture.warnings, capture.checkout)
-        )
+        first_line = msgspec.json.encode(preface)
     except UnicodeError:
         raise UserError("The name of a source file is not UTF-8. Rename the file.") from None
     packed = io.BytesIO()
     with gzip.open(packed, "wb", compresslevel=3) as stream:
-        stream.writelines([preface, b"\n", submission.json])
+        stream.writelines([first_line, b"\n", submission.json])
     return packed.getvalue()

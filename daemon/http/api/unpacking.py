@@ -4,13 +4,15 @@ import gzip
 import io
 import posixpath
 import zlib
-from dataclasses import replace
 from pathlib import PureWindowsPath
+from typing import NamedTuple
 
 import msgspec
 
 from tfwatch.config.errors import UserError
+from tfwatch.daemon.http.api.sent_history import history_reader
 from tfwatch.daemon.http.refusals import too_large
+from tfwatch.diagnosis.evidence import HistoryReader
 from tfwatch.plans.capture import Capture
 from tfwatch.plans.links import Checkout, Site
 from tfwatch.plans.reader import read_plan
@@ -22,25 +24,24 @@ GZIP = b"\x1f\x8b"
 MAX_PATH_LENGTH = 1024
 
 
-def unpack(body: bytes, prefaced: bool, serial: int | None, max_upload: int) -> tuple[Capture, bytes]:
-    """The capture, and the JSON of its plan."""
+class Upload(NamedTuple):
+    capture: Capture
+    json: bytes  # Of its plan.
+    read_history: HistoryReader | None
+
+
+def unpack(body: bytes, prefaced: bool, serial: int | None, max_upload: int) -> Upload:
     stream = gzip.GzipFile(fileobj=io.BytesIO(body)) if body.startswith(GZIP) else io.BytesIO(body)
     size = _inflated_size(stream, max_upload) if isinstance(stream, gzip.GzipFile) else len(body)
     preface = _read_preface(stream.readline()) if prefaced else Preface()
     json = stream.read(size - stream.tell())
-    capture = Capture(
-        read_plan(json, "The upload"),
-        preface.snapshot,
-        serial,
-        preface.commit,
-        preface.warnings,
-        preface.checkout,
-    )
-    if capture.snapshot:
-        _check_source(capture.snapshot)
-    if capture.checkout and not _is_sound(capture.checkout):
-        capture = replace(capture, checkout=None)  # It only makes links, which is no reason to lose a plan.
-    return capture, json
+    plan = read_plan(json, "The upload")
+    if preface.snapshot:
+        _check_source(preface.snapshot)
+    # It only makes paths and links, which is no reason to lose a plan.
+    checkout = preface.checkout if preface.checkout and _is_sound(preface.checkout) else None
+    capture = Capture(plan, preface.snapshot, serial, preface.commit, preface.warnings, checkout)
+    return Upload(capture, json, history_reader(preface, checkout))
 
 
 def _inflated_size(stream: gzip.GzipFile, most: int) -> int:

@@ -13,7 +13,7 @@ from tfwatch.config.fields import Name, check_label
 from tfwatch.daemon.http.api.parameters import CallersClone, Moment
 from tfwatch.daemon.http.api.unpacking import unpack
 from tfwatch.daemon.live import Live
-from tfwatch.watch.remote.wire import PREFACED_PLAN
+from tfwatch.watch.remote.wire import HISTORY_WANTED, PREFACED_PLAN, HistoryWanted
 from tfwatch.watch.requests import Applied, ApplyReport, Clone, Submission, Text
 from tfwatch.watch.runs import ingest
 from tfwatch.watch.views import Ingested
@@ -29,6 +29,7 @@ BODY = {
         PREFACED_PLAN: {"schema": {"type": "string", "format": "binary"}},
     },
 }
+ASKS = {"model": HistoryWanted, "description": "Only to `tfwatch ingest`, if it offers to read git history"}
 
 
 def _check_pair(pair: str) -> str:
@@ -53,7 +54,7 @@ def uploads(live: Live) -> APIRouter:
     router = APIRouter()
     slots = asyncio.Semaphore(AT_ONCE)
 
-    @router.post("/ingest", openapi_extra={"requestBody": BODY})
+    @router.post("/ingest", openapi_extra={"requestBody": BODY}, responses={HISTORY_WANTED: ASKS})
     async def ingest(
         request: Request, particulars: Annotated[Particulars, Query()], clone: CallersClone
     ) -> Ingested:
@@ -83,7 +84,7 @@ async def _receive(request: Request) -> bytes:
 def _record(
     watcher: Watcher, particulars: Particulars, clone: Clone | None, body: bytes, prefaced: bool
 ) -> Ingested:
-    capture, json = unpack(body, prefaced, particulars.serial, watcher.settings.max_upload)
+    capture, json, read_history = unpack(body, prefaced, particulars.serial, watcher.settings.max_upload)
     submission = Submission(
         workspace=particulars.workspace,
         capture=capture,
@@ -93,5 +94,6 @@ def _record(
         applied=Applied(particulars.commit, clone),
         partial=particulars.partial,
         labels=dict(pair.split("=", 1) for pair in particulars.label),
+        read_history=read_history,
     )
     return ingest.ingest(watcher, submission)  # The daemon delivers, so the sender waits for no receiver.

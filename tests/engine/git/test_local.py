@@ -60,6 +60,13 @@ def test_a_capture_knows_its_folder_and_its_origins_pages(upstream, tmp_path, ho
     assert checkout_of(top / "app", home) == Checkout("app", upstream.git("rev-parse", "HEAD"), site)
 
 
+def test_a_commit_has_a_page(upstream, home):
+    upstream.git("remote", "add", "upstream", "git@gitlab.com:acme/infra.git")
+    checkout = checkout_of(upstream.path / "app", home)
+    assert checkout.file("main.tf") == "app/main.tf"
+    assert checkout.commit_url("c0") == "https://gitlab.com/acme/infra/-/commit/c0"
+
+
 def test_a_clone_with_no_remote_has_paths_but_no_pages(upstream, home):
     assert checkout_of(upstream.path / "app", home) == Checkout("app", upstream.git("rev-parse", "HEAD"))
 
