@@ -56,7 +56,7 @@ def test_status_as_json_has_the_promised_keys(cli, estate):
         "streak": 3,
         "recurring": True,
         "silenced": False,
-        "location": {"file": "main.tf", "line": 1},
+        "location": {"file": "main.tf", "line": 1, "path": "main.tf", "url": None},
     }
     assert {key: finding[key] for key in expected} == expected
     assert finding.keys() >= {"id", "first_seen", "evidence"}
