@@ -45,7 +45,7 @@ def finding_view(finding: Finding, current: OpenFindings, recurrence: int) -> Fi
         last_seen=finding.last_seen,
         resolved_at=finding.resolved_at,
         silenced=finding.id in current.silenced,
-        location=diagnosis.trail[0] if diagnosis.trail else None,
+        location=diagnosis.location,
         evidence=diagnosis.evidence,
         drifted=finding.drifted,
         real_changes=diagnosis.real_changes,
