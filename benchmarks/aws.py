@@ -8,7 +8,7 @@ import psutil
 
 from benchmarks.measure import bar
 from tests.support.moto import moto
-from tests.support.stacks import Stack, provider_mirror
+from tests.support.stacks import Stack
 from tests.support.tools import eventually
 
 RUNS = 4
@@ -18,7 +18,7 @@ def run(cli):
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
     shutil.copytree(Path(__file__).with_name("aws-estate"), cli.folder / "stack")
     with moto() as aws:
-        env = aws | provider_mirror(cli.folder)
+        env = aws
         stack = Stack(cli.folder / "stack", env=env).apply("-parallelism=40")
         print(f"  {sum('data.' not in line for line in stack.run('state', 'list').splitlines())} resources")
         cli.configure(workspaces=[{"name": "aws", "path": "stack", "schedule": "5s", "env": env}])

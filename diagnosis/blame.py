@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
-from itertools import islice
 
 from tfwatch.diagnosis.comparison import likeness, same
 from tfwatch.diagnosis.context import PlanContext
@@ -58,54 +57,19 @@ def blame(context: PlanContext, change: Change) -> list[Blamed]:
         )
         gone = whole is Whole.GONE
         return [Blamed(whole=whole, drifted=gone, changed_outside=gone, origins=origins)]
-    values = [_blamed(context, change, path) for path in _paths(change)]
+    values = [blamed_at(context, change, path) for path in _paths(change)]
     keep: tuple[Callable[[Blamed], bool], ...] = (
         lambda value: not value.ignored,
-        lambda value: not value.unknown or _explained(context, change, value),
+        lambda value: not value.unknown or is_explained(context, change, value),
         lambda value: not _noise(change, value),
     )
     for wanted in keep:  # Unless nothing would be left.
         values = list(filter(wanted, values)) or values
     if len(values) > MAX_VALUES:
         values = [
-            _blamed(context, change, path) for path in dict.fromkeys(value.path[:1] for value in values)
+            blamed_at(context, change, path) for path in dict.fromkeys(value.path[:1] for value in values)
         ]
     return values[:MAX_VALUES] or [Blamed()]
-
-
-def riders(context: PlanContext, change: Change, blamed: list[Blamed]) -> list[Blamed]:
-    """What a replacement also changes at the source's wish, beside the values that force it."""
-    if change.action != "replace" or not (change.replace_paths or blamed[0].whole):
-        return []
-    paths = [
-        path
-        for path in _differences(change.before, change.after, change.unknown, (), set())
-        if path and not any(value.path and overlap(value.path, path) for value in blamed)
-    ]
-    values = (_blamed(context, change, path) for path in paths if not _blamed_on_its_twin(change, path))
-    return list(islice((value for value in values if _is_asked_for(context, change, value)), MAX_VALUES))
-
-
-def _is_asked_for(context: PlanContext, change: Change, value: Blamed) -> bool:
-    """A new object also loses what the API filled in, and is given every value in the source's own form."""
-    if value.ignored or value.has(Kind.UNREAD):
-        return False
-    if value.unknown:
-        return _explained(context, change, value)
-    if likeness(value.before, value.after):
-        return False
-    return not value.computed or value.drifted or _was_taken_out(context, change, value.path)
-
-
-def _was_taken_out(context: PlanContext, change: Change, path: ValuePath) -> bool:
-    """Tells what an edit has removed from what the source never set, and the API filled in."""
-    memory, resource = context.memory(change), context.tracer.source.resource(change)
-    attribute = str(path[0])
-    if resource and attribute in resource.arguments:  # A block has defaults of its own, but a map has none.
-        return isinstance(child(change.before, attribute), dict)
-    return memory is not None and (
-        attribute in memory.arguments or context.fingerprint(path) in memory.riders
-    )
 
 
 def waiting(context: PlanContext, read: Change) -> Blamed:
@@ -135,21 +99,21 @@ def _went_missing(context: PlanContext, change: Change) -> bool:
 def _paths(change: Change) -> list[ValuePath]:
     forcing = set(change.replace_paths)
     around = {path[:length] for path in forcing for length in range(len(path))}
-    paths = [path for path in _differences(change.before, change.after, change.unknown, (), around) if path]
+    paths = [path for path in differences(change.before, change.after, change.unknown, (), around) if path]
     if forcing:
         paths = [path for path in paths if path in around or _lies_within(path, forcing)]
         return paths or [path for path in change.replace_paths if path]
     if not paths:  # Only a mask has changed.
         before, after = change.masks
         paths = [(name,) for name in _keys(before, after) if marks(before, (name,)) != marks(after, (name,))]
-    return [path for path in paths if not _blamed_on_its_twin(change, path)] or paths
+    return [path for path in paths if not blamed_on_its_twin(change, path)] or paths
 
 
 def _lies_within(path: ValuePath, others: set[ValuePath]) -> bool:
     return any(path[:length] in others for length in range(len(path) + 1))
 
 
-def _differences(
+def differences(
     before: Value, after: Value, unknown: Value, path: ValuePath, around: set[ValuePath]
 ) -> Iterator[ValuePath]:
     """Down to map keys and single nested blocks, and into a list where a replace path leads there."""
@@ -165,7 +129,7 @@ def _differences(
     deeper = [
         found
         for step in steps
-        for found in _differences(
+        for found in differences(
             child(before, step), child(after, step), mask_at(unknown, (step,)), (*path, step), around
         )
     ]
@@ -176,7 +140,7 @@ def _keys(*values: Value) -> list[str]:
     return sorted({key for value in values if isinstance(value, dict) for key in value})
 
 
-def _blamed_on_its_twin(change: Change, path: ValuePath) -> bool:
+def blamed_on_its_twin(change: Change, path: ValuePath) -> bool:
     """A tag shows in `tags` and in `tags_all`. The one that carries its expression is blamed."""
 
     def sets(attribute: str) -> bool:
@@ -194,7 +158,7 @@ def _blamed_on_its_twin(change: Change, path: ValuePath) -> bool:
     return not sets(attribute) and any(map(sets, merged_into))
 
 
-def _blamed(context: PlanContext, change: Change, path: ValuePath) -> Blamed:
+def blamed_at(context: PlanContext, change: Change, path: ValuePath) -> Blamed:
     resource = context.tracer.source.resource(change)
     ignores = [ignore for ignore in (resource.ignore_changes if resource else ()) if overlap(ignore, path)]
     ignored = any(len(ignore) <= len(path) for ignore in ignores)
@@ -236,7 +200,7 @@ def _origins(context: PlanContext, change: Change, flow: Flow) -> tuple[Origin, 
     return flows.blend([flow, UNREAD, *guesses]).origins
 
 
-def _explained(context: PlanContext, change: Change, value: Blamed) -> bool:
+def is_explained(context: PlanContext, change: Change, value: Blamed) -> bool:
     """Whether an expression accounts for a value being unknown."""
     if value.has(Kind.UNREAD):
         return context.tracer.source.resource(change) is not None

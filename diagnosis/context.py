@@ -77,8 +77,13 @@ class PlanContext:
 
     @property
     def newly_applied(self) -> bool:
-        is_retry = self.reported_apply is not None and self.reported_apply == self.kept.last_apply
-        return self.after_apply and not is_retry
+        """Reported, and no retry. Where the commit is unknown, the same serial is enough to make it one."""
+        report, last = self.reported_apply, self.kept.last_apply
+        if report is None or last is None:
+            return self.after_apply
+        (_, serial), (_, last_serial) = report, last
+        may_be_the_same = self.applied_commit is None and serial is not None and serial == last_serial
+        return report != last and not may_be_the_same
 
     @property
     def plan(self) -> Plan:

@@ -11,6 +11,7 @@ from tfwatch.diagnosis.interval import Reached
 from tfwatch.diagnosis.judgement import JudgedValue, Judgement
 from tfwatch.diagnosis.memory import MAX_ATTRIBUTES, FindingMemory, Proof, Track
 from tfwatch.diagnosis.model import REAL, Cause, Key, ProofKind, Verdict
+from tfwatch.diagnosis.riders import side_effects
 from tfwatch.diagnosis.tracks import MOVES_OF_A_WRITER
 
 # The others are found anew in every plan.
@@ -60,7 +61,6 @@ def remember(judgement: Judgement, began: tuple[str, ...], *, covert: bool, afre
     edited_anew = since.edited and since.progress is not Reached.NONE and not case.track.outlived
     keeps_its_onset = goes_on and not (edited_anew and judgement.verdict is Verdict.PENDING)
     covers = _covers_a_phantom(judgement, last)
-    resource = context.tracer.source.resource(change) if change.action == "replace" else None
     return FindingMemory(
         key_id=context.fingerprint.key_id,
         stamp=context.stamp(change),
@@ -70,7 +70,7 @@ def remember(judgement: Judgement, began: tuple[str, ...], *, covert: bool, afre
         outside_edits=last.outside_edits + any(map(_is_an_outside_edit, judgement.shown)),
         state=context.state(change),
         created_with=_created_with(judgement),
-        arguments=tuple(resource.arguments)[:MAX_ATTRIBUTES] if resource else (),
+        side_effects=side_effects(context, change, judgement.values),
         id_may_change=change.action == "update" and id_may_change(change, judgement.values),
         covert=covert,
         root=judgement.root,
@@ -92,7 +92,7 @@ def _blamed(judgement: Judgement) -> str:
 
 def _why(judgement: Judgement) -> str:
     reason = judgement.reason
-    return judgement.case.context.fingerprint((_kind(reason.verdict), reason.cause, judgement.root))
+    return judgement.case.context.fingerprint((_kind(reason.verdict), reason.cause))
 
 
 def _kind(verdict: Verdict) -> Verdict:

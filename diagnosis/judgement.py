@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from tfwatch.diagnosis import drifts
-from tfwatch.diagnosis.blame import Blamed, blame, riders, waiting
+from tfwatch.diagnosis.blame import Blamed, blame, waiting
 from tfwatch.diagnosis.case import Case, Reason, precedence
 from tfwatch.diagnosis.causes.cascade import Upstream, held_back
 from tfwatch.diagnosis.commits import with_history
@@ -17,6 +17,7 @@ from tfwatch.diagnosis.interval import BetweenPlans, interval
 from tfwatch.diagnosis.memory import Track
 from tfwatch.diagnosis.model import REAL, Cause, Key, Verdict
 from tfwatch.diagnosis.replans import with_replans
+from tfwatch.diagnosis.riders import riders
 from tfwatch.diagnosis.rivals import Rivals
 from tfwatch.diagnosis.rules import judge
 from tfwatch.diagnosis.sightings import last_track, sighting
@@ -41,7 +42,7 @@ class JudgedValue(NamedTuple):
 @dataclass(frozen=True)
 class Judgement:
     answers: list[JudgedValue]  # One change's values. The first gives it its verdict.
-    riders: list[JudgedValue] = field(default_factory=list)  # They do not force the replacement.
+    riders: list[JudgedValue] = field(default_factory=list)  # What else changes. They never give the verdict.
     root: str | None = None
 
     @property

@@ -88,6 +88,7 @@ class Track(Struct, frozen=True, omit_defaults=True):
     # Applies since it got its target.
     commits: tuple[str, ...] = ()  # The latest that were seen to ask for that target.
     unapplied: bool = False  # It was, or may have been, edited after the state was last written.
+    written_once: bool = False  # Since then. That write, or a late report of it, may be of an older commit.
     outlived: bool = False  # One that may have been meant for it has been and gone.
     touches: int = 0  # How many worked on its resource, from a revision that asked for the target.
     first_touched: datetime | None = None
@@ -116,7 +117,7 @@ class FindingMemory(Struct, frozen=True, omit_defaults=True):
     outside_edits: int = 0
     state: dict[str, str] = {}  # The top-level attributes that the refresh left alone.
     created_with: dict[str, str] = {}  # For a create, the top-level attributes that it sets.
-    arguments: tuple[str, ...] = ()  # For a replacement, the names of those that its block sets.
+    side_effects: tuple[str, ...] | None = None  # For a replacement, the known changes that do not force it.
     id_may_change: bool = False
     covert: bool = False
     root: str | None = None
@@ -125,7 +126,7 @@ class FindingMemory(Struct, frozen=True, omit_defaults=True):
     why: str = ""  # why. An edit that changes either ends the episode.
     covers_a_phantom: bool = False  # A real replacement has joined an update, whose `blamed` and `why` stand.
     values: dict[str, Track] = {}  # By the fingerprint of their path, since a map key can be a secret.
-    riders: dict[str, Track] = {}  # Likewise: the values that change in a replacement and do not force it.
+    riders: dict[str, Track] = {}  # Likewise, for what else changes.
 
 
 _Memory = TypeVar("_Memory", WorkspaceMemory, FindingMemory)

@@ -1,7 +1,6 @@
 """What planning again, seconds later, shows of a value."""
 
 import re
-from datetime import timedelta
 from itertools import pairwise
 
 from msgspec.structs import replace
@@ -9,13 +8,12 @@ from msgspec.structs import replace
 from tfwatch.diagnosis.case import Case, Reason, Sign
 from tfwatch.diagnosis.comparison import is_number
 from tfwatch.diagnosis.context import key_of
+from tfwatch.diagnosis.evidence import REPLAN_WINDOW
 from tfwatch.diagnosis.memory import Replanned, Track
 from tfwatch.diagnosis.model import Cause, ProofKind, Verdict
 from tfwatch.plans.tracing.flows import Kind, Origin
 from tfwatch.plans.values import at
 
-# Even a busy data source does not have three answers in so short a time.
-_SECONDS_APART = timedelta(seconds=30)
 _PLANS = 3
 _VARIABLE = re.compile(r"\bvar\.")
 
@@ -63,7 +61,7 @@ def _outcome(case: Case) -> Replanned:
     if len(set(targets)) < len(targets):
         return Replanned.STEADY
     first_of_the_last_three, last = plans[-_PLANS][0], plans[-1][0]
-    return Replanned.VOLATILE if last - first_of_the_last_three <= _SECONDS_APART else Replanned.MOVING
+    return Replanned.VOLATILE if last - first_of_the_last_three <= REPLAN_WINDOW else Replanned.MOVING
 
 
 def new_in_every_replan(case: Case) -> Reason | None:

@@ -1,7 +1,7 @@
 """Reduce a blamed value to what its track needs, and find the track that it had."""
 
 from tfwatch.diagnosis.blame import Blamed, Whole
-from tfwatch.diagnosis.comparison import likeness
+from tfwatch.diagnosis.comparison import is_number, likeness
 from tfwatch.diagnosis.context import PlanContext
 from tfwatch.diagnosis.interval import BetweenPlans, state_changed
 from tfwatch.diagnosis.memory import Track
@@ -34,7 +34,7 @@ def sighting(
         whole=value.whole is not None,
         drifted=value.drifted,
         tainted=value.whole is Whole.TAINTED,
-        new_members=isinstance(value.before, list | dict) and not likeness(value.before, value.after),
+        moves_harmlessly=is_number(value.before) or likeness(value.before, value.after) is not None,
         follows=_catching_up(context, value) if may_follow else None,
         created_with=_created_with(context, change, value),
         commit=commit.id if commit else None,

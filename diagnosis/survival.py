@@ -47,6 +47,8 @@ def survived_its_creation(case: Case, sign: Reason | None) -> Reason | None:
 def still_proven(case: Case, sign: Reason | None) -> Reason | None:
     if not (proof := case.track.proof):
         return None
+    if proof.cause is Cause.EQUIVALENT_VALUE and sign is None:  # The two sides no longer mean the same.
+        return None
     return _proven(sign.cause if sign else proof.cause, proof.evidence, sign, proof.kind)
 
 

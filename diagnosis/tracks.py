@@ -29,7 +29,7 @@ class Sighting:
     whole: bool = False
     drifted: bool = False
     tainted: bool = False
-    new_members: bool = False  # It is a collection, and differs from its target in more than form.
+    moves_harmlessly: bool = False  # It is a number, or differs from its target only in form.
     follows: str | None = None  # The resource, just applied, whose new attribute it takes over.
     created_with: bool = False  # The create in the last plan had this very target.
     commit: str | None = None  # That was planned.
@@ -43,9 +43,8 @@ def advance(last: Track | None, seen: Sighting, interval: BetweenPlans) -> Track
 
 
 def _go_on(last: Track, seen: Sighting, interval: BetweenPlans) -> Track:
-    moves = seen.before != last.before and not interval.applied
-    # An edit may have changed what an unknown value will turn out to be.
-    retargeted = interval.edited and seen.unknown
+    moves = seen.before != last.before and not interval.touched
+    restless = last.moves >= MOVES_OF_A_WRITER
     track = replace(
         last,
         before=seen.before,
@@ -53,22 +52,25 @@ def _go_on(last: Track, seen: Sighting, interval: BetweenPlans) -> Track:
         touched_on_the_way=False,
         drifted=last.drifted or seen.drifted,
         moved=last.moved or moves,
-        moves=last.moves + moves if moves or last.moves >= MOVES_OF_A_WRITER else 0,
-        unapplied=retargeted or (last.unapplied and not interval.written),
-        commits=_with_commit(() if retargeted else last.commits, seen.commit),
+        moves=last.moves + moves if moves or restless else 0,
+        commits=_with_commit(last.commits, seen.commit),
     )
     track = _after_the_apply(track, last, seen, interval)
-    if interval.upgraded or retargeted:
-        lapsed = interval.upgraded and last.proof is not None
-        return replace(track, proof=None, touches=0, lapsed_by_upgrade=last.lapsed_by_upgrade or lapsed)
-    # A value that is known to move by itself keeps its proof, but a new member may be anyone's.
-    if moves and (not last.moved or seen.new_members):
-        return replace(track, proof=None)
-    return track
+    if interval.edited and seen.unknown:  # The edit may have changed what it will turn out to be.
+        commits = _with_commit((), seen.commit)
+        track = replace(track, proof=None, touches=0, unapplied=True, written_once=False, commits=commits)
+    if interval.upgraded:
+        lapsed = last.lapsed_by_upgrade or last.proof is not None
+        track = replace(track, proof=None, touches=0, lapsed_by_upgrade=lapsed)
+    # Any other move may be someone's edit, which a phantom must not hide.
+    is_its_habit = last.moved and (restless or seen.moves_harmlessly)
+    return replace(track, proof=None) if moves and not is_its_habit else track
 
 
 def _after_the_apply(track: Track, last: Track, seen: Sighting, interval: BetweenPlans) -> Track:
-    asked = _asked_for(last, seen)
+    if last.unapplied and interval.written:
+        track = replace(track, unapplied=not last.written_once, written_once=not last.written_once)
+    asked = _asked_for(track, seen)
     if interval.apply not in (Apply.TOUCHED, Apply.UNEXPLAINED) or asked is False:
         return track
     if interval.touched and asked:
@@ -77,14 +79,14 @@ def _after_the_apply(track: Track, last: Track, seen: Sighting, interval: Betwee
     return replace(track, outlived=True)
 
 
-def _asked_for(last: Track, seen: Sighting) -> bool | None:
+def _asked_for(track: Track, seen: Sighting) -> bool | None:
     """Whether the revision that was applied already asked for this target. None if that cannot be told."""
-    if seen.commit is None:  # Outside git there is only the one revision.
+    commits = _with_commit(track.commits, seen.commit)
+    if not commits and not seen.applied_commit:  # Outside git there is only the one revision.
         return True
-    if seen.applied_commit:
-        applied = seen.applied_commit[:_SHORT_COMMIT]
-        return any(commit.startswith(applied) for commit in (*last.commits, seen.commit))
-    return None if last.unapplied else True
+    if commits and seen.applied_commit:
+        return any(commit.startswith(seen.applied_commit[:_SHORT_COMMIT]) for commit in commits)
+    return None if track.unapplied else True
 
 
 def _begin(last: Track | None, seen: Sighting, interval: BetweenPlans) -> Track:

@@ -22,7 +22,11 @@ def rivals_take_turns(case: Case) -> Reason | None:
             if names_it or case.track.turns > 1:
                 evidence = f"drifted in the very plan in which {rival} settled: each apply undoes the other"
                 return Reason(
-                    Verdict.PHANTOM, Cause.CONTESTED, (evidence,), proof=ProofKind.RIVALS_TAKE_TURNS
+                    Verdict.PHANTOM,
+                    Cause.CONTESTED,
+                    (evidence,),
+                    sign=has_a_rival(case),
+                    proof=ProofKind.RIVALS_TAKE_TURNS,
                 )
     return None
 

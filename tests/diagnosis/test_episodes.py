@@ -45,6 +45,57 @@ def test_an_argument_that_an_edit_took_out_is_real_but_one_that_the_api_filled_i
     assert real_changes(Watcher(bare).see(replaced(after=None))) == []
 
 
+@pytest.mark.parametrize(("before", "after"), [("Admin", "admin"), ("1.10", "1.1"), (["a", "b"], ["b", "a"])])
+def test_an_edit_that_looks_like_a_difference_in_form_is_real_if_it_was_seen(before, after):
+    watcher = Watcher(STAMPED)
+    watcher.see(replaced(before=before, after=before))
+    assert real_changes(watcher.edit().see(replaced(before=before, after=after), times=2)) == [
+        (("size",), "pending")
+    ]
+    watcher = Watcher(STAMPED)
+    watcher.see(replaced(before=before, after=after))
+    assert real_changes(watcher.edit().see(replaced(before=before, after=after))) == []
+
+
+STAMP, WEB, SSH = {"port": 1, "note": "x"}, {"port": 443, "note": ""}, {"port": 22, "note": ""}
+NEW_STAMP = STAMP | {"note": UNKNOWN}
+MANY = {f"k{n}": "a" for n in range(40)}
+
+
+@pytest.mark.parametrize(
+    ("change", "real", "drifted"),
+    [
+        (update(["x", "pg15"], [UNKNOWN, "pg15"]), set(), False),
+        (update(["x", "pg15"], [UNKNOWN, "pg16"]), {"pending"}, False),
+        (update([WEB, STAMP], [NEW_STAMP, WEB | {"note": None}]), set(), False),
+        (update([WEB, STAMP], [NEW_STAMP | {"port": 2}, WEB]), {"pending"}, False),
+        (update([SSH, WEB, STAMP], [NEW_STAMP, WEB], stored=[WEB, STAMP]), {"drift"}, True),
+        (update(MANY | {"at": "x"}, dict.fromkeys(MANY, "b") | {"at": UNKNOWN}), {"pending"}, False),
+    ],
+)
+def test_a_real_change_beside_an_unknown_member_is_shown(change, real, drifted):
+    literals = "".join(f'{name} = "b", ' for name in MANY)
+    value = (
+        f"{{ {literals} at = timestamp() }}"
+        if "at" in change["change"]["before"]["value"]
+        else "[timestamp()]"
+    )
+    found = Watcher(block(f"value = {value}")).see(change)
+    assert (found.verdict, {verdict for _, verdict in real_changes(found)}, found.drifted) == (
+        "phantom",
+        real,
+        drifted,
+    )
+
+
+def test_moving_a_root_starts_no_episode_for_its_cascade():
+    watcher = Watcher(STAMPED + FOLLOWER)
+    watcher.see(replaced(), replaced("thing.b"))
+    watcher.source = watcher.source.replace('"a"', '"c"').replace("thing.a", "thing.c")
+    watcher.see(replaced("thing.c") | {"previous_address": "thing.a"}, replaced("thing.b"))
+    assert not superseded(watcher)
+
+
 def test_a_difference_in_form_or_one_that_outlives_an_apply_is_no_real_change():
     assert real_changes(Watcher(STAMPED).see(replaced(before="small", after="SMALL"))) == []
     watcher = Watcher(STAMPED)

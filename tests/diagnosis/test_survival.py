@@ -127,6 +127,29 @@ def test_a_retried_report_is_the_same_apply(applied):
     )
 
 
+def test_a_late_report_or_a_retry_that_drops_the_commit_is_still_the_first_apply():
+    late = with_two_merges().apply()
+    late.see(UPGRADE, commit=B)
+    assert late.see(UPGRADE, told=True, commit=B).verdict == "suspected"
+    retried = with_two_merges().apply()
+    retried.see(UPGRADE, told=True, commit=B, applied=A.id)
+    assert retried.see(UPGRADE, told=True, commit=B).verdict == "pending"
+
+
+def test_the_applied_commit_counts_for_a_plan_that_has_none():
+    assert with_two_merges().apply().see(UPGRADE, told=True, applied=A.id).verdict == "pending"
+
+
+@pytest.mark.parametrize("beside_an_apply", [False, True])
+def test_an_edit_by_hand_ends_the_proof_of_a_difference_in_form_every_time(beside_an_apply):
+    held, asked, opened = '{"a": 1}', '{"a":1}', '{"a": "*"}'
+    watcher = after_one_plan(update(held, asked))
+    for edits in (1, 2):
+        assert watcher.apply().see(update(held, asked), told=True).verdict == "phantom"
+        found = (watcher.apply() if beside_an_apply else watcher).see(update(opened, asked, stored=held))
+        assert (found.verdict, found.drifted, found.outside_edits) == ("suspected", True, edits)
+
+
 def test_a_retry_does_not_prove_what_the_first_report_found():
     watcher = Watcher()
     watcher.see(commit=A)

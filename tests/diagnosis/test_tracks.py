@@ -96,7 +96,7 @@ GOES_ON = {
         {"commits": ("b",), "unapplied": True},
         {"commit": "c", "applied_commit": "b"},
         TOUCHED,
-        COUNTED | {"commits": ("b", "c")},
+        COUNTED | {"commits": ("b", "c"), "unapplied": True, "written_once": True},
     ),
     "past an apply of another commit": (
         {},
@@ -108,7 +108,19 @@ GOES_ON = {
         {"unapplied": True},
         {"commit": "c"},
         TOUCHED,
-        {"outlived": True, "commits": ("c",)},
+        {"outlived": True, "commits": ("c",), "unapplied": True, "written_once": True},
+    ),
+    "past a late report of that apply": (
+        {"unapplied": True, "written_once": True},
+        {"commit": "c"},
+        {"apply": Apply.TOUCHED, "reported": True},
+        {"outlived": True, "commits": ("c",), "unapplied": True, "written_once": True},
+    ),
+    "past the second apply since its edit": (
+        {"unapplied": True, "written_once": True},
+        {"commit": "c"},
+        TOUCHED,
+        COUNTED | {"commits": ("c",)},
     ),
     "past an unrelated edit": ({"proof": PROOF}, {}, {"edited": True}, {"proof": PROOF}),
     "unknown, past an edit": (
@@ -121,14 +133,20 @@ GOES_ON = {
     "moving for the first time": ({"proof": PROOF}, MOVED, {}, {"moved": True, "moves": 1}),
     "moving as it has before": (
         {"proof": PROOF, "moved": True, "moves": 1},
-        MOVED,
+        MOVED | {"moves_harmlessly": True},
         {},
         {"proof": PROOF, "moved": True, "moves": 2},
     ),
-    "gaining a member": (
+    "moving in substance": (
         {"proof": PROOF, "moved": True},
-        MOVED | {"new_members": True},
+        MOVED,
         {},
+        {"moved": True, "moves": 1},
+    ),
+    "moving beside an apply of something else": (
+        {"proof": PROOF},
+        MOVED,
+        WRITTEN | {"apply": Apply.ELSEWHERE},
         {"moved": True, "moves": 1},
     ),
     "resting after two moves": ({"moves": 2}, {}, {}, {}),
