@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tests.support.cli import Cli
 
-NAMES = ("startup", "scan", "ingest", "scaling", "growth", "queries", "aws", "soak")
+NAMES = ("startup", "scan", "ingest", "scaling", "growth", "queries", "history", "aws", "soak", "accuracy")
 
 if unknown := set(sys.argv[1:]) - set(NAMES):
     sys.exit(f"There is no benchmark {min(unknown)}. Choose from {', '.join(NAMES)}.")

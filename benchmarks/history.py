@@ -5,17 +5,14 @@ one entry of a map that all 100 findings read. Most of their own values date fro
 so every revision that the limits allow is read.
 """
 
-import os
+import json
 import random
+import shutil
 import subprocess
 
-from benchmarks.measure import bar
-from tests.plans.support import entry, plan
-from tfwatch.config.home import Home
-from tfwatch.diagnosis.model import Key
-from tfwatch.plans.capture import Capture
-from tfwatch.plans.snapshot import read_directory
-from tfwatch.watch.history.reader import read_history
+from benchmarks.measure import bar, interleaved
+from tests.support.cli import TFWATCH
+from tests.support.stacks import Stack
 
 ROOT = "stacks/prod"
 FINDINGS, RESOURCES = 100, 400
@@ -24,9 +21,9 @@ EDITED = 10  # Findings whose value a recent commit changes.
 
 def resources(sizes):
     return "".join(
-        f'resource "thing" "r{n}" {{\n  name  = "r{n}"\n  size  = {size}\n'
-        f'  image = local.images["r{n % FINDINGS}"]\n'
-        f'  tags  = merge(local.tags, {{ Name = "r{n}" }})\n}}\n\n'
+        f'resource "terraform_data" "r{n}" {{\n'
+        f'  triggers_replace = local.images["r{n % FINDINGS}"]\n'
+        f'  input = {{\n    size = {size}\n    tags = merge(local.tags, {{ Name = "r{n}" }})\n  }}\n}}\n\n'
         for n, size in enumerate(sizes)
     )
 
@@ -69,39 +66,43 @@ def build(folder, count):
             for path, text in files.items():
                 git.stdin.write(f"M 100644 inline {path}\ndata {len(text)}\n{text}\n")
     subprocess.run(["git", "reset", "--quiet", "--hard"], cwd=folder, check=True)
-    return sizes
 
 
-def cpu():
-    """Of this process and of those that it has started."""
-    return sum(os.times()[:4])
+def apply(root):
+    """As if the findings' values had been applied at some earlier version."""
+    Stack(root).apply("-parallelism=50")
+    file = root / "terraform.tfstate"
+    state = json.loads(file.read_text())
+    for resource in state["resources"]:
+        if int(resource["name"].removeprefix("r")) < FINDINGS:
+            resource["instances"][0]["attributes"]["triggers_replace"]["value"] = "v0"
+    file.write_text(json.dumps(state))
 
 
-def measure(folder, count):
-    sizes = build(folder / str(count), count)
-    changes = [
-        entry(
-            f"thing.r{n}",
-            "update" if n < FINDINGS else "no-op",
-            {"size": size, "image": "v0"},
-            {"image": "v1"},
-        )
-        for n, size in enumerate(sizes)
-    ]
-    root = folder / str(count) / ROOT
-    capture = Capture(plan(*changes), read_directory(root))
-    wanted = {Key(f"thing.r{n}"): [("image",)] for n in range(FINDINGS)}
-    began = cpu()
-    found = read_history(capture, root, wanted, Home(folder / "home"))
-    spent = cpu() - began
-    edits = [found[key]["image",].edit for key in wanted]
-    assert [edit.subject for edit in edits[:EDITED]] == [f"Upgrade r{n}" for n in range(EDITED)]
-    print(f"  {count:,} commits: CPU {spent:.2f} s, {sum(map(bool, edits))} of {FINDINGS} commits named")
-    return spent
+def added_by_history(cli, count):
+    """CPU seconds, against a first scan of the same folder outside any repository."""
+    print(f" {count:,} commits")
+    build(cli.folder / f"{count}-git", count)
+    root, copy = cli.folder / f"{count}-git" / ROOT, cli.folder / f"{count}-plain"
+    apply(root)
+    shutil.copytree(root, copy)
+
+    def first_scan(folder):
+        return lambda number: [TFWATCH, "--home", f"home-{count}-{folder.name}-{number}", "scan", folder]
+
+    with_git, without = interleaved(
+        cli, {"in git": first_scan(root), "outside": first_scan(copy)}, 3
+    ).values()
+    findings = cli.json(*first_scan(root)(0)[1:3], "status")["findings"]
+    subjects = {each["address"]: each["commit"]["subject"] for each in findings if each["commit"]}
+    assert len(findings) == FINDINGS
+    assert all(subjects[f"terraform_data.r{n}"] == f"Upgrade r{n}" for n in range(EDITED))
+    print(f"  {len(subjects)} of {FINDINGS} commits named")
+    return with_git.cpu - without.cpu
 
 
 def run(cli):
-    few, many, most = (measure(cli.folder, count) for count in (2_000, 20_000, 200_000))
-    bar("CPU seconds at 20,000 commits", many, 5)
+    few, many, most = (added_by_history(cli, count) for count in (2_000, 20_000, 200_000))
+    bar("CPU seconds that history adds at 20,000 commits", many, 5)
     bar("20,000 commits against 2,000", many / few, 2)
     bar("200,000 commits against 20,000", most / many, 2)
