@@ -167,3 +167,26 @@ def test_terragrunts_timestamp_is_proven_at_once_and_its_cure_is_a_real_change(c
     write(tmp_path, {"live/root.hcl": 'inputs = { build = "v2" }\n'})
     assert scanned(cli)["terraform_data.app"]["verdict"] == "pending"
     assert len(replans(started())) == 1
+
+
+def test_a_replan_that_hangs_ends_with_the_runs_timeout(cli, edge):
+    hangs = "mkdir ../once || sleep 600\n" + printing("new")["build.sh"]
+    edge("", timeout="20s").write(EXTERNAL, **{"build.sh": hangs})
+    assert "Timed out" in cli("scan").stderr
+    assert [run["result"] for run in cli.json("runs")["runs"]] == ["changes"]
+
+
+def test_under_remote_execution_nothing_is_planned_again(cli, edge, started, tmp_path):
+    """A remote run saves a bookmark in place of the plan, and `show` fetches the plan's JSON."""
+    remote = f"""#!/bin/sh
+for last do saved=${{last#-out=}}; done
+[ "$1" != show ] || exec terraform show -json {tmp_path}/run
+terraform "$@"
+code=$?
+[ "$1" = plan ] && mv "$saved" {tmp_path}/run && echo '{{"remote_plan_format": 1}}' >"$saved"
+exit $code
+"""
+    (write(tmp_path, {"remote": remote}) / "remote").chmod(0o755)
+    edge("$(date +%s)", engine=tmp_path / "remote")
+    assert scanned(cli)[EDGE]["verdict"] == "pending"
+    assert not replans(started())
