@@ -33,7 +33,7 @@ def test_a_plan_sent_twice_counts_once_and_an_older_one_is_refused(cli):
 def test_a_saved_plan_brings_its_own_source(cli, tmp_path):
     Stack(tmp_path / "stack").write(PHANTOM).apply().run("plan", "-out=tfplan")
     (finding,) = cli.json("ingest", "stack/tfplan", "-w", "ci", "--fail-on", "phantom", code=3)["findings"]
-    assert finding["location"] == {"file": "main.tf", "line": 2}
+    assert finding["location"] == {"file": "main.tf", "line": 2, "path": "main.tf", "url": None}
 
 
 @pytest.mark.parametrize(

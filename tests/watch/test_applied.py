@@ -64,10 +64,12 @@ def estate(recorder, upstream, tmp_path, monkeypatch):
 
 @pytest.fixture
 def diagnosed(monkeypatch):
-    """The applied commit of each diagnosis so far."""
+    """The applied commit of each run so far. One that had questions is diagnosed again, with `evidence`."""
     spy = Mock(wraps=diagnose)
     monkeypatch.setattr("tfwatch.watch.runs.record.diagnose", spy)
-    return lambda: [call.kwargs["applied_commit"] for call in spy.call_args_list]
+    return lambda: [
+        call.kwargs["applied_commit"] for call in spy.call_args_list if "evidence" not in call.kwargs
+    ]
 
 
 def test_a_local_scan_takes_the_callers_commit_or_else_the_folders_own(recorder, estate, diagnosed):

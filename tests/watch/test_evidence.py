@@ -3,12 +3,17 @@
 import os
 import shutil
 from collections import Counter
+from unittest.mock import Mock
 
 import pytest
 
 from tests.engine.git.servers import Upstream
+from tests.support.plans import change
 from tests.support.stacks import Stack, provider_mirror, write
 from tests.support.tools import tool
+from tfwatch.diagnosis.diagnose import diagnose
+from tfwatch.plans.capture import Commit
+from tfwatch.watch.runs.evidence import EvidenceSources
 
 DB = 'variable "engine" {}\nresource "terraform_data" "db" { input = var.engine }\n'
 EXTERNAL = """
@@ -86,6 +91,13 @@ def test_a_first_scan_names_the_commit_and_later_ones_ask_nothing(
     assert scanned(cli)["terraform_data.db"]["summary"] == first["summary"]
     # A local folder is asked for its commit. A git source is fetched, looked up and tidied.
     assert tally(started()) == {"git": git_processes, "terraform": 2}
+
+
+def test_only_a_run_with_a_question_is_diagnosed_twice(recorder, monkeypatch):
+    diagnosed, history = Mock(wraps=diagnose), Mock(return_value={})
+    monkeypatch.setattr("tfwatch.watch.runs.record.diagnose", diagnosed)
+    recorder.plan(change("thing.a"), times=3, commit=Commit("abc", "Grow"), sources=EvidenceSources(history))
+    assert (diagnosed.call_count, history.call_count) == (4, 1)
 
 
 @pytest.fixture

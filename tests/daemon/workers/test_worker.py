@@ -4,11 +4,13 @@ from contextlib import contextmanager
 import httpx
 import pytest
 
-from tests.support.tools import eventually
+from tests.engine.git.servers import Upstream
+from tests.support.tools import eventually, tool
 from tfwatch.config.home import Home, slug
 from tfwatch.daemon.workers.slots import Slots
 from tfwatch.daemon.workers.worker import working
 from tfwatch.engine.planner import Planner
+from tfwatch.watch.local import LocalService
 from tfwatch.watch.runs.jobs import RETRY_DELAYS, Job
 
 
@@ -43,6 +45,19 @@ def test_a_worker_takes_only_its_own_workspaces_and_follows_a_change_of_labels(f
         eventually(lambda: not fleet.jobs())
     assert fleet.results("blue") == ["changes"]
     assert not left_over.exists()
+
+
+def test_a_worker_reads_history_in_its_own_checkout(fleet):
+    upstream = Upstream(fleet.folder / "infra")
+    added = upstream.commit({"main.tf": 'resource "terraform_data" "db" {}\n'}, "Add the db")
+    upstream.commit({"README.md": "Infra"}, "Fix a typo")
+    source = {"name": "db", "git": {"url": str(upstream.path)}, "engine": str(tool("terraform"))}
+    fleet.configure(workspaces=[source])
+    fleet.enrol().put(due_now(fleet, "db"))
+    with worker(fleet, "one") as live:
+        eventually(lambda: fleet.results("db"))
+        (finding,) = LocalService(live.watcher).status().findings
+    assert finding.commit.id == added
 
 
 def test_sigterm_hands_a_plan_to_another_worker_with_all_that_it_carried(fleet):
