@@ -71,6 +71,7 @@ def monorepo(tmp_path_factory, silent_port):
     for name in ("network", "service"):
         unit = Stack(top / "live" / name, tool("terragrunt"), {"TG_TF_PATH": str(tool("terraform"))})
         unit.run("apply", "-auto-approve")
+    repository.commit({}, "Start")
     repository.commit({"stacks/web/env/prod.tfvars": 'size = "huge"\n'}, "Grow prod")
     return repository
 
