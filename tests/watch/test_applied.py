@@ -59,7 +59,7 @@ def estate(recorder, upstream, tmp_path, monkeypatch):
     recorder.configure(workspaces=workspaces, concurrency=1)
     recorder.config = replace(recorder.config, file=tmp_path / "tfwatch.yaml")
     monkeypatch.setattr("tfwatch.engine.planner.Planner.plan", lambda *_, **__: CAPTURE)
-    return Mock(caller=Applied(clone=caller), a=caller.commit, other=other.git("rev-parse", "HEAD"))
+    return Mock(caller=Applied(clone=caller), a=caller.commit)
 
 
 @pytest.fixture
@@ -72,9 +72,9 @@ def diagnosed(monkeypatch):
     ]
 
 
-def test_a_local_scan_takes_the_callers_commit_or_else_the_folders_own(recorder, estate, diagnosed):
+def test_a_local_scan_takes_the_callers_commit_only_for_its_repository(recorder, estate, diagnosed):
     recorder.service.scan([], True, Mock(), estate.caller)
-    assert diagnosed() == [estate.a, estate.a, None, estate.other]
+    assert diagnosed() == [estate.a, estate.a, None, None]
 
 
 def test_a_daemon_takes_the_callers_commit_only_for_its_repository(recorder, estate, diagnosed):

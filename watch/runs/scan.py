@@ -6,13 +6,12 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 
 from tfwatch.config import roles
 from tfwatch.config.errors import UserError
-from tfwatch.config.home import Home
 from tfwatch.config.workspaces import Workspace
 from tfwatch.engine.git.checkouts import Checkouts
 from tfwatch.storage import workspaces
 from tfwatch.watch.discovery.resolve import Estate, resolve
 from tfwatch.watch.requests import UNKNOWN_COMMIT, Applied
-from tfwatch.watch.runs.applied import applied_commit, read_clone
+from tfwatch.watch.runs.applied import applied_commit
 from tfwatch.watch.runs.attempt import planned
 from tfwatch.watch.runs.lock import locked
 from tfwatch.watch.runs.record import record_locked
@@ -44,7 +43,7 @@ def scan(
     progress.began(len(chosen), estate.warnings, estate.problems)
 
     def run(workspace: Workspace) -> tuple[RunView, str]:
-        commit = _applied_commit(applied, workspace, watcher.home) if after_apply else None
+        commit = applied_commit(applied, workspace, watcher.home) if after_apply else None
         with (
             locked(watcher, workspace.name, stop) as lock,
             planned(
@@ -69,15 +68,6 @@ def scan(
     if not names:
         sweep(watcher, estate, checkouts)
     return [workspace.name for workspace in chosen]
-
-
-def _applied_commit(applied: Applied, workspace: Workspace, home: Home) -> str | None:
-    """A folder on the caller's own machine is the clone that it applied, unless it was run in another."""
-    commit = applied_commit(applied, workspace, home)
-    if commit or workspace.git:
-        return commit
-    own = read_clone(workspace.path, home)
-    return own.commit if own else None
 
 
 def _choose(watcher: Watcher, names: Sequence[str], estate: Estate) -> list[Workspace]:
