@@ -98,5 +98,6 @@ def _finding_row(family: "Family[FindingView]", now: datetime) -> list[Cell]:
     resource = phrases.resource(finding.address, finding.deposed) + (f" (+{len(cascade)})" if cascade else "")
     why = phrases.why(finding, cascade)
     if commit := finding.began_with:
-        why += f" [{phrases.short_commit(commit.id)} {phrases.byline(commit, now)}]"
+        short, byline = phrases.short_commit(commit.id), phrases.byline(commit, now)
+        why += f" [{byline}]" if short in why else f" [{short} {byline}]"
     return [Tinted(state, state), finding.workspace, resource, phrases.age(finding.since, now), why]

@@ -5,7 +5,7 @@ import re
 from itertools import takewhile
 
 from tfwatch.diagnosis.blame import Blamed, Whole
-from tfwatch.diagnosis.comparison import encoded, likeness, seconds, without_noise
+from tfwatch.diagnosis.comparison import Likeness, encoded, likeness, seconds, without_noise
 from tfwatch.diagnosis.context import PlanContext
 from tfwatch.diagnosis.secrets import (
     holds_a_credential,
@@ -92,7 +92,8 @@ class Redactor:
         held, asked = value.before, value.after
         if value.unknown or self.is_secret(change, value) or held is None:
             return None
-        is_duration = any(isinstance(side, str) and seconds(side) for side in (held, asked))
+        has_units = any(isinstance(side, str) and seconds(side) for side in (held, asked))
+        is_duration = has_units and likeness(held, asked) is Likeness.TIME_FORMAT
         if is_duration and not self._context.secrets.within([held, asked]):
             return str(held)
         return json.dumps(held, ensure_ascii=False) if self._readable(held, value.trail) else None
