@@ -17,7 +17,7 @@ from tfwatch.watch.runs.plan_files import history_reader, read_supplied
 
 PLAN = plan_json(change("thing.db"))
 COMMIT = {"id": "c" * 40, "subject": "Fix a typo"}
-EDIT = {"id": "e" * 40, "subject": "Grow", "author": "Ann", "at": "2026-01-01T00:00:00Z"}
+EDIT = {"id": "e" * 40, "subject": "Grow", "author": "infra-bot", "at": "2026-01-01T00:00:00Z"}
 CHECKOUT = {"path": "db", "commit": "c" * 40, "site": {"forge": "github", "url": "https://github.com/a/b"}}
 
 
@@ -74,7 +74,7 @@ def test_an_answer_to_another_question_leaves_this_one_open(recorder):
     [
         {"id": "main"},
         {"subject": "x" * 201},
-        {"author": "Ann\0"},
+        {"author": "infra-bot\0"},
         {"at": "2026-01-01T00:00:00"},
         {"at": "0001-01-01T00:00:00+14:00"},
     ],
