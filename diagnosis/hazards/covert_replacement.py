@@ -14,14 +14,12 @@ _SEPARATOR = re.compile(r"[\W_]")
 def check(context: PlanContext, change: Change) -> str | None:
     if (memory := context.memory(change)) is None:
         return None
-    happened = interval(context, change, [])
     planned_in_place = memory.action == "update" and not memory.id_may_change
-    reissued = (
-        planned_in_place
-        and not (happened.edited or happened.upgraded)
-        and not change.imported
-        and state_changed(context, change, "id")
-    )
+    has_a_new_id = planned_in_place and not change.imported and state_changed(context, change, "id")
+    if not (has_a_new_id or memory.covert):
+        return None
+    happened = interval(context, change, [])
+    reissued = has_a_new_id and not (happened.edited or happened.upgraded)
     # With no serial to go by, another change settling shows that there has been an apply.
     written = happened.applied or (context.capture.serial is None and bool(context.resolved))
     if reissued or (memory.covert and not written):
