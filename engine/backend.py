@@ -47,6 +47,12 @@ def local_state(record: Path, directory: Path, terraform_workspace: str | None) 
     return directory / (config.get("path") or "terraform.tfstate")
 
 
+def locks_to_read(record: Path) -> bool:
+    """Consul locks a named workspace whatever `-lock` says. Only its own `lock` setting stops that."""
+    backend = json.loads(_read(record) or "{}").get("backend")
+    return bool(backend) and backend["type"] == "consul" and backend["config"].get("lock") is not False
+
+
 def _read(record: Path) -> bytes:
     return record.read_bytes() if record.exists() else b""
 

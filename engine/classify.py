@@ -39,7 +39,8 @@ RULES = (
         FailureKind.MISSING_STATE,
         "Check `terraform_workspace` and the backend settings: tfwatch creates no workspace or table.",
         anywhere=r"Currently selected workspace \S+ does not exist|No existing workspaces"
-        r"|Failed to select (a )?workspace|relation \S+ does not exist",
+        r"|Failed to select (a )?workspace|relation \S+ does not exist"
+        r"|There is no HCP Terraform workspace|\bworkspace \S+ not found",
     ),
     Rule(
         FailureKind.MISSING_STATE,

@@ -10,16 +10,17 @@ import msgspec
 from msgspec import Struct
 
 from tfwatch.engine import commands, modules
-from tfwatch.engine.backend import RECORD, Backend, local_state
+from tfwatch.engine.backend import RECORD, Backend, local_state, locks_to_read
 from tfwatch.engine.commands import Release
 from tfwatch.engine.failures import FailureKind
+from tfwatch.engine.hcp import hcp_workspace
 from tfwatch.engine.job import EngineJob
 from tfwatch.engine.providers.lockfile import parse_lock, read_lock, suffices, write_overrides
 from tfwatch.engine.providers.store import PROVIDER_FOLDERS, address_of, installed, shared_providers
 from tfwatch.engine.runner import Refused, Runner
 from tfwatch.engine.scratch import scratch
 from tfwatch.engine.shadow import shadow
-from tfwatch.engine.state import require_workspace
+from tfwatch.engine.state import require_hcp_workspace, require_workspace
 from tfwatch.plans.snapshot import LOCK_FILE
 
 _STATE_PROVIDER = re.compile(rb'provider\[\\"([\w./:-]+)\\"\]')
@@ -48,7 +49,7 @@ def resume(job: EngineJob) -> Setup | None:
     if setup.lock is not None and setup.constraints != modules.constraints(job.directory, job.data_dir):
         return None
     setup.backend.restore(job.data_dir / RECORD, job.inputs.text)
-    return setup
+    return None if job.terraform_workspace and locks_to_read(job.data_dir / RECORD) else setup
 
 
 def is_blank(job: EngineJob) -> bool:
@@ -115,6 +116,9 @@ def _install(job: EngineJob, release: Release, own_lock: str) -> str:
 
     The default workspace goes first: where it is the only one, `init` creates any other that it is given.
     """
+    if hosted := hcp_workspace(job.directory, map(str, job.inputs.backend_files), job.runner.env):
+        require_hcp_workspace(hosted, job.runner, release)
+        return _init(job, job.runner, release, own_lock)
     name, unnamed = job.terraform_workspace, job.runner.without_env("TF_WORKSPACE")
     try:
         lock = _init(job, unnamed, release, own_lock)
@@ -130,7 +134,16 @@ def _install(job: EngineJob, release: Release, own_lock: str) -> str:
     with scratch(job.runner.home) as folder:
         runner = replace(job.runner, cwd=shadow(job.directory, folder))
         require_workspace(name, None, runner, release, job.inputs.var_files)
+    if locks_to_read(job.data_dir / RECORD):
+        _forget_backend(job)
+        job = _without_locking(job)
     return _init(job, job.runner, release, own_lock)
+
+
+def _without_locking(job: EngineJob) -> EngineJob:
+    file = job.scratch / "no-lock.json"
+    file.write_text('{"lock": false}')
+    return replace(job, inputs=replace(job.inputs, backend_files=(*job.inputs.backend_files, file)))
 
 
 def _init(job: EngineJob, runner: Runner, release: Release, own_lock: str, state: Path | None = None) -> str:

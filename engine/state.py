@@ -5,12 +5,17 @@ half written, with "create everything".
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from tfwatch.engine import commands
+from tfwatch.engine.backend import RECORD
 from tfwatch.engine.commands import Release
 from tfwatch.engine.failures import Failure, FailureKind, RunFailed
+from tfwatch.engine.hcp import HcpWorkspace
 from tfwatch.engine.runner import Refused, Runner
+from tfwatch.engine.scratch import scratch
+from tfwatch.engine.shadow import shadow
 
 STATE_LIMIT = 1 << 30
 _SERIAL = re.compile(rb'"serial":\s*(\d+)')
@@ -20,13 +25,33 @@ def require_workspace(
     name: str, local: Path | None, runner: Runner, release: Release, var_files: Sequence[Path]
 ) -> None:
     """Asked before every plan: on some backends, planning a workspace that has gone creates it."""
-    if local:
-        exists = local.parent.is_dir()
-    else:
-        listing = runner.run(commands.list_workspaces(release, var_files), otherwise=FailureKind.BACKEND)
-        exists = name in {line.strip("* ") for line in listing.stdout.decode(errors="replace").splitlines()}
+    exists = local.parent.is_dir() if local else name in _workspaces(runner, release, var_files)
     if not exists:
         raise missing_workspace(name)
+
+
+def require_hcp_workspace(workspace: HcpWorkspace, runner: Runner, release: Release) -> None:
+    """Asked before `init` only: a plan of a workspace that has gone fails, and creates nothing."""
+    with scratch(runner.home) as folder:
+        lookup = shadow(runner.cwd, folder) / ".tfwatch-lookup"  # Version managers look in its parents.
+        workspace.write_lookup(lookup)
+        # With a prefix there is no default workspace, so `init` records the backend and opens no state.
+        runner = replace(runner, cwd=lookup).with_env(TF_DATA_DIR=str(lookup), TF_WORKSPACE="default")
+        try:
+            runner.run(commands.init(release, (), ()), otherwise=FailureKind.BACKEND)
+        except Refused:
+            if not (lookup / RECORD).exists():
+                raise
+        if workspace.listed_as not in _workspaces(runner, release, ()):
+            message = f'There is no HCP Terraform workspace "{workspace.name}"'
+            advice = "Check its name, and that the token may read it; tfwatch never creates one."
+            raise RunFailed(Failure(FailureKind.MISSING_STATE, message, advice))
+
+
+def _workspaces(runner: Runner, release: Release, var_files: Sequence[Path]) -> set[str]:
+    listing = runner.run(commands.list_workspaces(release, var_files), otherwise=FailureKind.BACKEND)
+    lines = listing.stdout.decode(errors="replace").splitlines()
+    return {line.strip("* ") for line in lines if line}
 
 
 def missing_workspace(name: str) -> RunFailed:

@@ -35,6 +35,7 @@ CONDA_FORGE = {
     "providers": [f"terraform-provider-{name}={version}" for name, version in PROVIDERS.items()],
     "aws": ["terraform-provider-aws=6.46.0"],  # Apart, because it takes 1.3 GB.
     "postgresql": ["postgresql=18"],
+    "consul": ["consul=1.7"],
     "kubernetes": ["kubernetes-helm=4.2", "kubernetes-server=1.34", "kubernetes-client=1.34", "etcd=3.4"],
     "openssh": ["openssh"],
     "nss_wrapper": ["nss_wrapper"],  # Run as root, sshd wants a system user that need not exist.

@@ -1,6 +1,7 @@
 """Install wrapper.sh, the script that Terragrunt is given as its engine, and exchange notes with it."""
 
 import shlex
+import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from importlib.resources import files
@@ -28,6 +29,7 @@ class Wrapper:
         settings: Mapping[str, str | Path] = {
             "engine": engine,
             "downloads": downloads,
+            "python": sys.executable,
             "no_lock": "-lock=false" if skip_lock else "",
         }
         assignments = "".join(f"{name}={shlex.quote(str(value))}\n" for name, value in settings.items())

@@ -6,10 +6,11 @@
 # and drops those `extra_arguments` that would write or change the question.
 
 notes=${0%/*}
-. "$notes/settings" # Sets engine, downloads and no_lock.
+. "$notes/settings" # Sets engine, downloads, python and no_lock.
 
 lock=.terraform.lock.hcl
 aside=.terraform.lock.aside
+record=${TF_DATA_DIR:-.terraform}/terraform.tfstate
 here=$(pwd -P)
 value_follows=
 
@@ -27,6 +28,25 @@ require_workspace() {
   workspaces=$("$engine" workspace list) || exit
   echo "$workspaces" | cut -c3- | grep -qxF -e "$TF_WORKSPACE" ||
     fail "Currently selected workspace $TF_WORKSPACE does not exist"
+}
+
+# `init` creates the HCP Terraform workspace that a block names. hcp.py says how it is looked up.
+require_hcp_workspace() {
+  grep -Eqs '"remote"|"cloud"|cloud[[:space:]]*[{]' ./*.tf ./*.tofu ./*.tf.json ./*.tofu.json || return 0
+  lookup=$here/.tfwatch-lookup
+  rm -rf "$lookup"
+  wanted=$("$python" -P -m tfwatch.engine.hcp "$lookup" $TF_CLI_ARGS_init "$@") || exit
+  [ "$wanted" ] || return 0
+  workspaces=$(
+    cd "$lookup" || exit
+    unset TF_CLI_ARGS TF_CLI_ARGS_init
+    export TF_DATA_DIR="$lookup" TF_WORKSPACE=default
+    said=$("$engine" init -input=false -no-color 2>&1)
+    [ -f terraform.tfstate ] || { echo "$said" >&2; exit 1; }
+    "$engine" workspace list
+  ) || exit
+  echo "$workspaces" | grep -qxF -e "  ${wanted#* }" ||
+    fail "There is no HCP Terraform workspace ${wanted%% *}"
 }
 
 # Another unit's lock file may refuse a shared provider, yet accept a download.
@@ -88,10 +108,16 @@ case $1 in
     elif [ -f $lock ]; then
       foreign_lock=yes
     fi
+    require_hcp_workspace "$@"
     if [ "$TF_WORKSPACE" ]; then
       (unset TF_WORKSPACE; initialise "$@")
       bring_state
       require_workspace
+      # Consul locks a named workspace whatever -lock says.
+      if grep -qs '"type": *"consul"' "$record"; then
+        rm "$record"
+        set -- "$@" -backend-config=lock=false
+      fi
     fi
     initialise "$@"
     ;;

@@ -1,0 +1,123 @@
+"""Ask HCP Terraform whether a workspace exists before `init`, which would create it.
+
+Given a `name`, the engine lists that without asking the server. Given a `prefix`, it asks. So the question
+is put as a root module of its own, and the engine finds the host, credentials and certificates as ever.
+"""
+
+import json
+import os
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import pairwise
+from pathlib import Path
+from typing import TypeVar
+
+from tfwatch.plans.blocks import Block, is_override, parse_file
+from tfwatch.plans.snapshot import is_module_file, plain, read_files
+
+_T = TypeVar("_T")
+Settings = dict[str, object]  # A value that is not written out is None.
+_CLOUD_VARIABLES = {"hostname": "TF_CLOUD_HOSTNAME", "organization": "TF_CLOUD_ORGANIZATION"}
+_CONNECTION = ("hostname", "organization", "token")
+
+
+@dataclass(frozen=True)
+class HcpWorkspace:
+    name: str
+    connection: Settings = field(repr=False)
+
+    @property
+    def prefix(self) -> str:
+        return self.name[:-1] or self.name
+
+    @property
+    def listed_as(self) -> str:
+        return self.name.removeprefix(self.prefix)
+
+    def write_lookup(self, folder: Path) -> None:
+        backend = self.connection | {"workspaces": {"prefix": self.prefix}}
+        folder.mkdir()
+        (folder / "main.tf.json").write_text(json.dumps({"terraform": {"backend": {"remote": backend}}}))
+
+
+def hcp_workspace(
+    directory: Path, backend_config: Iterable[str], env: Mapping[str, str]
+) -> HcpWorkspace | None:
+    """The one workspace that a root module names. Those chosen by tags or a prefix are listed truthfully."""
+    kind, settings = _last(_backends(directory), ("", {}))
+    if kind == "cloud":
+        settings = {key: env[name] for key, name in _CLOUD_VARIABLES.items() if env.get(name)} | settings
+    elif kind == "remote":
+        for entry in backend_config:
+            key, equals, value = entry.partition("=")
+            is_pair = equals and key.isidentifier()
+            settings |= {key: value} if is_pair else _read_settings(directory / entry)
+    else:
+        return None
+    workspaces = _last(_objects(settings.get("workspaces")), {})
+    selected = env.get("TF_WORKSPACE") if kind == "cloud" and "tags" not in workspaces else None
+    name = workspaces.get("name", selected)
+    connection = {key: settings[key] for key in _CONNECTION if key in settings}
+    if not name or not isinstance(name, str) or None in connection.values():
+        return None
+    return HcpWorkspace(name, connection)
+
+
+def _backends(directory: Path) -> Iterator[tuple[str, Settings]]:
+    """Each `backend` or `cloud` block, with those of override files last."""
+    files = read_files({file.name: file for file in directory.iterdir() if is_module_file(file.name)})
+    for name in sorted(files, key=lambda name: (is_override(name), name.split("."))):
+        if "backend" not in files[name] and "cloud" not in files[name]:
+            continue
+        if name.endswith(".json"):
+            for terraform in _objects(_json(files[name]).get("terraform")):
+                yield from (("cloud", cloud) for cloud in _objects(terraform.get("cloud")))
+                for backend in _objects(terraform.get("backend")):
+                    yield from ((kind, body) for kind in backend for body in _objects(backend[kind]))
+        else:
+            for block in parse_file(name, files[name]).blocks:
+                for inner in block.blocks if block.type == "terraform" else ():
+                    if inner.type in ("backend", "cloud"):
+                        yield "".join(inner.labels) or inner.type, _settings(inner)
+
+
+def _read_settings(file: Path) -> Settings:
+    text = plain(read_files({file.name: file}).get(file.name, ""))
+    if file.suffix == ".json":
+        return _json(text)
+    return _last(map(_settings, parse_file("backend.tf", f"settings {{\n{text}\n}}\n").blocks), {})
+
+
+def _settings(block: Block) -> Settings:
+    literals: Settings = {name: attribute.literal for name, attribute in block.attributes.items()}
+    return literals | {inner.type: _settings(inner) for inner in block.blocks}
+
+
+def _json(text: str) -> Settings:
+    with suppress(ValueError):  # The engine will say what is wrong with it.
+        return _last(_objects(json.loads(plain(text))), {})
+    return {}
+
+
+def _objects(value: object) -> list[Settings]:
+    """In JSON, a block is an object or a list of them."""
+    return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, dict)]
+
+
+def _last(items: Iterable[_T], default: _T) -> _T:
+    return [default, *items][-1]
+
+
+def main(folder: str, *init_args: str) -> None:
+    """For Terragrunt's wrapper: write the lookup, if one is needed, with the name and the entry to expect."""
+    words = [word for arg in init_args for word in (arg.split("=", 1) if arg.startswith("-") else [arg])]
+    backend_config = [value for flag, value in pairwise(words) if flag.lstrip("-") == "backend-config"]
+    if workspace := hcp_workspace(Path.cwd(), backend_config, os.environ):
+        workspace.write_lookup(Path(folder))
+        print(workspace.name, workspace.listed_as)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,129 @@
+"""The engine creates the HCP Terraform workspace that a block names. Under tfwatch it must not."""
+
+import json
+import ssl
+from http.server import BaseHTTPRequestHandler
+from types import SimpleNamespace
+from urllib.parse import parse_qs
+
+import pytest
+
+from tests.engine.git.servers import make_certificate
+from tests.engine.helpers import CANARY, actions, failure, files_holding, plan, serving
+from tests.support.stacks import CLEAN, write
+from tests.support.tools import tool
+from tfwatch.engine.hcp import hcp_workspace
+
+API = "/api/v2/organizations/acme"
+
+
+def document(name):
+    attributes = {"name": name, "execution-mode": "local", "operations": False, "terraform-version": "latest"}
+    return {"id": f"ws-{name}", "type": "workspaces", "attributes": attributes}
+
+
+@pytest.fixture
+def hcp(tmp_path, stack):
+    """Holds `.names`, all without state, and notes `.writes`."""
+    mock = SimpleNamespace(names={"app-prod", "app-prod2", "x"}, writes=[])
+
+    class Api(BaseHTTPRequestHandler):
+        def do_GET(self):
+            path, _, query = self.path.partition("?")
+            search = parse_qs(query).get("search[name]", [""])[0]
+            listed = [document(name) for name in mock.names if search in name]
+            pages = {"pagination": {"current-page": 1, "total-pages": 1}}
+            answers = {
+                "/.well-known/terraform.json": {"tfe.v2": "/api/v2/", "tfe.v2.1": "/api/v2/"},
+                "/api/v2/ping": {},
+                f"{API}/entitlement-set": {"data": {"id": "org", "type": "entitlement-sets"}},
+                f"{API}/workspaces": {"data": listed, "meta": pages},
+            } | {f"{API}/workspaces/{name}": {"data": document(name)} for name in mock.names}
+            if path.startswith(API) and self.headers["Authorization"] != f"Bearer {CANARY}":
+                self.answer(401, {})
+            else:
+                self.answer(200 if path in answers else 404, answers.get(path, {}))
+
+        def do_POST(self):
+            mock.writes.append(f"{self.command} {self.path}")
+            self.answer(403, {})
+
+        do_PATCH = do_PUT = do_DELETE = do_POST  # noqa: N815
+
+        def answer(self, status, body):
+            self.send_response(status)
+            self.send_header("Content-Type", "application/json")
+            self.send_header("TFP-API-Version", "2.6")
+            self.end_headers()
+            self.wfile.write(json.dumps(body).encode())
+
+    certificate, tls = make_certificate(tmp_path), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate)
+    with serving(Api, tls) as port:
+        mock.host = f"127.0.0.1:{port}"
+        stack.env["SSL_CERT_FILE"] = str(certificate)
+        yield mock
+
+
+def source(hcp, block, name, token=CANARY):
+    settings = f'hostname = "{hcp.host}"\norganization = "acme"\ntoken = "{token}"\n'
+    workspaces = f'workspaces {{ name = "{name}" }}\n' if name else ""
+    return f"terraform {{\n{block} {{\n{settings}{workspaces}}}\n}}\n{CLEAN}"
+
+
+@pytest.mark.parametrize("block", ["cloud", 'backend "remote"'])
+def test_a_missing_workspace_is_not_created(planner, either, hcp, home, block):
+    found = failure(planner, either.write(source(hcp, block, "app-pro")))
+    assert (found.kind, found.message) == ("missing_state", 'There is no HCP Terraform workspace "app-pro"')
+
+    either.write(source(hcp, block, "app-prod"))
+    assert actions(plan(planner, either)) == {"terraform_data.steady": "create"}
+
+    hcp.names.remove("app-prod")
+    assert failure(planner, either).kind == "missing_state"
+    assert hcp.writes == files_holding(CANARY, home.root) == []
+
+
+def test_the_environment_may_name_the_workspace(planner, stack, hcp):
+    stack.write(source(hcp, "cloud", None))
+    assert failure(planner, stack, terraform_workspace="a").kind == "missing_state"
+    assert plan(planner, stack, terraform_workspace="x").plan.has_changes
+    assert hcp.writes == []
+
+
+def test_a_refused_token_is_not_taken_for_a_missing_workspace(planner, stack, hcp):
+    assert failure(planner, stack.write(source(hcp, "cloud", "app-prod", "expired"))).kind == "credentials"
+
+
+def test_an_old_engine_creates_none(planner, stack, hcp):
+    stack.engine = tool("terraform-0.13", "terraform")
+    stack.write(source(hcp, 'backend "remote"', "app-pro").removesuffix(CLEAN))
+    assert (failure(planner, stack).kind, hcp.writes) == ("missing_state", [])
+
+
+def test_a_terragrunt_unit_creates_none(planner, stack, hcp):
+    options = {"engine": str(tool("terragrunt")), "env": {"TG_TF_PATH": str(stack.engine)}}
+    stack.write(source(hcp, "cloud", "app-pro"), **{"terragrunt.hcl": ""})
+    assert failure(planner, stack, **options).message == "There is no HCP Terraform workspace app-pro"
+    assert plan(planner, stack.write(source(hcp, "cloud", "app-prod")), **options).plan.has_changes
+    assert hcp.writes == []
+
+
+NAMED = 'terraform {\ncloud {\norganization = "acme"\nworkspaces { name = "app" }\n}\n}\n'
+IN_JSON = {"terraform": [{"cloud": {"organization": "acme", "workspaces": [{"name": "app"}]}}]}
+
+
+@pytest.mark.parametrize(
+    ("files", "name"),
+    [
+        ({"main.tf": "\ufeff" + NAMED.replace("\n", "\r\n")}, "app"),
+        ({"main.tf.json": json.dumps(IN_JSON)}, "app"),
+        ({"main.tf": 'terraform {\nbackend "remote" {}\n}', "b.hcl": 'workspaces { name = "app" }'}, "app"),
+        ({"main.tf": NAMED, "a_override.tf": 'terraform {\nbackend "local" {}\n}'}, None),
+        ({"main.tf": NAMED.replace('name = "app"', 'tags = ["app"]')}, None),
+        ({"main.tf": NAMED.replace("organization", "hostname = var.host\norganization")}, None),
+    ],
+)
+def test_the_name_is_found_wherever_it_is_written(tmp_path, files, name):
+    found = hcp_workspace(write(tmp_path, files), ["b.hcl", "organization=acme"], {"TF_WORKSPACE": "other"})
+    assert (found and (found.name, found.connection)) == (name and (name, {"organization": "acme"}))
