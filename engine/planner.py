@@ -13,8 +13,9 @@ from tfwatch.config.stop import Stop
 from tfwatch.config.workspaces import Options, Workspace
 from tfwatch.engine import environment, terraform
 from tfwatch.engine.failures import Failure, FailureKind, RunFailed
-from tfwatch.engine.inputs import known_values, write_inputs
+from tfwatch.engine.inputs import write_inputs
 from tfwatch.engine.job import EngineJob
+from tfwatch.engine.known_values import known_values
 from tfwatch.engine.programs import choose_program, is_terragrunt
 from tfwatch.engine.providers.store import sweep_providers
 from tfwatch.engine.runner import Runner
@@ -68,12 +69,12 @@ class Planner:
             scratch(home) as folder,
         ):
             own = {**extra_env, **environment.own_variables(workspace)}
-            runner = self._runner(workspace, directory, own)
+            kept = home.folder("workspaces", name)
+            runner = self._runner(workspace, directory, own, kept)
             selected = workspace.terraform_workspace or own.get("TF_WORKSPACE")
             if selected and selected != "default":
                 runner = runner.with_env(TF_WORKSPACE=_checked(selected))
             inputs = write_inputs(workspace, directory, folder)
-            kept = home.folder("workspaces", name)
             yield EngineJob(runner, inputs, runner.env.get("TF_WORKSPACE"), kept, folder)
 
     def read_saved(self, file: Path, directory: Path, workspace: Workspace | None) -> tuple[Capture, bytes]:
@@ -104,7 +105,9 @@ class Planner:
                     folder.rename(bin_ / folder.name)
         sweep_providers(home, workspaces.glob("*/data"))
 
-    def _runner(self, options: Options, directory: Path, own: Mapping[str, str]) -> Runner:
+    def _runner(
+        self, options: Options, directory: Path, own: Mapping[str, str], kept: Path | None = None
+    ) -> Runner:
         if not directory.is_dir():
             advice = "Check the workspace's `path`."
             raise RunFailed(Failure(FailureKind.SOURCE, f"There is no folder at {directory}", advice))
@@ -116,7 +119,7 @@ class Planner:
             env=env,
             deadline=time.monotonic() + options.timeout.total_seconds(),
             stop=self._stop,
-            secrets=lambda: known_values(options, directory, own, env),
+            secrets=lambda: known_values(options, directory, own, env, kept),
         )
 
 

@@ -1,5 +1,6 @@
 """Start git, and read a commit from it."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -33,6 +34,13 @@ SETTINGS = (
     "log.showSignature=false",
     "submodule.recurse=false",
 )
+_LOGIN = re.compile(r"(?<=://)\S*@")
+_QUERY = re.compile(r"(://[^\s?]*)\?\S+")
+
+
+def without_credentials(text: str) -> str:
+    """Git repeats a remote's URL whole: in its errors, and in the subject of a merge that `pull` makes."""
+    return _QUERY.sub(r"\1", _LOGIN.sub("", text))
 
 
 @dataclass(frozen=True)
@@ -60,4 +68,4 @@ class GitCommand:
         if done.code:
             return None
         commit_id, _, subject = done.stdout.decode(errors="replace").strip().partition(" ")
-        return Commit(commit_id, subject[:MAX_SUBJECT_LENGTH])
+        return Commit(commit_id, without_credentials(subject[:4096])[:MAX_SUBJECT_LENGTH])

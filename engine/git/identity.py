@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from tfwatch.config.home import Home
 from tfwatch.engine.git.command import GitCommand
 from tfwatch.engine.git.local import repository_root
-from tfwatch.engine.git.remote import URL
+from tfwatch.engine.git.remote import URL, split_query_secret
 
 SCP_LIKE = re.compile(r"(?:[^/]*@)?(?P<host>[^/:]+):(?P<path>.*)")
 # What forges add to only one of a repository's addresses: Azure's v3 and _git, and Bitbucket's scm.
@@ -23,7 +23,7 @@ FETCH_URL = re.compile(r"^\S+\t(.*) \(fetch\)", re.MULTILINE)
 
 def repository_id(url: str, start: Path = Path()) -> str:
     """The same over SSH and HTTPS, whatever the user and the port. A relative path begins at `start`."""
-    url = url.strip().removeprefix("git::").removeprefix("file://")
+    url, _ = split_query_secret(url.strip().removeprefix("git::").removeprefix("file://"))
     if parts := URL.fullmatch(url) or SCP_LIKE.fullmatch(url):
         host = HOST_EXTRAS.sub("", parts["host"].lower())
         path = PATH_EXTRAS.sub("", unquote(parts["path"]).strip("/").lower())

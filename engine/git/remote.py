@@ -8,10 +8,17 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from tfwatch.config.workspaces import Git
+from tfwatch.engine.git.command import without_credentials
 
 # People paste passwords unescaped, so one may hold "/" and "@". Digits before a slash are a port.
 URL = re.compile(
     r"(?P<scheme>\w+)://(?:(?P<login>[^/:@\[]*:(?!\d+/).*|[^/]*)@)?(?P<host>[^/]*)(?P<path>.*)", re.DOTALL
+)
+# A parameter that is a credential. Any other may tell two repositories apart, and stays.
+SECRET_PARAMETER = re.compile(
+    r".*(token|secret|passw|credential|signature).*|(.*(api|access|private|ssh|auth)[-_]?)?key"
+    r"|auth(orization)?|jwt|pass|pat|pwd|sig",
+    re.IGNORECASE,
 )
 # printf is built into the shell, so the token is never an argument of any process.
 HELPER = '!f() { printf "username=%s\\npassword=%s\\n" "$GIT_SOURCE_USERNAME" "$GIT_SOURCE_TOKEN"; }; f'
@@ -21,6 +28,19 @@ NO_PROMPTS = {
     "GCM_INTERACTIVE": "never",
     "SSH_ASKPASS_REQUIRE": "never",
 }
+
+
+def split_query_secret(url: str) -> tuple[str, str]:
+    """The URL without parameters such as `private_token`, and the value of the first of them."""
+    address, _, query = url.partition("?")
+    kept, secrets = [], []
+    for parameter in query.split("&"):
+        name, equals, value = parameter.partition("=")
+        if equals and SECRET_PARAMETER.fullmatch(unquote(name)):
+            secrets.append(unquote(value))
+        else:
+            kept.append(parameter)
+    return (f"{address}?{'&'.join(kept)}".removesuffix("?"), secrets[0]) if secrets else (url, "")
 
 
 @dataclass(frozen=True)
@@ -34,7 +54,7 @@ class Remote:
 
     @classmethod
     def of(cls, git: Git) -> "Remote":
-        url = git.url.strip().removeprefix("git::")
+        url, query_secret = split_query_secret(git.url.strip().removeprefix("git::"))
         origin = username = token = ""
         if parts := URL.fullmatch(url):
             scheme = parts["scheme"].lower()
@@ -42,7 +62,9 @@ class Remote:
             if scheme in ("http", "https"):
                 origin = f"{scheme}://{parts['host']}"
                 url = origin + parts["path"]
-                token = git.token.get_secret_value().strip() if git.token else unquote(password)
+                token = (
+                    git.token.get_secret_value().strip() if git.token else unquote(password) or query_secret
+                )
                 username = unquote(user) or (git.username if token else "")
             else:
                 url = f"{scheme}://{user and user + '@'}{parts['host']}{parts['path']}"
@@ -65,7 +87,7 @@ class Remote:
 
     def scrub(self, text: str) -> str:
         """A server or a submodule's URL may repeat credentials."""
-        text = re.sub(r"(https?://)[^/\s]*@", r"\1", text)
+        text = without_credentials(text)
         secret = self.token or self.username
         return text.replace(secret, "(hidden)") if secret else text
 

@@ -9,6 +9,7 @@ import pytest
 from tests.engine.git.servers import TOKEN, Upstream, https_server, make_certificate
 from tests.support.stacks import CLEAN, Stack
 from tests.support.tools import free_port
+from tfwatch.config.home import slug
 from tfwatch.config.workspaces import Git
 from tfwatch.engine.failures import FailureKind, RunFailed
 from tfwatch.engine.git.remote import Remote
@@ -42,20 +43,45 @@ def failure_of(visit, **git):
 
 
 @pytest.mark.parametrize(
-    ("login", "token"), [("", TOKEN), ("", f"{TOKEN}\n"), (f"me:{TOKEN}@", None), (f"{TOKEN}@", None)]
+    ("login", "query", "token"),
+    [
+        ("", "", TOKEN),
+        ("", "", f"{TOKEN}\n"),
+        (f"me:{TOKEN}@", "", None),
+        (f"{TOKEN}@", "", None),
+        ("", f"?private_token={TOKEN}", None),
+    ],
 )
 def test_the_token_reaches_neither_arguments_nor_the_disk(
-    server, visit, home, tmp_path, monkeypatch, login, token
+    server, visit, home, tmp_path, monkeypatch, login, query, token
 ):
     monkeypatch.setenv("GIT_TRACE", str(home.folder() / "every command"))
-    tree = visit(url=server.url.replace("//", f"//{login}") + "/infra", token=token)
+    tree = visit(url=server.url.replace("//", f"//{login}") + f"/infra{query}", token=token)
 
     assert tree.commit.subject == "Start"
     assert "remote-https" in (home.root / "every command").read_text()
     assert [
         file for file in home.root.rglob("*") if file.is_file() and TOKEN.encode() in file.read_bytes()
     ] == []
-    assert TOKEN not in repr(tree)
+    assert TOKEN not in repr(tree) + repr([*home.root.rglob("*")])
+
+
+def test_a_checkout_that_was_named_after_a_token_is_swept_away(server, visit, checkouts, home):
+    url = f"{server.url}/infra?private_token={TOKEN}"
+    old = home.folder("git", slug(url))
+    directory = visit(url=url).directory
+    checkouts.sweep([Git(url=url)])
+    assert (old.exists(), directory.exists()) == (False, True)
+
+
+def test_a_subject_is_read_without_credentials(upstream, visit):
+    upstream.commit({}, f"Merge https://me:{TOKEN}@example.com/a and https://example.com/b?token={TOKEN}")
+    assert visit().commit.subject == "Merge https://example.com/a and https://example.com/b"
+
+
+def test_other_parameters_still_tell_repositories_apart():
+    remote = Remote.of(Git(url="https://example.com/git?project_key=a&access_token=t&p=b"))
+    assert (remote.url, remote.token) == ("https://example.com/git?project_key=a&p=b", "t")
 
 
 def test_the_users_own_git_settings_apply_but_their_helper_does_not_save_the_token(
@@ -161,6 +187,9 @@ def test_the_engine_fetches_private_modules_with_the_same_token(server, library,
         ("HTTPS://me:a/b@c#d@example.com/c", "https://example.com/c", "me", "a/b@c#d"),
         ("git::https://:pass@example.com/c", "https://example.com/c", "x-access-token", "pass"),
         ("ssh://git:pass@example.com:22/c", "ssh://git@example.com:22/c", "", ""),
+        ("https://example.com/c?Api-Key=a%2Fb&sig=d", "https://example.com/c", "x-access-token", "a/b"),
+        ("https://me:a?b@example.com/c", "https://example.com/c", "me", "a?b"),
+        ("git@example.com:c.git?sshkey=abc", "git@example.com:c.git", "", ""),
         ("git@example.com:c.git", "git@example.com:c.git", "", ""),
     ],
 )
