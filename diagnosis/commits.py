@@ -3,8 +3,9 @@
 from msgspec.structs import replace
 
 from tfwatch.diagnosis.case import Case, Reason, Sign
+from tfwatch.diagnosis.context import key_of
 from tfwatch.diagnosis.memory import Onset, Track
-from tfwatch.diagnosis.model import Cause, Key, Verdict
+from tfwatch.diagnosis.model import Cause, Verdict
 from tfwatch.plans.capture import Commit
 from tfwatch.plans.history import Edit, Lacking, ValueHistory
 
@@ -14,34 +15,33 @@ _MAY_HIDE_AN_EDIT = (Lacking.UNCOMMITTED, Lacking.SHALLOW_CLONE, Lacking.UNREAD_
 
 def with_history(case: Case) -> Track:
     """The track with this run's answer from git, or else with the last one if that still holds."""
-    context, change, track = case.context, case.change, case.track
-    kept = _still_holds(case)
-    if kept and case.last:
-        return replace(track, history=kept, dates_from_an_edit=case.last.dates_from_an_edit)
-    if context.evidence.history is None:
+    track, last, since = case.track, case.last, case.interval
+    if last and last.history and _still_holds(last.history, case):
+        return replace(track, history=last.history, dates_from_an_edit=last.dates_from_an_edit)
+    if (answers := case.context.evidence.history) is None:
         return replace(track, history=None)
-    since = case.interval
-    began_unseen = since.first or (track.onset is Onset.UNSEEN and not since.upgraded)
-    track = replace(track, dates_from_an_edit=began_unseen or since.edited or since.committed)
-    of_resource = context.evidence.history.get(Key(change.address, change.deposed), {})
-    history = of_resource.get(case.value.path, ValueHistory())
-    track = replace(track, history=history, unapplied=track.unapplied and not _predates_the_state(history))
-    if track.onset is Onset.UNSEEN and not (track.drifted or track.outlived) and _awaits_an_apply(history):
+    history = answers.get(key_of(case.change), {}).get(case.value.path, ValueHistory())
+    began_unseen = track.onset is Onset.UNSEEN
+    dates_from_an_edit = since.edited or since.committed or (began_unseen and not since.upgraded)
+    track = replace(track, history=history, dates_from_an_edit=dates_from_an_edit)
+    # Terragrunt's inputs are edited in commits too, and their history is not read.
+    if since.first and _predates_the_state(history) and not case.context.computed_inputs:
+        return replace(track, unapplied=False)
+    if began_unseen and _awaits_an_apply(history) and not (track.drifted or track.outlived):
         return replace(track, onset=Onset.EDIT, unapplied=True)
     return track
 
 
-def _still_holds(case: Case) -> ValueHistory | None:
-    last, since = case.last, case.interval
-    if last is None or last.history is None or not since.same_action:
-        return None
-    retargeted = last.target != case.track.target
-    if last.history.lacking is Lacking.UNCOMMITTED and since.committed:
-        return None
-    # A target that comes from outside changes whatever is committed, and an unknown one hides its edits.
-    if retargeted and last.history.lacking is not Lacking.OUTSIDE_INPUT and (since.edited or since.committed):
-        return None
-    return None if since.source_edited and (retargeted or case.value.unknown) else last.history
+def _still_holds(history: ValueHistory, case: Case) -> bool:
+    since = case.interval
+    if not since.same_action or (since.committed and history.lacking is Lacking.UNCOMMITTED):
+        return False
+    retargeted = case.last is not None and case.last.target != case.track.target
+    if since.source_edited:  # An unknown value keeps its target through any edit.
+        return not retargeted and not case.value.unknown
+    # A target that comes from outside moves whatever is committed.
+    may_be_edited = history.lacking is not Lacking.OUTSIDE_INPUT and (since.edited or since.committed)
+    return not (retargeted and may_be_edited)
 
 
 def _awaits_an_apply(history: ValueHistory) -> bool:
@@ -63,11 +63,9 @@ def _outlived(history: ValueHistory) -> str | None:
         return f"{asked}, and has outlived the apply of {named(later)}, a later edit of this resource"
     if history.later_other_edits >= 2:
         return f"{asked}, and has outlived the applies of later edits of other resources"
-    return (
-        f"{asked}, which added the block: the source has never asked for what the state holds"
-        if history.since_added
-        else None
-    )
+    if history.since_added:
+        return f"{asked}, which added the block: the source has never asked for what the state holds"
+    return None
 
 
 def sign_from_history(case: Case) -> Reason | None:
@@ -88,12 +86,12 @@ def began_with(case: Case, reason: Reason) -> Edit | None:
     track = case.track
     if track.history is None or track.drifted or track.follows or not track.dates_from_an_edit:
         return None
-    is_in_the_source = reason.cause is Cause.VOLATILE_VALUE and reason.verdict is Verdict.PHANTOM
-    may_be_an_input = track.history.lacking is Lacking.OUTSIDE_INPUT and not is_in_the_source
-    is_older = track.history.lacking in (Lacking.SHALLOW_CLONE, Lacking.WALK_LIMIT)
-    if may_be_an_input or is_older or track.history.lacking is Lacking.UNCOMMITTED:
+    lacking = track.history.lacking
+    if reason.cause is Cause.TAINTED or lacking in _MAY_HIDE_AN_EDIT or lacking is Lacking.WALK_LIMIT:
         return None
-    return None if reason.cause is Cause.TAINTED else track.history.edit
+    # An input that is new on every run has been so since the commit that began to read it.
+    is_volatile = reason.cause is Cause.VOLATILE_VALUE and reason.verdict is Verdict.PHANTOM
+    return track.history.edit if is_volatile or lacking is not Lacking.OUTSIDE_INPUT else None
 
 
 def remarks(case: Case) -> list[str]:

@@ -96,6 +96,16 @@ def test_an_apply_of_an_unknown_commit_proves_only_what_is_known_to_be_older(fac
     assert watcher.apply().see(update(15, 16), commit=HEAD, told=True).verdict == expected
 
 
+def test_an_input_that_history_cannot_follow_may_have_been_edited_since_the_last_apply():
+    outside = history(since_added=True, lacking=Lacking.OUTSIDE_INPUT)
+    seen, terragrunt = Watcher(), Watcher(computed_inputs=True)
+    seen.see(commit=NEXT, variables={"value": 15})
+    for watcher in (seen, terragrunt):
+        watcher.see(update(15, 16), variables={"value": 16}, **outside)
+        found = watcher.apply().see(update(15, 16), variables={"value": 16}, commit=HEAD, told=True)
+        assert found.verdict == "suspected"
+
+
 def test_history_is_asked_for_only_when_a_finding_is_new_or_has_a_new_target():
     watcher = Watcher()
 
