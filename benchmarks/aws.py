@@ -2,23 +2,22 @@
 
 import logging
 import shutil
-from pathlib import Path
 
 import psutil
 
 from benchmarks.measure import bar
 from tests.support.moto import moto
 from tests.support.stacks import Stack
-from tests.support.tools import eventually
+from tests.support.tools import ROOT, eventually
 
 RUNS = 4
+SOURCE = ROOT / "tests/diagnosis/corpus/aws-estate/config/a"
 
 
 def run(cli):
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
-    shutil.copytree(Path(__file__).with_name("aws-estate"), cli.folder / "stack")
-    with moto() as aws:
-        env = aws
+    shutil.copytree(SOURCE, cli.folder / "stack", ignore=shutil.ignore_patterns(".terraform.lock.hcl"))
+    with moto() as env:
         stack = Stack(cli.folder / "stack", env=env).apply("-parallelism=40")
         print(f"  {sum('data.' not in line for line in stack.run('state', 'list').splitlines())} resources")
         cli.configure(workspaces=[{"name": "aws", "path": "stack", "schedule": "5s", "env": env}])
