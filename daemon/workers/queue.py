@@ -18,6 +18,9 @@ from tfwatch.storage import leases, locks, queue, workspaces
 from tfwatch.storage.database import Database, Session
 from tfwatch.watch.runs.jobs import Job
 
+# Procrastinate notifies a channel named after the queue, and PostgreSQL allows that name 63 bytes.
+MAX_QUEUE_NAME = 63 - len("procrastinate_queue_v1#")
+
 
 class Claim(NamedTuple):
     """A job that a worker has taken."""
@@ -56,7 +59,7 @@ class SharedQueue:
     def take(self, worker_id: int, names: Collection[str]) -> Claim | None:
         """The first job that is due among these workspaces'."""
         with self.database.writing() as session:
-            queued = asyncio.run(queue.manager(session).fetch_job(list(map(slug, names)), worker_id))
+            queued = asyncio.run(queue.manager(session).fetch_job(list(map(_queue_name, names)), worker_id))
         return Claim.of(queued) if queued else None
 
     def claims(self, worker_id: int) -> list[Claim]:
@@ -97,6 +100,11 @@ class SharedQueue:
             queue.drop_waiting_for_retired(session)
 
 
+def _queue_name(workspace: str) -> str:
+    """A slug that fits stays whole, since jobs may be waiting under it."""
+    return slug(workspace)[-MAX_QUEUE_NAME:]
+
+
 def _put(session: Session, job: Job, not_before: datetime) -> None:
     manager = queue.manager(session)
     locks.hold(session, f"queue:{job.workspace}")
@@ -112,7 +120,7 @@ def _put(session: Session, job: Job, not_before: datetime) -> None:
         jobs.Job(
             task_name="plan",
             task_kwargs=msgspec.to_builtins(job),
-            queue=slug(job.workspace),
+            queue=_queue_name(job.workspace),
             lock=job.workspace,
             queueing_lock=job.workspace,
             priority=int(job.requested),  # Someone is waiting for it, so it goes first.

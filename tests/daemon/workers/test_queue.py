@@ -3,6 +3,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from tfwatch.config.home import slug
 from tfwatch.config.schedules import Interval
 from tfwatch.daemon.workers.leader import Leader
 from tfwatch.daemon.workers.queue import SharedQueue
@@ -68,6 +69,19 @@ def test_a_job_waits_for_a_worker_that_knows_its_workspace(queue, worker):
     assert queue.take(worker, []) is None
     assert queue.take(worker, ALL) is None
     assert queue.take(worker, [name]).job.workspace == name
+
+
+@pytest.mark.parametrize("ending", ["x" * 27, "live/prod/us-east-1/networking", "x" * 199, "網🌍é-a" * 39])
+def test_long_names_that_end_alike_have_queues_of_their_own(queue, worker, ending):
+    for name in (f"a{ending}", f"b{ending}"):
+        queue.put(Job(name, DUE))
+    assert queue.take(worker, [f"b{ending}"]).job.workspace == f"b{ending}"
+    assert queue.take(worker, [f"b{ending}"]) is None
+
+
+def test_the_longest_name_that_earlier_releases_could_queue_keeps_its_queue(queue, fleet):
+    queue.put(Job(name := "live/prod/us-east-1/network", DUE))
+    assert fleet.sql("SELECT queue_name FROM procrastinate_jobs") == [(slug(name),)]
 
 
 def test_a_job_from_a_fast_clock_waits_for_the_databases(queue, worker, database):
