@@ -7,6 +7,12 @@ from pathlib import Path
 from tfwatch.config.errors import UserError
 
 
+def empty_variables(*names: str) -> list[str]:
+    """Which of these, or of their NAME_FILE twins, are set to nothing."""
+    variables = (variable for name in names for variable in (name, f"{name}_FILE"))
+    return [variable for variable in variables if variable in os.environ and not os.environ[variable].strip()]
+
+
 def read_secret(name: str) -> bytes | None:
     """The value of NAME, or the contents of the file that NAME_FILE names."""
     if value := os.environb.get(name.encode(), b"").strip():

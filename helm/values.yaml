@@ -25,6 +25,7 @@ tokens:
   existingSecret: ""
   readKey: read-token
   writeKey: write-token
+  metricsKey: ""
 
 serve:
   replicas: 1
@@ -90,6 +91,7 @@ ingress:
   className: ""
   host: ""
   tlsSecret: ""
+  exposeMetrics: false
   annotations: {}
 
 networkPolicy:

@@ -7,17 +7,21 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
+import structlog
 from fastapi import HTTPException, Request
 
-from tfwatch.config.secrets import read_secret
+from tfwatch.config.errors import UserError
+from tfwatch.config.secrets import empty_variables, read_secret
 from tfwatch.watch.remote.wire import is_loopback
 
+READ, WRITE, METRICS = "TFWATCH_READ_TOKEN", "TFWATCH_WRITE_TOKEN", "TFWATCH_METRICS_TOKEN"
 PROBES = ("/metrics", "/healthz", "/readyz")
 READING = ("GET", "HEAD")
 
 HOW_TO_SEND = "Set TFWATCH_TOKEN, send it as a Bearer token, or in a browser give it as the password."
 NO_TOKEN = f"This daemon needs a token. {HOW_TO_SEND}"
 WRONG_TOKEN = "This daemon does not know that token. Use its TFWATCH_READ_TOKEN or TFWATCH_WRITE_TOKEN."
+METRICS_CLOSED = "This daemon's metrics need a token. Send its TFWATCH_METRICS_TOKEN as a Bearer token."
 READ_ONLY = "That token can only read. Use the daemon's TFWATCH_WRITE_TOKEN."
 BASIC_WRITE = "Basic authentication can only read. Send the write token as a Bearer token."
 CLOSED = (
@@ -27,21 +31,31 @@ CLOSED = (
 FOREIGN_HOST = "With no token, this daemon answers only to localhost. Set `external_url`, or give it a token."
 FOREIGN_ORIGIN = "With no token, this daemon answers no other site's pages."
 
+log = structlog.get_logger()
+
 
 @dataclass(frozen=True)
 class Access:
     on_loopback: bool
     read_token: bytes | None = field(repr=False)
     write_token: bytes | None = field(repr=False)
+    metrics_token: bytes | None = field(repr=False)
 
     @classmethod
     def from_environment(cls, listening_on: str) -> "Access":
-        read, write = read_secret("TFWATCH_READ_TOKEN"), read_secret("TFWATCH_WRITE_TOKEN")
-        return cls(is_loopback(listening_on), read, write)
+        """An empty variable is most often a secret that failed to arrive, and must not pass for no token."""
+        tokens = {name: read_secret(name) for name in (READ, WRITE, METRICS)}
+        for variable in empty_variables(*(name for name, token in tokens.items() if not token)):
+            if not (tokens[READ] or tokens[WRITE]):
+                raise UserError(f"{variable} is set, but empty. Give it a value, or unset it to do without.")
+            log.warning("a token's variable is empty, and counts as unset", variable=variable)
+        return cls(is_loopback(listening_on), tokens[READ], tokens[WRITE], tokens[METRICS])
 
     def check(self, request: Request, external_url: str | None) -> None:
         has_token = bool(self.read_token or self.write_token)
-        if self.on_loopback and not has_token:
+        if self.metrics_token and request.scope["path"] == "/metrics":
+            self._check_scraper(request)
+        elif self.on_loopback and not has_token:
             _check_site(request, external_url)
         elif request.method in READING and request.scope["path"] in PROBES:
             return
@@ -49,6 +63,11 @@ class Access:
             self._check_token(request)
         else:
             raise HTTPException(403, CLOSED)
+
+    def _check_scraper(self, request: Request) -> None:
+        _, token = _credentials(request)
+        if not any(_same(token, known) for known in (self.metrics_token, self.read_token, self.write_token)):
+            raise HTTPException(401, METRICS_CLOSED, {"WWW-Authenticate": 'Bearer realm="tfwatch"'})
 
     def _check_token(self, request: Request) -> None:
         reading = request.method in READING

@@ -1,4 +1,4 @@
-"""The routes that need no token: health, readiness and metrics."""
+"""Health, readiness and metrics, which need neither the read token nor the write token."""
 
 from fastapi import APIRouter, Response
 from fastapi.responses import PlainTextResponse

@@ -1,5 +1,8 @@
 {{- if .Values.ingress.enabled }}
 {{- $host := required "An Ingress needs a name to answer to. Set ingress.host." .Values.ingress.host }}
+{{- /* An Ingress cannot leave a path out, so it lists all the others. */}}
+{{- $paths := dict "/" "Exact" "/healthz" "Exact" "/readyz" "Exact" "/api" "Prefix" "/findings" "Prefix" "/static" "Prefix" "/workspaces" "Prefix" }}
+{{- if .Values.ingress.exposeMetrics }}{{ $paths = dict "/" "Prefix" }}{{ end }}
 apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata:
@@ -22,11 +25,13 @@ spec:
     - host: {{ quote $host }}
       http:
         paths:
-          - path: /
-            pathType: Prefix
+          {{- range $path, $type := $paths }}
+          - path: {{ $path }}
+            pathType: {{ $type }}
             backend:
               service:
-                name: {{ include "tfwatch.fullname" . }}
+                name: {{ include "tfwatch.fullname" $ }}
                 port:
                   name: http
+          {{- end }}
 {{- end }}

@@ -13,6 +13,12 @@ spec:
       path: /metrics
       interval: {{ .Values.serviceMonitor.interval }}
       scrapeTimeout: {{ .Values.serviceMonitor.scrapeTimeout }}
+      {{- with .Values.tokens.metricsKey }}
+      authorization:
+        credentials:
+          name: {{ quote $.Values.tokens.existingSecret }}
+          key: {{ quote . }}
+      {{- end }}
       # A workspace's label may be called service or namespace, as the target's are.
       honorLabels: true
 {{- end }}

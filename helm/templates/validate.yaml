@@ -29,5 +29,9 @@
 {{- end -}}
 
 {{- if and .Values.ingress.enabled (not .Values.tokens.existingSecret) -}}
-  {{- fail "Without tokens, an Ingress would serve only metrics and health. Set tokens.existingSecret." -}}
+  {{- fail "Without tokens, an Ingress would serve neither the pages nor the API. Set tokens.existingSecret." -}}
+{{- end -}}
+
+{{- if and .Values.tokens.metricsKey (not .Values.tokens.existingSecret) -}}
+  {{- fail "tokens.metricsKey names a key of no Secret, so the metrics would stay open. Set tokens.existingSecret." -}}
 {{- end -}}

@@ -2,10 +2,13 @@ import json
 import re
 import subprocess
 import tomllib
+from pathlib import PurePosixPath
 
 import pytest
 import yaml
+from fastapi.routing import iter_route_contexts
 
+from tests.daemon.http.harness import served
 from tests.helm.chart import CHART, OPTIONS, SCALED, container, pod, render, template
 from tests.support.prometheus import RULES, program
 from tests.support.tools import ROOT
@@ -42,6 +45,7 @@ def test_the_default_is_one_pod_on_a_volume_and_needs_no_crd(tmp_path):
         ({"ingress": OPTIONS["ingress"]}, "Set tokens.existingSecret"),
         ({"ingress": {"enabled": True}, "tokens": OPTIONS["tokens"]}, "Set ingress.host"),
         ({"prometheusRule": {"enabled": True, "disabled": ["Drift"]}}, "no such alert"),
+        ({"tokens": {"metricsKey": "metrics-token"}}, "metrics would stay open"),
         ({"replicaCount": 2}, "replicaCount"),
         ({"service": {"port": 99999}}, "/service/port"),
         (SCALED | {"workers": {"all": {"replica": 2}}}, "replica"),
@@ -145,3 +149,27 @@ def test_the_readme_describes_every_value():
 def test_the_chart_names_this_version_of_tfwatch():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     assert yaml.safe_load((CHART / "Chart.yaml").read_text())["appVersion"] == project["version"]
+
+
+@pytest.mark.parametrize(("asked", "left_out"), [({}, {"/metrics"}), ({"exposeMetrics": True}, set())])
+def test_the_ingress_routes_everything_but_the_metrics_unless_asked(tmp_path, recorder, asked, left_out):
+    ingress = render(tmp_path, OPTIONS | {"ingress": OPTIONS["ingress"] | asked})["Ingress/tfwatch"]
+    (rule,) = ingress["spec"]["rules"]
+
+    def covers(entry, path):
+        is_below = entry["pathType"] == "Prefix" and PurePosixPath(path).is_relative_to(entry["path"])
+        return is_below or path == entry["path"]
+
+    with served(recorder) as daemon:
+        paths = {route.path for route in iter_route_contexts(daemon.app.routes)}
+    routed = {path for path in paths for entry in rule["http"]["paths"] if covers(entry, path)}
+    assert paths - routed == left_out
+
+
+def test_serve_and_its_scraper_get_the_same_metrics_token(tmp_path):
+    objects = render(tmp_path, OPTIONS | {"tokens": {"existingSecret": "ours", "metricsKey": "scrape"}})
+    env = {each["name"]: each for each in container(objects["Deployment/tfwatch"])["env"]}
+    (endpoint,) = objects["ServiceMonitor/tfwatch"]["spec"]["endpoints"]
+    secret = {"name": "ours", "key": "scrape"}
+    assert env["TFWATCH_METRICS_TOKEN"]["valueFrom"]["secretKeyRef"] == secret
+    assert endpoint["authorization"] == {"credentials": secret}

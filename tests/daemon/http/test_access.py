@@ -8,10 +8,11 @@ from structlog.testing import capture_logs
 from tests.daemon.http.harness import begun, served, status_of
 from tests.support.plans import STAMP, plan_json
 from tfwatch.config.errors import UserError
+from tfwatch.daemon.http.access import Access
 from tfwatch.daemon.http.gate import HEADERS
 from tfwatch.watch.local import LocalService
 
-READ, WRITE = "token-that-reads", "token-that-writes"
+READ, WRITE, SCRAPE = "token-that-reads", "token-that-writes", "token-that-scrapes"
 PROBES = {"/metrics", "/healthz", "/readyz"}
 REFUSED = (401, 403)
 
@@ -56,6 +57,42 @@ def test_every_route_wants_a_token_that_is_strong_enough(recorder, tokens, beyon
             for (method, path), code in ask_every_route(daemon, headers).items():
                 assert code not in REFUSED if method in ("GET", "HEAD") else code == 403, (method, path)
         assert not set(ask_every_route(daemon, bearer(WRITE)).values()) & {*REFUSED, 500}
+
+
+@pytest.mark.parametrize("beyond_loopback", [False, True])
+def test_a_metrics_token_closes_the_metrics(recorder, monkeypatch, beyond_loopback):
+    monkeypatch.setenv("TFWATCH_METRICS_TOKEN", SCRAPE)
+    with served(recorder, beyond_loopback=beyond_loopback) as daemon:
+        for headers in (None, bearer("wrong"), basic("")):
+            assert daemon.http.get("/metrics", headers=headers).status_code == 401
+        assert daemon.http.get("/readyz").is_success
+        assert probe(daemon, bearer(SCRAPE)) == {200}
+
+
+def test_the_metrics_token_opens_nothing_else(recorder, tokens, monkeypatch):
+    monkeypatch.setenv("TFWATCH_METRICS_TOKEN", SCRAPE)
+    with served(recorder) as daemon:
+        assert set(ask_every_route(daemon, bearer(SCRAPE)).values()) == {401}
+        assert probe(daemon, bearer(READ)) == probe(daemon, bearer(WRITE)) == {200}
+
+
+@pytest.mark.parametrize(
+    ("name", "blank"),
+    [("READ_TOKEN", ""), ("WRITE_TOKEN", " \n"), ("METRICS_TOKEN", ""), ("READ_TOKEN_FILE", "")],
+)
+def test_an_empty_variable_does_not_pass_for_no_token(monkeypatch, name, blank):
+    monkeypatch.setenv("TFWATCH_METRICS_TOKEN", SCRAPE)  # It guards none of the pages.
+    monkeypatch.setenv(f"TFWATCH_{name}", blank)
+    with pytest.raises(UserError, match=f"TFWATCH_{name} is set, but empty"):
+        Access.from_environment("127.0.0.1")
+
+
+def test_an_empty_variable_beside_a_token_is_only_logged(monkeypatch):
+    monkeypatch.setenv("TFWATCH_READ_TOKEN", "")
+    monkeypatch.setenv("TFWATCH_WRITE_TOKEN", WRITE)
+    with capture_logs() as logs:
+        assert Access.from_environment("127.0.0.1").read_token is None
+    assert [entry["variable"] for entry in logs] == ["TFWATCH_READ_TOKEN"]
 
 
 def test_beyond_loopback_with_no_token_only_the_probes_are_served(recorder):
