@@ -1,6 +1,6 @@
 """The global options, and the things that commands build from them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from tfwatch.watch.watcher import Watcher
 
 DEFAULT_CONFIG = Path("tfwatch.yaml")
+QUERY_SETTINGS = ("database", "recurrence", "ignore")
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Context:
     config_option: Path | None
     home_option: Path | None
     server: str | None
+    needs: tuple[str, ...] | None = None  # The settings that the command reads, if not all.
 
     @classmethod
     def of(cls, context: typer.Context) -> "Context":
@@ -44,7 +46,7 @@ class Context:
     def config(self) -> "Config":
         from tfwatch.config.loader import load_config
 
-        return load_config(self.config_file)
+        return load_config(self.config_file, check_paths=False, needs=self.needs)
 
     @cached_property
     def home(self) -> "Home":
@@ -72,6 +74,10 @@ class Context:
         from tfwatch.watch.local import LocalService
 
         return LocalService(self.watcher)
+
+    def for_queries(self) -> "Context":
+        """For a command that only reads the history, and so needs no other setting's ${REFERENCES}."""
+        return replace(self, needs=QUERY_SETTINGS)
 
     def applied(self, after_apply: bool, commit: str | None) -> "Applied":
         """From --commit, or else from the clone that the command is run in."""

@@ -25,7 +25,7 @@ def backup(
     """Copy the SQLite database. It is safe while the daemon runs."""
     from tfwatch.storage.backup import back_up
 
-    back_up(Context.of(context).watcher.database, file)
+    back_up(Context.of(context).for_queries().watcher.database, file)
     _report(as_json, f"Backed up to {file}. Keep the fingerprint key too, in another place.", file=str(file))
 
 

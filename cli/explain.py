@@ -21,7 +21,7 @@ def explain(
     context: typer.Context, resource: Resource, workspace: InWorkspace = None, as_json: Json = False
 ) -> None:
     """Say whether a change is a phantom, why, and what to do."""
-    answer = Context.of(context).service.explain(resource, workspace)
+    answer = Context.of(context).for_queries().service.explain(resource, workspace)
     if as_json:
         terminal.print_json(answer)
     else:

@@ -27,7 +27,7 @@ def history(
     as_json: Json = False,
 ) -> None:
     """Show one resource over time. Times are in UTC."""
-    answer = Context.of(context).service.history(resource, workspace, since)
+    answer = Context.of(context).for_queries().service.history(resource, workspace, since)
     if as_json:
         terminal.print_json(answer)
     else:

@@ -30,7 +30,7 @@ def runs(
     """List runs, newest first. Times are in UTC."""
     if context.invoked_subcommand:
         return
-    answer = Context.of(context).service.runs(workspace, limit, before)
+    answer = Context.of(context).for_queries().service.runs(workspace, limit, before)
     if as_json:
         terminal.print_json(answer)
     elif answer.runs:
@@ -46,7 +46,7 @@ def show(
     context: typer.Context, run_id: Annotated[int, typer.Argument(metavar="ID")], as_json: Json = False
 ) -> None:
     """Show one run's changes, or its error."""
-    answer = Context.of(context).service.run(run_id)
+    answer = Context.of(context).for_queries().service.run(run_id)
     if as_json:
         terminal.print_json(answer)
         return

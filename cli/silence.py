@@ -58,7 +58,7 @@ def add(
 @app.command("list")
 def list_(context: typer.Context, workspace: InWorkspace = None, as_json: Json = False) -> None:
     """List the silences in force. Times are in UTC."""
-    _show(Context.of(context).service.silences(workspace), as_json)
+    _show(Context.of(context).for_queries().service.silences(workspace), as_json)
 
 
 @app.command()

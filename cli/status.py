@@ -30,7 +30,7 @@ def status(
 ) -> None:
     """Show what needs attention, worst first. Never plans."""
     kinds = parse_fail_on(fail_on)
-    answer = Context.of(context).service.status([workspace] if workspace else [])
+    answer = Context.of(context).for_queries().service.status([workspace] if workspace else [])
     report(answer, as_json=as_json, everything=everything)
     if kinds:
         conclude(answer, kinds)

@@ -1,7 +1,7 @@
 """YAML into plain data, with ${NAME} references filled in and every problem kept beside its key path."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -46,6 +46,13 @@ class Document:
 
     def line_of(self, path: KeyPath) -> int:
         return next((self.lines[path[:n]] for n in range(len(path), 0, -1) if path[:n] in self.lines), 1)
+
+    def leave_out_unset(self, but: Collection[str]) -> None:
+        """Drop the top-level keys under which a reference is unset."""
+        if isinstance(self.data, dict):
+            dropped = {problem.path[0] for problem in self.unset}.difference(but)
+            self.data = {key: value for key, value in self.data.items() if key not in dropped}
+            self.unset = [problem for problem in self.unset if problem.path[0] not in dropped]
 
     def build(self, node: yaml.Node, path: KeyPath = (), depth: int = 0) -> Any:
         self._values += 1

@@ -47,7 +47,7 @@ class Anchor:
     """Where the settings were read: relative paths start at `folder`."""
 
     folder: Path
-    # With workers, a path need only exist on the machine that plans it.
+    # If not, a path need only exist when and where it is planned.
     paths_are_here: bool = True
 
     @classmethod
@@ -60,10 +60,11 @@ class Anchor:
             found = (start or self.folder) / path.expanduser()
             # A file keeps its links, since Kubernetes swaps their target whenever a Secret changes.
             found = found.resolve() if kind == "folder" else found
-            there = found.is_file() if kind == "file" else found.is_dir()
+            is_there = found.is_file if kind == "file" else found.is_dir
+            is_missing = self.paths_are_here and not is_there()
         except (OSError, RuntimeError) as error:
             raise ValueError(f"cannot look at {path}: {error}") from None
-        if self.paths_are_here and not there:
+        if is_missing:
             raise ValueError(f"there is no {kind} at {found}")
         return found
 

@@ -2,7 +2,7 @@
 
 import difflib
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -46,7 +46,17 @@ class Config:
             raise _refusal(self.file, [str(problem) for problem in problems])
 
 
-def load_config(file: Path | None, environ: Mapping[str, str] = os.environ) -> Config:
+def load_config(
+    file: Path | None,
+    environ: Mapping[str, str] = os.environ,
+    *,
+    check_paths: bool = True,
+    needs: Collection[str] | None = None,
+) -> Config:
+    """Without `check_paths`, a folder or file that is missing is left to fail the runs that use it.
+
+    Given the top-level keys that the caller `needs`, any other with an unset reference is left out.
+    """
     if file is None:
         return Config()
     try:
@@ -57,6 +67,8 @@ def load_config(file: Path | None, environ: Mapping[str, str] = os.environ) -> C
     except UnreadableError as error:
         raise UserError(f"Cannot read {file}: {error}.") from None
 
+    if needs is not None:
+        document.leave_out_unset(but=needs)
     data = {} if document.data is None else document.data
     workers = _wants_workers(data)
     deferred = [p for p in document.unset if workers and p.path[0] in PER_MACHINE_KEYS]
@@ -64,7 +76,7 @@ def load_config(file: Path | None, environ: Mapping[str, str] = os.environ) -> C
     problems += _duplicate_names(data)
     try:
         # Not resolved: Kubernetes swaps the link's target at every change.
-        anchor = Anchor(file.absolute().parent, paths_are_here=not workers)
+        anchor = Anchor(file.absolute().parent, paths_are_here=check_paths and not workers)
         settings = Settings.model_validate(data, context=anchor)
     except ValidationError as error:
         unset = {problem.path for problem in document.unset if problem not in deferred}

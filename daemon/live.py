@@ -98,7 +98,7 @@ class Live:
     def _reload(self) -> None:
         old = self.watcher
         try:
-            config = load_config(old.config.file)
+            config = load_config(old.config.file, check_paths=False)
             for key in NEEDS_RESTART:
                 if getattr(config.settings, key) != getattr(old.settings, key):
                     raise UserError(f"`{key}` has changed, and that takes a restart.")

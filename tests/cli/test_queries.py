@@ -169,3 +169,24 @@ def test_global_options_may_follow_the_command():
 def test_an_address_that_the_terminal_cannot_encode_is_escaped(cli, recorder):
     recorder.plan(change('thing.a["日本"]'))
     assert r"\u65e5\u672c" in Cli(cli.folder, {"PYTHONIOENCODING": "latin-1"})("status").stdout
+
+
+def test_queries_need_only_the_references_that_they_use(cli, recorder):
+    recorder.plan(STAMP, times=2)
+    settings = {
+        "concurrency": "${SLOTS}",
+        "workspaces": [{"name": "prod", "schedule": "${EVERY}", "env": {"KEY": "${CLOUD_KEY}"}}],
+        "discover": [{"path": "nowhere"}],
+        "notify": [{"type": "slack", "url": "${HOOK}"}],
+    }
+    cli.configure(**settings)
+    for query in ("status", "history thing.stamp", "explain thing.stamp", "runs"):
+        assert "prod" in cli(*query.split()).stdout
+    assert cli.json("silence", "list")["silences"] == []
+    assert "Backed up" in cli("db", "backup", "copy.db").stdout
+    assert "HOOK is not set" in cli("retire", "prod", code=1).stderr
+
+    cli.configure(**settings, database="${HISTORY}")
+    refusal = cli("status", code=1).stderr
+    assert "has a problem" in refusal
+    assert "HISTORY is not set" in refusal

@@ -36,6 +36,28 @@ def test_it_plans_on_schedule_whatever_one_workspace_does(cli, tmp_path):
     assert (span["action"], span["runs"]) == ("replace", planned(daemon).count("api"))
 
 
+def test_what_is_missing_fails_only_the_workspace_that_uses_it(cli, tmp_path):
+    (tmp_path / "link").symlink_to("moved")
+    lacking = [
+        {"name": "folder", "path": "nowhere"},
+        {"name": "link", "path": "link"},
+        {"name": "variables", "path": "whole", "var_files": ["absent.tfvars"]},
+        {"name": "environment", "path": "whole", "env_file": "absent.env"},
+    ]
+    cli.configure(workspaces=[*lacking, *stacks(tmp_path, "whole")], discover=[{"path": "unmounted"}])
+    with cli.start("serve") as daemon:
+        eventually(lambda: len(set(planned(daemon))) == 5)
+        assert daemon.metric("tfwatch_discovery_problems") > 0
+        daemon.popen.send_signal(signal.SIGHUP)
+        eventually(lambda: daemon.events("config reloaded"))
+    errors = {run["workspace"]: run["error"] for run in cli.json("runs")["runs"]}
+    assert errors["whole"] is None
+    assert errors["folder"] == f"There is no folder at {tmp_path / 'nowhere'}"
+    assert errors["link"] == f"There is no folder at {tmp_path / 'moved'}"
+    assert "absent.tfvars" in errors["variables"]
+    assert "absent.env" in errors["environment"]
+
+
 def test_after_a_restart_only_overdue_workspaces_run(cli, recorder, tmp_path):
     now = datetime.now(UTC)
     recorder.plan(workspace="fresh", at=now - timedelta(minutes=1))
