@@ -38,6 +38,7 @@ class Config:
     file: Path | None = None
     credentials: frozenset[str] = frozenset()  # Names of environment variables.
     unset: tuple[Problem, ...] = ()  # Only with workers: references that are left as they were written.
+    is_blank: bool = False  # The file holds nothing but white space and comments.
 
     def require(self, sections: Iterable[KeyPath]) -> None:
         """Insist that the references under these key paths were set on this machine."""
@@ -85,7 +86,7 @@ def load_config(
         found = sorted({(document.line_of(problem.path), str(problem)) for problem in problems})
         raise _refusal(file, [f"line {line}: {text}" for line, text in found])
     credentials = frozenset(name for path, name in document.references if CREDENTIAL_KEYS.intersection(path))
-    return Config(settings, file.absolute(), credentials, tuple(deferred))
+    return Config(settings, file.absolute(), credentials, tuple(deferred), is_blank=document.data is None)
 
 
 def _refusal(file: Path | None, lines: list[str]) -> UserError:

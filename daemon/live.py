@@ -99,6 +99,8 @@ class Live:
         old = self.watcher
         try:
             config = load_config(old.config.file, check_paths=False)
+            if config.is_blank:  # Most often a write that failed, or a template that came out empty.
+                raise UserError(f"{config.file} is empty. To watch nothing, write {{}} in it.")
             for key in NEEDS_RESTART:
                 if getattr(config.settings, key) != getattr(old.settings, key):
                     raise UserError(f"`{key}` has changed, and that takes a restart.")

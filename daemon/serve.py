@@ -13,6 +13,7 @@ from tfwatch.daemon.http.server import serving
 from tfwatch.daemon.live import Live
 from tfwatch.daemon.logs import configure_logs
 from tfwatch.daemon.loops import repeating
+from tfwatch.daemon.neighbours import announced
 from tfwatch.daemon.queues import Queue, ThreadQueue
 from tfwatch.daemon.scheduler import Scheduler
 from tfwatch.daemon.signals import caught_signals, obey
@@ -43,6 +44,7 @@ def running(watcher: Watcher, listener: socket.socket, stop: threading.Event) ->
             scheduler.retry(job.workspace, retry_at)
 
     with ExitStack() as stack:
+        stack.enter_context(announced(watcher))
         if watcher.settings.workers:
             queue, leads = stack.enter_context(_among_replicas(live.watcher))
         else:

@@ -3,10 +3,12 @@
 import time
 from collections.abc import Callable
 from datetime import timedelta
+from functools import cache
 
 import structlog
 
 from tfwatch.daemon.live import Live
+from tfwatch.daemon.neighbours import Neighbours
 from tfwatch.daemon.queues import Queue
 from tfwatch.daemon.scheduler import Scheduler, first_due
 from tfwatch.storage import retention, workspaces
@@ -28,6 +30,7 @@ class Upkeep:
         self._live, self._scheduler, self._queue = live, scheduler, queue
         self._leads, self._leading = leads, leads()
         self._clock = scheduler.clock
+        self._neighbours = Neighbours(live.watcher.home)
         self._in_step = False
         self._prune_at = 0.0
 
@@ -62,7 +65,8 @@ class Upkeep:
         with watcher.database.writing() as session:
             if self._leading:
                 workspaces.lock_list(session)
-                rows = enrol_estate(watcher, session, estate, sole=True)
+                in_use = cache(self._neighbours.is_in_use)
+                rows = enrol_estate(watcher, session, estate, sole=True, in_use=in_use)
             else:
                 rows = [row for row in workspaces.every(session) if row.name in known and not row.retired]
             for row in rows:

@@ -1,7 +1,7 @@
 """Keep the database's list of workspaces in step with the config."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,10 +18,18 @@ if TYPE_CHECKING:
     from tfwatch.watch.discovery.resolve import Estate
 
 
-def enrol_estate(watcher: Watcher, session: Session, estate: "Estate", *, sole: bool) -> list[WorkspaceRow]:
+def enrol_estate(
+    watcher: Watcher,
+    session: Session,
+    estate: "Estate",
+    *,
+    sole: bool,
+    in_use: Callable[[str], bool] = lambda _: False,
+) -> list[WorkspaceRow]:
     """Add what is new and retire what has gone. Returns the estate's rows, in its order.
 
-    Several configs can share a home, so only the `sole` one, a daemon's, retires another's workspaces.
+    Several configs can share a home, so only the `sole` one, a daemon's, retires another's workspaces,
+    and then only if that other file is no longer `in_use`.
     """
     named = {workspace.name for workspace in watcher.settings.workspaces}
     declared_in = str(watcher.config.file)
@@ -39,7 +47,9 @@ def enrol_estate(watcher: Watcher, session: Session, estate: "Estate", *, sole: 
         {WorkspaceOrigin.NAMED} if estate.problems else {WorkspaceOrigin.NAMED, WorkspaceOrigin.DISCOVERED}
     )
     for row in rows.values():
-        if row.origin in retirable and (sole or row.declared_in == declared_in):
+        if row.retired or row.origin not in retirable:
+            continue
+        if row.declared_in == declared_in or (sole and not in_use(str(row.declared_in))):
             _retire(watcher, session, row)
     return enrolled
 
