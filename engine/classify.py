@@ -10,6 +10,11 @@ from tfwatch.engine.output import Diagnostic
 HIDDEN = "..."
 MAX_SUMMARY_LENGTH = 160
 VERBOSE = "`tfwatch scan --verbose` shows the whole error."
+_NOT_FETCHED = (
+    r"Failed to (download|install|query available|resolve) (module|provider)|Module not found"
+    r"|Error (while installing|accessing remote module)|Unreadable module|Unresolvable module"
+    r"|Module has no versions|Incompatible provider version"
+)
 
 
 @dataclass(frozen=True)
@@ -89,9 +94,7 @@ RULES = (
     Rule(
         FailureKind.SOURCE,
         "Check that this machine can fetch the module or provider, at a version that the lock file allows.",
-        summary=r"Failed to (download|install|query available|resolve) (module|provider)|Module not found"
-        r"|Error (while installing|accessing remote module)|Unreadable module|Unresolvable module"
-        r"|Incompatible provider version|downloading source|failed to read dependency lock file",
+        summary=rf"{_NOT_FETCHED}|downloading source|failed to read dependency lock file",
     ),
     Rule(
         FailureKind.BACKEND,
@@ -122,6 +125,13 @@ _TRANSIENT = re.compile(
 _TAIL = re.compile(r"(:\s|\n|,? (got|received|given)\b|\s*=).*", re.DOTALL)
 _QUOTED = re.compile(r"""["`].*|(?<!\w)'.*|[(\[{].*|\S+://\S*|\S+@\S+|\S{32,}""")
 _VARIABLE = re.compile(r'(?:^variable "|The root module input variable "|not suitable for var\.)([\w-]+)')
+# A module's label, a local module's path or a provider's address. Never a URL, which may hold a login.
+_DEPENDENCY = re.compile(
+    r'\bmodule\s+"([\w./-]{1,100})"|\blstat\s+([\w.][\w./-]{0,100}):'
+    r"|\b(?:provider|installing)\s+(?:registry\.(?:terraform\.io|opentofu\.org)/)?"
+    r"((?:[\w.-]{1,60}/)?[\w-]{1,60}/[\w-]{1,60})",
+    re.IGNORECASE,
+)
 _ERROR_CODE = re.compile(r"\bapi error ([A-Z][A-Za-z.]{3,40}):")
 
 
@@ -150,6 +160,8 @@ def _message(error: Diagnostic, secrets: Collection[str]) -> str:
         summary += f": {code[1]}"
     if summary.endswith("variable") and (name := _VARIABLE.search(f"{error.block} {error.detail}")):
         summary += f' "{name[1]}"'
+    if re.match(_NOT_FETCHED, whole) and (found := _DEPENDENCY.search(error.detail)):
+        summary += ": " + scrub("".join(found.groups("")), secrets)
     message = f"{_shorten(error.file)}:{error.line}: {summary}" if error.file else summary
     return "".join(character if character.isprintable() else " " for character in message)
 

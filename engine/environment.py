@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
@@ -33,6 +34,11 @@ READ_ONLY = {
     "PG_SKIP_SCHEMA_CREATION": "true",
     "PG_SKIP_TABLE_CREATION": "true",
 }
+
+_DOUBLE_QUOTED = re.compile(r'[^=]*=[ \t]*"((?:\\.|[^"\\])*)"', re.DOTALL)
+_ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)", re.DOTALL)
+_CONTROL_ESCAPES = set("abfnrtv")
+_WINDOWS_PATH = re.compile(r"([A-Za-z]:|\.\.?|~|%\w+%|\\\\[\w.-]+)\\\w\w")
 
 
 def is_withheld(name: str) -> bool:
@@ -71,12 +77,24 @@ def read_env_file(file: Path) -> dict[str, str]:
     variables = {}
     for binding in parse_stream(io.StringIO(text)):
         source = binding.original.string
+        line = binding.original.line + source[: -len(source.lstrip())].count("\n")
         if binding.error or (binding.key and binding.value is None) or "\0" in source:
-            line = binding.original.line + source[: -len(source.lstrip())].count("\n")
             raise _bad_file(f"{file}:{line}: Expected NAME=value", "Mend that line, and close its quotes.")
         if binding.key and binding.value is not None:
+            if _escapes_by_accident(source):
+                message = f"{file}:{line}: In double quotes, a backslash starts an escape such as \\n"
+                raise _bad_file(message, "Put the value in single quotes, or double each backslash.")
             variables[binding.key] = binding.value
     return variables
+
+
+def _escapes_by_accident(assignment: str) -> bool:
+    """A key or a JSON document means its escapes. A path does not, nor a value that has unusual ones."""
+    if not (quoted := _DOUBLE_QUOTED.match(assignment)):
+        return False
+    letters = {escaped for escaped in _ESCAPE.findall(quoted[1]) if len(escaped) == 1 and escaped.isalnum()}
+    is_literal = _WINDOWS_PATH.match(quoted[1]) or letters - set("nrt")
+    return bool(is_literal and letters & _CONTROL_ESCAPES)
 
 
 def _bad_file(message: str, advice: str) -> RunFailed:

@@ -1,6 +1,7 @@
 """The dependency lock file, and planning in place when it is missing or does not fit this machine."""
 
 import json
+import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
@@ -68,15 +69,26 @@ def write_overrides(packages: Mapping[str, Path], env: Mapping[str, str], tofu: 
 def _own_configuration(env: Mapping[str, str], tofu: bool) -> str:
     if named := env.get("TF_CLI_CONFIG_FILE") or env.get("TERRAFORM_CONFIG"):
         return _read(Path(named))
-    home = Path(env.get("HOME", "~")).expanduser()
-    parts = [(tofu and _read(home / ".tofurc")) or _read(home / ".terraformrc")]
-    parts += map(_read, sorted(home.glob(".terraform.d/*.tfrc")))
+    file, folder = _default_places(env, tofu)
+    parts = [_read(each) for each in (file, *sorted(folder.glob("*.tfrc")))]
     with suppress(ValueError, KeyError):
-        logins = json.loads(_read(home / ".terraform.d" / "credentials.tfrc.json"))["credentials"]
+        logins = json.loads(_read(folder / "credentials.tfrc.json"))["credentials"]
         parts += [
             f"credentials {_quote(host)} {{ token = {_quote(logins[host]['token'])} }}" for host in logins
         ]
     return "\n".join(parts) + "\n"
+
+
+def _default_places(env: Mapping[str, str], tofu: bool) -> tuple[Path, Path]:
+    """The engine's CLI configuration file, and its folder of more: for each, the first that exists."""
+    home = Path(env.get("HOME", "~")).expanduser()
+    files, folders = [home / ".terraformrc"], [home / ".terraform.d"]
+    if tofu:
+        files.insert(0, home / ".tofurc")
+        if xdg := env.get("XDG_CONFIG_HOME"):
+            files.append(Path(xdg, "opentofu", "tofurc"))
+            folders.append(Path(xdg, "opentofu"))
+    return next(filter(os.path.exists, files), files[0]), next(filter(os.path.exists, folders), folders[0])
 
 
 def _quote(text: str | Path) -> str:

@@ -33,9 +33,10 @@ resource "terraform_data" "x" {
             'module "m" { source = "git::file:///absent" }',
             {},
             "source",
-            "main.tf:1: Failed to download module",
+            "main.tf:1: Failed to download module: m",
         ),
-        (requires("absent"), {}, "source", "Failed to query available provider packages"),
+        ('module "m" { source = "../absent" }', {}, "source", "Unreadable module directory: ../absent"),
+        (requires("absent"), {}, "source", "Failed to query available provider packages: hashicorp/absent"),
         ('terraform { required_version = "< 0.1" }', {}, "engine", "Core version"),
         (
             'terraform {\n  backend "local" {}\n}',
@@ -45,7 +46,17 @@ resource "terraform_data" "x" {
         ),
         (PRECONDITION, {"vars": {"password": CANARY}}, "other", "main.tf:5: Resource precondition failed"),
     ],
-    ids=["syntax", "unset", "mistyped", "module", "provider", "version", "backend_config", "precondition"],
+    ids=[
+        "syntax",
+        "unset",
+        "mistyped",
+        "module",
+        "path",
+        "provider",
+        "version",
+        "backend_config",
+        "precondition",
+    ],
 )
 def test_a_failure_has_a_kind_and_one_line_without_secrets(
     planner, either, home, source, options, kind, message
@@ -141,3 +152,26 @@ def test_a_malformed_line_of_an_env_file_is_named_and_not_quoted(tmp_path, line)
     with pytest.raises(RunFailed, match="env:3: Expected NAME=value") as raised:
         read_env_file(tmp_path / "env")
     assert CANARY not in str(raised.value).replace(str(tmp_path), "")
+
+
+@pytest.mark.parametrize(
+    "value", [r"C:\new\creds.json", r"d:\temp", r".\new", r"\\server\team", r"keys\new\gcp.json", r"CORP\bob"]
+)
+def test_a_backslash_in_an_env_file_is_not_taken_for_an_escape_in_silence(tmp_path, value):
+    write(tmp_path, {"env": f'A=1\n# B="\nB="{value}"\n', "plain": f"B={value}"})
+    with pytest.raises(RunFailed, match=r"env:3: In double quotes.* single quotes"):
+        read_env_file(tmp_path / "env")
+    assert read_env_file(tmp_path / "plain") == {"B": value}
+
+
+@pytest.mark.parametrize(
+    ("written", "value"),
+    [
+        (r'"-----BEGIN-----\nabc\u003d\r\n"', "-----BEGIN-----\nabc\\u003d\r\n"),
+        (r'"C:\\new\\creds.json"', r"C:\new\creds.json"),
+        (r"'C:\new\creds.json'", r"C:\new\creds.json"),
+        (r'"C:\Users\me"', r"C:\Users\me"),
+    ],
+)
+def test_escapes_that_are_meant_or_harmless_are_read(tmp_path, written, value):
+    assert read_env_file(write(tmp_path, {"env": f"A={written}\n"}) / "env") == {"A": value}

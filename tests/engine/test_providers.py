@@ -177,3 +177,21 @@ def test_overrides_carry_the_users_credentials_along(tmp_path):
     assert 'credentials "app.example.com" { token = "from-login" }' in text
     assert "from-file" in text
     assert text.count("provider_installation") == 1
+
+
+@pytest.mark.parametrize(
+    ("tofu", "in_home", "tokens"),
+    [
+        (True, {}, {"from-file", "from-login"}),
+        (True, {".terraformrc": ""}, {"from-login"}),
+        (True, {".terraform.d/checkpoint": ""}, {"from-file"}),
+        (False, {}, set()),
+    ],
+)
+def test_overrides_carry_opentofus_xdg_credentials_where_it_would_read_them(tmp_path, tofu, in_home, tokens):
+    login = json.dumps({"credentials": {"app.example.com": {"token": "from-login"}}})
+    own = 'credentials "tfe.example.com" { token = "from-file" }\n'
+    write(tmp_path, {"xdg/opentofu/tofurc": own, "xdg/opentofu/credentials.tfrc.json": login} | in_home)
+    env = {"HOME": str(tmp_path), "XDG_CONFIG_HOME": str(tmp_path / "xdg")}
+    text = write_overrides({NULL: tmp_path}, env, tofu, tmp_path / "out").read_text()
+    assert {token for token in ("from-file", "from-login") if token in text} == tokens
