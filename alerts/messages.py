@@ -52,6 +52,8 @@ class Event(StrEnum):
     UNSILENCED = "unsilenced"
     FAILING = "failing"
     RETIRED = "retired"
+    NOT_RECORDING = "not_recording"
+    RECORDING = "recording"
     TEST = "test"
 
 

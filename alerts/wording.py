@@ -25,6 +25,8 @@ TITLES = {
     Event.FAILING: "{workspace}: plans are failing",
     Event.RECOVERED: "{workspace}: plans have recovered",
     Event.RETIRED: "{workspace} is no longer watched, so its alerts have ended",
+    Event.NOT_RECORDING: "tfwatch cannot record runs, so nothing new can alert; check its disk and database",
+    Event.RECORDING: "tfwatch can record runs again",
     Event.TEST: "A test from tfwatch doctor: this receiver works",
 }
 VERDICTS = {

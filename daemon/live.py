@@ -14,6 +14,7 @@ from tfwatch.config.errors import Stopped, UserError
 from tfwatch.config.loader import Config, load_config
 from tfwatch.config.schedules import Interval
 from tfwatch.config.workspaces import Workspace
+from tfwatch.daemon.recording import RecordingHealth
 from tfwatch.engine.git.checkouts import Checkouts
 from tfwatch.watch.discovery.resolve import Estate, resolve
 from tfwatch.watch.runs.jobs import Job, run_job
@@ -36,6 +37,7 @@ class Live:
         self._labels = labels
         self.watcher = replace(watcher, config=self._own_part(watcher.config))
         self.stop = stop
+        self.recording = RecordingHealth(watcher.database)
         self._checkouts = Checkouts(watcher.home, stop)
         self.estate = Estate(())
         self.workspaces: dict[str, Workspace] = {}
@@ -66,11 +68,13 @@ class Live:
         except Stopped:
             log.info("run interrupted", workspace=job.workspace)
         except (UserError, OSError) as error:
+            self.recording.run_lost(error)
             log.error("run not recorded", workspace=job.workspace, error=str(error))
         except Exception:  # One workspace never stops the rest.
             log.exception("run not recorded", workspace=job.workspace)
         else:
             if done:
+                self.recording.run_recorded()
                 facts = {"workspace", "result", "seconds", "counts", "commit", "error", "advice", "warnings"}
                 said = {name: value for name, value in done.run.model_dump(include=facts).items() if value}
                 (log.warning if done.run.error else log.info)("run finished", run=done.run.id, **said)

@@ -7,6 +7,7 @@ from contextlib import ExitStack, closing, contextmanager
 
 import structlog
 
+from tfwatch.daemon.alarm import CHECK_EVERY, Alarm
 from tfwatch.daemon.delivery import delivering
 from tfwatch.daemon.http.app import create_app
 from tfwatch.daemon.http.server import serving
@@ -56,6 +57,8 @@ def running(watcher: Watcher, listener: socket.socket, stop: threading.Event) ->
         stack.enter_context(serving(create_app(live, queue, listener), listener))
         stack.enter_context(repeating("upkeep", upkeep.tick, TICK_SECONDS, stop))
         stack.enter_context(delivering(live, stop))
+        stack.enter_context(repeating("write probe", live.recording.tick, TICK_SECONDS, stop))
+        stack.enter_context(repeating("alarm", Alarm(live).check, CHECK_EVERY.total_seconds(), stop))
         host, port, *_ = listener.getsockname()
         log.info("serving", host=host, port=port, config=watcher.config.file, database=str(watcher.database))
         yield live

@@ -31,12 +31,12 @@ inhibit_rules:
     target_matchers: ['alertname = "TfwatchRecurringReplacement"']
     equal: [workspace, address]
 
-  - source_matchers: ['alertname = "TfwatchQueueBehind"']
+  - source_matchers: ['alertname =~ "Tfwatch(QueueBehind|NotRecording)"']
     target_matchers: ['alertname = "TfwatchWorkspaceOverdue"']
 
   # Without scrapes the other rules' alerts run out. Nobody should be told that they have resolved.
   - source_matchers: ['alertname = "TfwatchAbsent"']
-    target_matchers: ['alertname =~ "Tfwatch.+"', 'alertname !~ "Tfwatch(Absent|Finding|Test)"']
+    target_matchers: ['alertname =~ "Tfwatch.+"', 'alertname !~ "Tfwatch(Absent|Finding|NotRecording|Test)"']
 
 receivers:
   - name: platform

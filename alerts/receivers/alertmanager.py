@@ -20,7 +20,7 @@ from tfwatch.findings.current import OpenFindings
 
 PATH = "/api/v2/alerts"
 MAX_IN_A_REQUEST = 500
-TEST_LIFETIME = timedelta(minutes=5)
+SHORT_LIFETIME = timedelta(minutes=5)
 
 
 class Alert(Struct, frozen=True, omit_defaults=True):
@@ -69,7 +69,13 @@ class Peers(StateReceiver):
     def send_test(self, now: datetime, deadline: Deadline) -> None:
         summary = wording.TITLES[messages.Event.TEST]
         alert = Alert({"alertname": "TfwatchTest", "severity": "info"}, {"summary": summary}, now)
-        self._post([_posted(alert, now, TEST_LIFETIME)], deadline)
+        self._post([_posted(alert, now, SHORT_LIFETIME)], deadline)
+
+    def send_not_recording(self, now: datetime, deadline: Deadline, *, ended: bool) -> None:
+        labels = {"alertname": "TfwatchNotRecording", "severity": "warning"}
+        annotations = {"summary": wording.TITLES[messages.Event.NOT_RECORDING], "command": "tfwatch doctor"}
+        alert = Alert(labels, annotations, now, ended=now if ended else None)
+        self._post([_posted(alert, now, SHORT_LIFETIME)], deadline)
 
     def _post(self, alerts: Sequence[dict[str, object]], deadline: Deadline) -> None:
         """To every peer, because peers do not share alerts."""

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     import apprise
 
 LIMIT = 4000
-GOOD_NEWS = (Event.RESOLVED, Event.RECOVERED, Event.RETIRED, Event.TEST)
+GOOD_NEWS = (Event.RESOLVED, Event.RECOVERED, Event.RETIRED, Event.RECORDING, Event.TEST)
 # Where a chat service would see a mention. An e-mail address in an instance key is left as it is.
 MENTION = re.compile(r"<(?=[!@#])|(?<!\w)@(?=\w)|@(?=everyone|here)")
 

@@ -39,3 +39,7 @@ class StateReceiver(ABC):
 
     @abstractmethod
     def send_test(self, now: datetime, deadline: Deadline) -> None: ...
+
+    @abstractmethod
+    def send_not_recording(self, now: datetime, deadline: Deadline, *, ended: bool) -> None:
+        """It is no part of the stored state, and soon runs out unless it is sent again."""

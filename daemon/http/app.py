@@ -28,7 +28,7 @@ def create_app(live: Live, queue: Queue, listener: socket.socket) -> FastAPI:
     )
     app.add_middleware(Gate, access=Access.from_environment(listener.getsockname()[0]), live=live)
     explain_errors(app)
-    app.include_router(probes(live.watcher.database, create_registry(live, queue)))
+    app.include_router(probes(live, create_registry(live, queue)))
     app.include_router(api(live, queue))
     app.include_router(pages(live))
     return app

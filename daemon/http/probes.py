@@ -4,14 +4,16 @@ from fastapi import APIRouter, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, CollectorRegistry, generate_latest
 
+from tfwatch.daemon.live import Live
 from tfwatch.storage import facts
-from tfwatch.storage.database import Database, StorageError
+from tfwatch.storage.database import StorageError
 
 # These routes are open to anyone, so the reason stays in the log.
 NO_DATABASE = "the database cannot be read\n"
+NOT_RECORDING = "runs cannot be recorded\n"
 
 
-def probes(database: Database, registry: CollectorRegistry) -> APIRouter:
+def probes(live: Live, registry: CollectorRegistry) -> APIRouter:
     router = APIRouter(include_in_schema=False)
 
     @router.get("/healthz")
@@ -22,11 +24,11 @@ def probes(database: Database, registry: CollectorRegistry) -> APIRouter:
     @router.get("/readyz")
     def ready() -> Response:
         try:
-            with database.reading() as session:
+            with live.watcher.database.reading() as session:
                 facts.key_id(session)
         except StorageError:
             return PlainTextResponse(NO_DATABASE, 503)
-        return PlainTextResponse("ok\n")
+        return PlainTextResponse("ok\n") if live.recording.is_up else PlainTextResponse(NOT_RECORDING, 503)
 
     @router.get("/metrics")
     def metrics() -> Response:

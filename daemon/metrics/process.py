@@ -28,6 +28,7 @@ def process_metrics(live: Live, queue: Queue) -> list[Metric]:
         Gauge(
             "tfwatch_discovery_problems", "Entries of discover that went wrong.", len(live.estate.problems)
         ),
+        Gauge("tfwatch_recording_up", "1 if this process can write to the history.", live.recording.is_up),
         Gauge(
             "tfwatch_config_last_reload_successful",
             "1 if the config in the file is in use.",

@@ -47,12 +47,13 @@ def working(
     slots = Slots(live, SharedQueue(watcher.database))
     with ExitStack() as stack:
         if listener:
-            stack.enter_context(serving(_probes_only(watcher), listener))
+            stack.enter_context(serving(_probes_only(live), listener))
         stack.callback(_hand_back, slots)
         # This loop outlasts `stop`, so that a worker that is draining never looks dead.
         stack.enter_context(repeating("taking jobs", slots.tick, TICK_SECONDS, threading.Event()))
         stack.callback(slots.wait)
         stack.enter_context(repeating("upkeep", Chores(live).tick, TICK_SECONDS, stop))
+        stack.enter_context(repeating("write probe", live.recording.tick, TICK_SECONDS, stop))
         log.info("working", labels=dict(labels), config=watcher.config.file, database=str(watcher.database))
         yield live
 
@@ -85,10 +86,10 @@ def _hand_back(slots: Slots) -> None:
         log.warning("jobs not handed back; `serve` will recover them", error=str(error))
 
 
-def _probes_only(watcher: Watcher) -> FastAPI:
+def _probes_only(live: Live) -> FastAPI:
     """Findings are exported by `serve`, and a worker would only repeat them."""
     registry = CollectorRegistry()
     ProcessCollector(registry=registry)
     app = FastAPI(openapi_url=None)
-    app.include_router(probes(watcher.database, registry))
+    app.include_router(probes(live, registry))
     return app

@@ -158,6 +158,16 @@ groups:
           summary: tfwatch refused its changed config and still runs on the old one.
           command: tfwatch doctor
 
+      # A daemon that cannot write still serves its last findings. Replicas count as in the rule above.
+      - alert: TfwatchNotRecording
+        expr: (min(tfwatch_recording_up) or min(last_over_time(tfwatch_recording_up[10m]))) == 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: tfwatch cannot record runs, so nothing new can alert. Check its disk and database.
+          command: tfwatch doctor
+
       # Fires while the other alerts still stand, so that it can inhibit their false resolution.
       - alert: TfwatchAbsent
         expr: absent(tfwatch_build_info)

@@ -378,6 +378,37 @@ groups:
     annotations:
       summary: tfwatch refused its changed config and still runs on the old one.
       command: tfwatch doctor
+  - uid: tfwatch-not-recording
+    title: TfwatchNotRecording
+    condition: B
+    data:
+    - refId: A
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: A
+        expr: (min(tfwatch_recording_up) or min(last_over_time(tfwatch_recording_up[10m]))) == 0
+        instant: true
+        range: false
+    - refId: B
+      datasourceUid: __expr__
+      relativeTimeRange:
+        from: 0
+        to: 0
+      model:
+        refId: B
+        type: math
+        expression: is_number($A) || is_nan($A) || is_inf($A)
+    for: 5m
+    noDataState: OK
+    execErrState: KeepLast
+    labels:
+      severity: warning
+    annotations:
+      summary: tfwatch cannot record runs, so nothing new can alert. Check its disk and database.
+      command: tfwatch doctor
   - uid: tfwatch-absent
     title: TfwatchAbsent
     condition: B

@@ -146,6 +146,12 @@ CASES = {
         series("discovery_problems", ALWAYS),
         series("discovery_problems", "1x9 0x80"),
     ),
+    "TfwatchNotRecording": (
+        {},
+        7,
+        series("recording_up", "1 1 0x88"),
+        series("recording_up", "1 0 0 0 1x86"),
+    ),
     "TfwatchReloadFailed": (
         {},
         7,
