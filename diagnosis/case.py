@@ -56,6 +56,7 @@ class Sign:
     evidence: str  # A sentence without its subject, which is the value: "comes back from the API masked".
     remedy: str | None = None  # Better advice than that for its cause.
     half_proof: bool = True  # Beside it, a single apply counts as proof.
+    cured_by_copying: bool = False  # Where the state's form may be shown, the advice is to write that.
 
 
 @dataclass(frozen=True)

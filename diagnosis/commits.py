@@ -21,11 +21,12 @@ def with_history(case: Case) -> Track:
     if (answers := case.context.evidence.history) is None:
         return replace(track, history=None)
     history = answers.get(key_of(case.change), {}).get(case.value.path, ValueHistory())
+    if case.context.computed_inputs and history.lacking is Lacking.OUTSIDE_INPUT:
+        history = ValueHistory(lacking=history.lacking)  # Commits edit Terragrunt's inputs too, unread.
     began_unseen = track.onset is Onset.UNSEEN
     dates_from_an_edit = since.edited or since.committed or (began_unseen and not since.upgraded)
     track = replace(track, history=history, dates_from_an_edit=dates_from_an_edit)
-    # Terragrunt's inputs are edited in commits too, and their history is not read.
-    if since.first and _predates_the_state(history) and not case.context.computed_inputs:
+    if since.first and _predates_the_state(history):
         return replace(track, unapplied=False)
     if began_unseen and _awaits_an_apply(history) and not (track.drifted or track.outlived):
         return replace(track, onset=Onset.EDIT, unapplied=True)

@@ -96,8 +96,7 @@ def _blame(redactor: Redactor, judged: JudgedValue) -> Blame:
 def _remedy(redactor: Redactor, case: Case, reason: Reason) -> str | None:
     if reason.sign is None:
         return None
-    can_be_written = reason.cause is Cause.EQUIVALENT_VALUE and not reason.sign.remedy
-    form = redactor.held_form(case.change, case.value) if can_be_written else None
+    form = redactor.held_form(case.change, case.value) if reason.sign.cured_by_copying else None
     return f"Fix: write `{form}`, as the API does." if form else reason.sign.remedy
 
 

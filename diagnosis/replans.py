@@ -24,7 +24,7 @@ def is_worth_replanning(case: Case) -> bool:
         return False
     if value.drifted:
         return is_number(value.before)
-    return _lookup(case) is not None or (case.context.computed_inputs and case.passes_through(_VARIABLE))
+    return value.has(Kind.LOOKUP) or (case.context.computed_inputs and case.passes_through(_VARIABLE))
 
 
 def with_replans(case: Case) -> Track:
@@ -67,7 +67,8 @@ def _outcome(case: Case) -> Replanned:
 def new_in_every_replan(case: Case) -> Reason | None:
     if case.track.replanned is not Replanned.VOLATILE:
         return None
-    origin = _lookup(case)
+    lookups = _lookups(case)
+    origin = lookups[0] if len({each.name for each in lookups}) == 1 else None
     summary = f"{origin.name if origin else 'an input'} was new in three plans, seconds apart"
     evidence = "had a new target in each of three plans, seconds apart"
     return Reason(
@@ -89,5 +90,5 @@ def fell_when_replanned(case: Case) -> Sign | None:
     return Sign("was lower in each of three plans, seconds apart", half_proof=False)
 
 
-def _lookup(case: Case) -> Origin | None:
-    return next((origin for origin in case.value.origins if origin.kind is Kind.LOOKUP), None)
+def _lookups(case: Case) -> list[Origin]:
+    return [origin for origin in case.value.origins if origin.kind is Kind.LOOKUP]

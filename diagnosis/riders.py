@@ -1,6 +1,6 @@
 """The changes that ride on another, and that blame alone would not show.
 
-A replacement is blamed only on what forces it, and a collection that is partly unknown is blamed whole.
+A replacement is blamed only on what forces it, and a list is blamed whole, however little of it is volatile.
 """
 
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ _MAX_PAIRED = 200  # Pairing is quadratic.
 
 def riders(context: PlanContext, change: Change, blamed: list[Blamed]) -> list[Blamed]:
     beside = (blamed_at(context, change, path) for path in _not_forcing(change, blamed))
-    within = (rider for value in blamed if value.unknown for rider in _known_parts(context, change, value))
+    within = (rider for value in blamed for rider in _steady_parts(context, change, value))
     asked_for = (value for value in beside if _is_asked_for(context, change, value))
     return list(islice(chain(within, asked_for), MAX_VALUES))
 
@@ -64,6 +64,26 @@ def _came_with_an_edit(context: PlanContext, change: Change, path: ValuePath) ->
     edited = memory.stamp.revision != context.stamp(change).revision
     is_new = _fingerprint(context, change, path) not in memory.side_effects
     return (edited and is_new) or context.fingerprint(path) in memory.riders
+
+
+def _steady_parts(context: PlanContext, change: Change, value: Blamed) -> Iterator[Blamed]:
+    if value.unknown:
+        yield from _known_parts(context, change, value)
+    elif value.has(Kind.LOOKUP) or value.has(Kind.FUNCTION):
+        yield from _constant_members(context, change, value)
+
+
+def _constant_members(context: PlanContext, change: Change, value: Blamed) -> Iterator[Blamed]:
+    """What the source spells out, in a list whose other members may be new in every plan."""
+    if not (isinstance(value.before, list) and isinstance(value.after, list)):
+        return
+    for index, member in enumerate(value.after[:_MAX_PAIRED]):
+        if member in value.before:
+            continue
+        for path in differences(child(value.before, index), member, None, (*value.path, index), set()):
+            flow = context.tracer.trace(change, path)
+            if not flow.origins and flow.value == at(change.after, path):
+                yield blamed_at(context, change, path)
 
 
 def _known_parts(context: PlanContext, change: Change, value: Blamed) -> Iterator[Blamed]:

@@ -3,11 +3,16 @@
 from tfwatch.diagnosis.case import Case, Sign
 from tfwatch.diagnosis.comparison import Likeness, encoded, likeness
 
-# The others are cured by writing the value as the API does.
 _REMEDIES = {
-    Likeness.ORDER: "Fix: list the members in the order that the API returns, or sort them in both places.",
-    Likeness.JSON_LAYOUT: "Fix: build the document with jsonencode(), in the shape that the API returns.",
     Likeness.NULL_AGAINST_EMPTY: "Fix: set it to null where the state has none, or else to an empty value.",
+    Likeness.ORDER: "Fix: list the members in the order that the API returns, or sort them in both places.",
+    Likeness.LETTER_CASE: "Fix: write it in the letter case that the API returns, as with lower().",
+    Likeness.WHITE_SPACE: "Fix: leave out white space that the API drops, as with trimspace() or chomp().",
+    Likeness.TRAILING_MARK: "Fix: end it with a dot or a slash if the API does, and otherwise without.",
+    Likeness.TIME_FORMAT: "Fix: write it in the unit, the format and the time zone that the API returns.",
+    Likeness.BASE64: "Fix: encode it only where the argument asks for base64. Many have a twin that does.",
+    Likeness.ARN_AGAINST_ID: "Fix: refer to the other object as the API does, by its ARN or else by its id.",
+    Likeness.JSON_LAYOUT: "Fix: build the document with jsonencode(), in the shape that the API returns.",
 }
 
 
@@ -30,8 +35,10 @@ def rotates(case: Case) -> Sign | None:
 
 
 def means_the_same(case: Case) -> Sign | None:
-    way = _likeness(case) if case.unexplained else None
-    return Sign(f"differs only in {way}, which an API tends to rewrite", _REMEDIES.get(way)) if way else None
+    if not case.unexplained or not (way := _likeness(case)):
+        return None
+    evidence = f"differs only in {way}, which an API tends to rewrite"
+    return Sign(evidence, _REMEDIES.get(way), cured_by_copying=way is not Likeness.JSON_LAYOUT)
 
 
 def _likeness(case: Case) -> Likeness | None:

@@ -83,3 +83,16 @@ def test_only_a_lookup_an_input_or_a_drifted_number_is_planned_again(source, pla
     watcher = Watcher(source, **options)
     watcher.see(*planned)
     assert bool(watcher.report.questions.replan) == asked
+
+
+@pytest.mark.parametrize(("image", "real"), [("app:1", []), ("app:2", [("value", 0)])])
+def test_a_real_edit_beside_a_member_that_is_new_each_time_is_shown(image, real):
+    def listing(time):
+        return replace(["app:1", "0"], [image, time])
+
+    watcher = Watcher(
+        SOURCE.replace("data.external.build.result", f'["{image}", data.external.build.result]')
+    )
+    again = replans((3, listing("b")), (6, listing("c")))
+    found = watcher.see(listing("a"), reading("a")[1], evidence=again)
+    assert (found.verdict, [blame.path for blame in found.real_changes]) == ("phantom", real)

@@ -71,13 +71,13 @@ def test_an_order_that_rotates_is_a_sign_however_it_began(second, expected):
     [
         (update("259200", "72h"), False, "write `259200`, as the API does"),
         (update("web", "Web"), True, 'write `"web"`, as the API does'),
-        (update("web", "Web"), False, "write the value exactly as the API returns it"),
+        (update("web", "Web"), False, "in the letter case that the API returns"),
         (
             update("259200", "72h", sensitive={"value": True}),
             True,
-            "write the value exactly as the API returns it",
+            "in the unit, the format",
         ),
-        (entry("thing.a", "update", {"token": "60"}, {"token": "1m"}), True, "write the value exactly as"),
+        (entry("thing.a", "update", {"token": "60"}, {"token": "1m"}), True, "in the unit, the format"),
     ],
 )
 def test_the_advice_gives_the_form_to_write_where_that_may_be_shown(change, show_values, fix):
