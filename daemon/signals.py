@@ -8,6 +8,7 @@ from queue import SimpleQueue
 
 import structlog
 
+from tfwatch.config.waiting import next_in
 from tfwatch.daemon.live import Live
 
 log = structlog.get_logger()
@@ -28,7 +29,7 @@ def caught_signals() -> Iterator[SimpleQueue[int]]:
 
 def obey(caught: SimpleQueue[int], live: Live, stop: threading.Event) -> None:
     """SIGHUP reloads the config. The others set `stop`, and return."""
-    while (number := caught.get()) == signal.SIGHUP:
+    while (number := next_in(caught)) == signal.SIGHUP:
         live.reload_wanted = True
     log.info("stopping", signal=signal.Signals(number).name)
     stop.set()

@@ -2,10 +2,12 @@
 
 import threading
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import Future, ThreadPoolExecutor
+from queue import SimpleQueue
 
 from tfwatch.config import roles
 from tfwatch.config.errors import UserError
+from tfwatch.config.waiting import next_in
 from tfwatch.config.workspaces import Workspace
 from tfwatch.engine.git.checkouts import Checkouts
 from tfwatch.storage import workspaces
@@ -58,10 +60,13 @@ def scan(
         ):
             return record_locked(watcher, attempt, lock).run, attempt.detail
 
+    ended: SimpleQueue[Future[tuple[RunView, str]]] = SimpleQueue()
     with ThreadPoolExecutor(watcher.settings.concurrency) as pool:
         try:
-            for future in as_completed([pool.submit(run, workspace) for workspace in chosen]):
-                progress.finished(*future.result())
+            for workspace in chosen:
+                pool.submit(run, workspace).add_done_callback(ended.put)
+            for _ in chosen:
+                progress.finished(*next_in(ended).result())
         except BaseException:
             stop.set()
             raise
