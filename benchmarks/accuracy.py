@@ -112,7 +112,8 @@ def _check_out(revision, source):
             entry.unlink()
         elif entry.name != ".git":
             shutil.rmtree(entry)
-    shutil.copytree(revision, source, dirs_exist_ok=True)
+    # With its old time, git would take an edited file of the same size for unchanged.
+    shutil.copytree(revision, source, copy_function=shutil.copyfile, dirs_exist_ok=True)
 
 
 def _git(source, *arguments):

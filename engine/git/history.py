@@ -2,7 +2,6 @@
 
 import glob
 import os
-import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -12,7 +11,7 @@ from typing import IO, NamedTuple
 from tfwatch.config.home import Home
 from tfwatch.config.stop import Stop
 from tfwatch.engine.failures import Failure, FailureKind, RunFailed
-from tfwatch.engine.git.command import MAX_SUBJECT_LENGTH, GitCommand
+from tfwatch.engine.git.command import MAX_SUBJECT_LENGTH, GitCommand, without_credentials
 from tfwatch.engine.git.local import repository_root, site_of
 from tfwatch.engine.scratch import scratch
 from tfwatch.plans.history import Edit
@@ -26,8 +25,6 @@ _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}  # A partial
 _SOURCE_FILES = ("*.tf*", "*.tofu*", LOCK_FILE)
 _FILE_MODES = ("100644", "100755")
 _LINK_MODE = "120000"
-_LOGIN = re.compile(r"(?<=://)\S*@")
-_QUERY = re.compile(r"(://[^\s?]*)\?\S+")
 
 
 class Blob(NamedTuple):
@@ -163,6 +160,5 @@ def _time(seconds: str) -> datetime:
 
 
 def _shown(text: str, limit: int) -> str:
-    """`git pull` writes the remote's URL, login and all, into the subject of a merge."""
-    words = (_QUERY.sub(r"\1", _LOGIN.sub("", word[:4096])) for word in text.split()[:limit])
+    words = (without_credentials(word[:4096]) for word in text.split()[:limit])
     return "".join(filter(str.isprintable, " ".join(words)))[:limit]

@@ -126,8 +126,9 @@ def test_the_rules_carry_the_configs_labels_and_follow_their_options(tmp_path):
     spec = objects["PrometheusRule/tfwatch"]["spec"]
     rules = {rule.get("alert") or rule["record"]: rule for rule in spec["groups"][0]["rules"]}
 
-    for record in "tfwatch:workspaces", "tfwatch:root_findings":
+    for record in "tfwatch:workspaces", "tfwatch:unsilenced_findings":
         assert "team, owner, env, environment, tier, account)" in rules[record]["expr"]
+    assert rules["tfwatch:root_findings"]["expr"].startswith("tfwatch:unsilenced_findings unless")
     assert "TfwatchDrift" not in rules
     assert rules["TfwatchHazard"]["labels"] == {"severity": "warning", "cluster": "a"}
     assert rules["TfwatchHazard"]["annotations"]["runbook_url"] == "https://example.com#tfwatchhazard"

@@ -13,7 +13,8 @@ from tfwatch.config.errors import UserError
 from tfwatch.daemon.http.api.sent_history import history_reader
 from tfwatch.daemon.http.refusals import too_large
 from tfwatch.diagnosis.evidence import HistoryReader
-from tfwatch.plans.capture import Capture
+from tfwatch.engine.git.command import without_credentials
+from tfwatch.plans.capture import Capture, Commit
 from tfwatch.plans.links import Checkout, Site
 from tfwatch.plans.reader import read_plan
 from tfwatch.plans.snapshot import MAX_FILE_BYTES, MAX_MODULES, Snapshot
@@ -40,7 +41,9 @@ def unpack(body: bytes, prefaced: bool, serial: int | None, max_upload: int) -> 
         _check_source(preface.snapshot)
     # It only makes paths and links, which is no reason to lose a plan.
     checkout = preface.checkout if preface.checkout and _is_sound(preface.checkout) else None
-    capture = Capture(plan, preface.snapshot, serial, preface.commit, preface.warnings, checkout)
+    # An older client sends the subject as git has it.
+    commit = preface.commit and Commit(preface.commit.id, without_credentials(preface.commit.subject[:4096]))
+    capture = Capture(plan, preface.snapshot, serial, commit, preface.warnings, checkout)
     return Upload(capture, json, history_reader(preface, checkout))
 
 
