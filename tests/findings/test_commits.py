@@ -29,7 +29,7 @@ from tfwatch.watch.views import Location
 REPOSITORY = "https://github.com/acme/infra"
 HEAD, NEXT = "a" * 40, "b" * 40
 LONG_AGO = datetime(2020, 2, 3, tzinfo=UTC)
-EDIT = Edit("4f2a91c" + "0" * 33, "Stamp builds", "infra-bot", LONG_AGO, f"{REPOSITORY}/commit/4f2a91c")
+EDIT = Edit("4f2a91c" + "0" * 33, "Stamp builds", "ci-bot", LONG_AGO, f"{REPOSITORY}/commit/4f2a91c")
 MARKUP = "<!channel> `*x*` <b>\x1b[2J"
 HOSTILE = Edit(EDIT.id, MARKUP, MARKUP, LONG_AGO, "javascript:alert(1)")
 ISSUE = IssueReport("Write `x` instead.", "https://github.com/acme/provider/issues/1")
@@ -120,8 +120,8 @@ def test_the_terminal_and_json_name_the_commit(recorder, plan_as, capsys):
     status.report(recorder.service.status())
     explain.show(answer)
     printed, document = capsys.readouterr().out, json.loads(answer.model_dump_json())
-    assert "y   replace: timestamp() at main.tf:1 [4f2a91c by infra-bot on Feb 03 2020]\n" in printed
-    assert f'Last edited in 4f2a91c "Stamp builds" by infra-bot on Feb 03 2020.\n  {EDIT.url}\n' in printed
+    assert "y   replace: timestamp() at main.tf:1 [4f2a91c by ci-bot on Feb 03 2020]\n" in printed
+    assert f'Last edited in 4f2a91c "Stamp builds" by ci-bot on Feb 03 2020.\n  {EDIT.url}\n' in printed
     assert document["finding"]["commit"] == msgspec.to_builtins(EDIT)
     assert (document["commit"], document["known_issue"]) == (None, msgspec.to_builtins(ISSUE))
 
@@ -136,14 +136,14 @@ def test_history_names_the_commit_that_began_it_and_not_the_one_that_was_planned
 def test_a_row_blames_nobody_for_a_change_that_their_commit_did_not_begin(recorder, plan_as, capsys):
     plan_as(STAMP, commit=EDIT)
     status.report(recorder.service.status())
-    assert "infra-bot" not in capsys.readouterr().out
+    assert "ci-bot" not in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(
     ("began", "said"),
     [
-        (True, 'Began with commit 4f2a91c "Stamp builds" by infra-bot on 2020-02-03. First seen 2026-03-02'),
-        (False, '01:00 UTC. Last edited in 4f2a91c "Stamp builds" by infra-bot on 2020-02-03.'),
+        (True, 'Began with commit 4f2a91c "Stamp builds" by ci-bot on 2020-02-03. First seen 2026-03-02'),
+        (False, '01:00 UTC. Last edited in 4f2a91c "Stamp builds" by ci-bot on 2020-02-03.'),
     ],
 )
 def test_a_message_names_the_commit_and_links_to_it(recorder, plan_as, began, said):
@@ -170,9 +170,9 @@ def test_the_pages_link_only_to_web_pages_and_keep_text_as_text(recorder, plan_a
     plan_as(STAMP, commit=EDIT, began_with_commit=True, known_issue=ISSUE)
     plan_as(FOLLOWER, commit=HOSTILE, began_with_commit=True, partial=True)
     with served(recorder) as url:
-        paths = ("", "?q=lee+4f2a91c", "findings/1", "findings/2", "findings/3")
+        paths = ("", "?q=ci-bot+4f2a91c", "findings/1", "findings/2", "findings/3")
         overview, found, located, known, hostile = (httpx.get(f"{url}/{path}").text for path in paths)
-    assert f'href="{EDIT.url}">4f2a91c</a></span> by infra-bot on Feb 03 2020' in found
+    assert f'href="{EDIT.url}">4f2a91c</a></span> by ci-bot on Feb 03 2020' in found
     assert ">6y</time>" in found
     assert "follower" not in found
     assert f'href="{REPOSITORY}/blob/{HEAD}/modules/app/main.tf#L1">modules/app/main.tf:1</a>' in located

@@ -22,7 +22,7 @@ def test_equal_runs_fold_into_spans_newest_first(recorder):
     recorder.plan(A, times=3, commit=Commit("9" * 40, "Stamp builds"))
     recorder.fail(times=2)
     recorder.plan(A, times=2)
-    recorder.plan(A, after_apply=True, serial=2)
+    recorder.plan(A, after_apply=True, applied_commit="9" * 40, serial=2)
     assert [(span.runs, span.action, span.current, span.note) for span in spans(recorder)] == [
         (3, "replace", True, "applied, and came straight back"),
         (2, "unknown", False, "plan failed"),

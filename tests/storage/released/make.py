@@ -53,7 +53,7 @@ def make(home):
     )
     recorder.fail(seconds=1)
     recorder.plan(STAMP, partial=True)
-    recorder.plan(*PLANNED[:3], after_apply=True, serial=2)
+    recorder.plan(*PLANNED[:3], after_apply=True, applied_commit="2" * 40, serial=2)
     recorder.plan(*PLANNED, serial=2)
     recorder.fail(workspace="broken", times=2)
     recorder.service.add_silence(
