@@ -22,6 +22,7 @@ settings.load_profile("seeded")
 
 for name in [name for name in os.environ if name.startswith(("TF_", "TFWATCH_", "TG_", "AWS_", "GIT_"))]:
     del os.environ[name]
+os.environ.pop("COLUMNS", None)  # It would wrap the tables that tests read.
 os.environ.update(
     CHECKPOINT_DISABLE="1",
     AWS_EC2_METADATA_DISABLED="true",
