@@ -46,6 +46,15 @@ def find_resources(
     return found
 
 
+def find_open_in_one_workspace(session: Session, typed: str, workspace: str | None) -> tuple[str, set[str]]:
+    """The workspace's name and the addresses, for a command that may change many findings."""
+    resources = find_resources(session, typed, workspace, only_open=True)
+    names = sorted({resource.workspace for resource in resources})
+    if len(names) > 1:
+        raise AmbiguousError(f"{typed} matches in {', '.join(names)}. Choose one with -w.")
+    return names[0], {resource.address for resource in resources}
+
+
 def ambiguous(typed: str, candidates: Sequence[Resource]) -> AmbiguousError:
     lines = [f"{each.address} (-w {shlex.quote(each.workspace)})" for each in candidates]
     heading = f"{typed} matches {len(candidates)} resources. Name one:"

@@ -6,8 +6,7 @@ from tfwatch.findings.cascades import families
 from tfwatch.findings.current import read_open_findings
 from tfwatch.storage import memories, workspaces
 from tfwatch.storage.tables import WorkspaceOrigin
-from tfwatch.watch.errors import AmbiguousError
-from tfwatch.watch.lookup import find_resources
+from tfwatch.watch.lookup import find_open_in_one_workspace
 from tfwatch.watch.queries.status import finding_view
 from tfwatch.watch.views import Reset
 from tfwatch.watch.watcher import Watcher
@@ -17,11 +16,7 @@ def reset(watcher: Watcher, resource: str, workspace: str | None) -> Reset:
     """For each open finding that matches, in one workspace. Its runs, spans and streak stay."""
     settings, now = watcher.settings, watcher.now()
     with watcher.database.writing() as session:
-        resources = find_resources(session, resource, workspace, only_open=True)
-        name, *others = names = sorted({each.workspace for each in resources})
-        if others:
-            raise AmbiguousError(f"{resource} matches in {', '.join(names)}. Choose one with -w.")
-        addresses = {each.address for each in resources}
+        name, addresses = find_open_in_one_workspace(session, resource, workspace)
         row = workspaces.lock(session, name, WorkspaceOrigin.PUSHED)
         rows = memories.open_findings(session, row.id)
 

@@ -11,8 +11,8 @@ from tfwatch.storage import findings, silences, workspaces
 from tfwatch.storage.database import Session
 from tfwatch.storage.findings import Finding
 from tfwatch.storage.tables import SilenceRow
-from tfwatch.watch.errors import AmbiguousError, NotFoundError
-from tfwatch.watch.lookup import find_resources, find_workspace
+from tfwatch.watch.errors import NotFoundError
+from tfwatch.watch.lookup import find_open_in_one_workspace, find_workspace
 from tfwatch.watch.requests import SilenceRequest
 from tfwatch.watch.views import Silences, SilenceView
 from tfwatch.watch.watcher import Watcher
@@ -61,11 +61,7 @@ def remove_silence(watcher: Watcher, silence_id: int) -> Silences:
 
 
 def _matching(session: Session, request: SilenceRequest) -> tuple[str, list[Finding]]:
-    resources = find_resources(session, request.resource, request.workspace, only_open=True)
-    workspace, *others = names = sorted({resource.workspace for resource in resources})
-    if others:
-        raise AmbiguousError(f"{request.resource} matches in {', '.join(names)}. Choose one with -w.")
-    addresses = {resource.address for resource in resources}
+    workspace, addresses = find_open_in_one_workspace(session, request.resource, request.workspace)
     found = [
         f
         for f in findings.open_in(session, [find_workspace(session, workspace).id])
