@@ -47,6 +47,13 @@ resource "thing" "group" {
     return 1, {"main.tf": source + resource(0), "plan.json": plan.decode()}
 
 
+def write_plan(folder, size, shape=changing):
+    """Writes plan.json and its source into the folder, and says how many phantoms it holds."""
+    count, source = shape(size)
+    write(folder, {"plan.json": plan_json(*stamped(count)).decode()} | source)
+    return count
+
+
 def ingest(name, number):
     options = ["--home", f"homes/{name}-{number}", "-w", "w", "--source", name]
     return [TFWATCH, "ingest", f"{name}/plan.json", *options]
@@ -57,8 +64,7 @@ def run(cli):
         commands = {}
         for size in (1, small, small * 10):
             name = f"{shape.__name__}-{size}"
-            count, source = shape(size)
-            write(cli.folder / name, {"plan.json": plan_json(*stamped(count)).decode()} | source)
+            count = write_plan(cli.folder / name, size, shape)
             commands[name] = partial(ingest, name)
         least, less, more = interleaved(cli, commands, 3).values()
         findings = cli.json("--home", f"homes/{name}-0", "status")["findings"]
