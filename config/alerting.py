@@ -1,27 +1,51 @@
 """Who is notified, and what is ignored."""
 
 from collections.abc import Iterator, Mapping
+from datetime import timedelta
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BeforeValidator, Field, SecretStr
 
-from tfwatch.config.fields import AnyCase, Model, Name, OneOrMany, SecretUrl, Texts
+from tfwatch.config.fields import AnyCase, Duration, Model, Name, OneOrMany, Schedule, SecretUrl, Texts, Url
 
 # A verdict, or one of two traits that matter whatever the verdict: a hazard, and a recurring replacement.
 VerdictName = Annotated[Literal["phantom", "suspected", "pending", "drift", "hazard", "recurring"], AnyCase]
 ALL_BUT_PENDING: tuple[VerdictName, ...] = ("phantom", "suspected", "drift", "hazard", "recurring")
+ActionName = Annotated[Literal["create", "read", "update", "replace", "delete", "forget"], AnyCase]
 
 
 class Route(Model):
     holds_state: ClassVar[bool] = False  # It is kept in step with what is open, and gets no messages.
+    for_people: ClassVar[bool] = False
 
     name: Name = ""  # Queued messages belong to the name. `Settings` gives one where there is none.
     match: dict[str, Texts] = Field({})
     verdicts: Annotated[tuple[VerdictName, ...], OneOrMany] = ALL_BUT_PENDING
+    actions: Annotated[tuple[ActionName, ...], OneOrMany] | None = Field(None, min_length=1)
+    older_than: Duration | None = None
     failures: bool = True
+
+    @property
+    def takes_any_delete(self) -> bool:
+        """People hear of a delete whatever its verdict, unless they chose their verdicts."""
+        return self.for_people and "verdicts" not in self.model_fields_set
 
     def covers(self, labels: Mapping[str, str]) -> bool:
         return all(labels.get(label) in values for label, values in self.match.items())
+
+
+class Feed(Route):
+    """Gets messages, by way of the outbox."""
+
+    digest: Schedule | None = None
+
+
+class Chat(Feed):
+    """People read its messages, so those about one cause are summed up."""
+
+    for_people = True
+
+    group_interval: Duration = timedelta(minutes=15)
 
 
 class Alertmanager(Route):
@@ -31,20 +55,29 @@ class Alertmanager(Route):
     urls: Annotated[tuple[SecretUrl, ...], OneOrMany] = Field(min_length=1)
 
 
-class Slack(Route):
+class Slack(Chat):
     type: Literal["slack"]
     url: SecretUrl
 
 
-class Webhook(Route):
+class Webhook(Feed):
     type: Literal["webhook"]
     url: SecretUrl
     secret: SecretStr | None = None
 
 
-class Apprise(Route):
+class Apprise(Chat):
     type: Literal["apprise"]
     urls: Annotated[tuple[SecretStr, ...], OneOrMany] = Field(min_length=1)
+
+
+class Issues(Route):
+    holds_state = True
+    for_people = True
+
+    type: Literal["issues"]
+    repository: Url
+    labels: Texts = ()
 
 
 def _lower_type(entry: Any) -> Any:
