@@ -40,13 +40,14 @@ CONDA_FORGE = {
     "openssh": ["openssh"],
     "nss_wrapper": ["nss_wrapper"],  # Run as root, sshd wants a system user that need not exist.
     "actionlint": ["actionlint=1.7"],
+    "gitea": ["gitea=1.25"],
 }
 # conda-forge has no promtool, Alertmanager or Chromium.
 DEBIAN = {
     "prometheus": ["prometheus", "prometheus-alertmanager"],
     "chromium": ["chromium", "chromium-common", "fonts-dejavu-core"],
 }
-RUN_AS_NOBODY = ("postgresql", "openssh", "nss_wrapper")
+RUN_AS_NOBODY = ("postgresql", "gitea", "openssh", "nss_wrapper")
 # Only the sources and the proxy are the system's. Told what is installed, apt would leave out a package
 # whose files a program expects beside itself, and would stop at any that is held or broken.
 APT_ON_AN_EMPTY_SYSTEM = """
