@@ -53,10 +53,8 @@ def account_for(repository: str, forges: Sequence[ForgeAccount]) -> ForgeAccount
     """Raises `ValueError` unless one of them can hold that repository."""
     holders = [account for account in forges if account.holds(repository)]
     if not holders:
-        parts = urlsplit(repository)
-        raise ValueError(
-            f"{parts.scheme}://{parts.netloc} is not under `forges`; add it there, with its `type` and a `token`"
-        )
+        host = urlsplit(repository).netloc
+        raise ValueError(f"it is on none of the `forges`; add {host} there, with `type`, `url` and `token`")
     account = max(holders, key=lambda account: len(account.url))
     segments = account.path_of(repository).split("/")
     is_nested = account.type == "gitlab" and len(segments) > 2 and "-" not in segments
