@@ -1,14 +1,19 @@
 """Forget what is older than the retention. Open findings and each workspace's latest run stay."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import delete, exists
+from sqlalchemy import Integer, bindparam, delete, exists, func
 from sqlmodel import Session, col, select
+from sqlmodel.sql.expression import Select
 
-from tfwatch.storage import runs, workspaces
+from tfwatch.storage.columns import Id
 from tfwatch.storage.database import Database
 from tfwatch.storage.tables import ContextRow, FindingRow, RunRow, SilenceRow, SpanRow, WorkspaceRow
+
+# In one transaction: few enough that no plan waits long to be recorded.
+WORKSPACES_AT_ONCE = 20
 
 
 class Pruned(NamedTuple):
@@ -18,12 +23,11 @@ class Pruned(NamedTuple):
 
 def prune(database: Database, before: datetime) -> Pruned:
     with database.reading() as session:
-        known = workspaces.every(session)
+        due = session.exec(_with_old_runs(before)).all()
     pruned_runs = 0
-    for workspace in known:
-        # A transaction each, so that no plan waits long to be recorded.
+    for start in range(0, len(due), WORKSPACES_AT_ONCE):
         with database.writing() as session:
-            pruned_runs += _prune_runs(session, workspace, before)
+            pruned_runs += _prune_runs(session, due[start : start + WORKSPACES_AT_ONCE])
     with database.writing() as session:
         spanned = exists().where(col(SpanRow.finding_id) == FindingRow.id)
         findings = session.exec(delete(FindingRow).where(col(FindingRow.resolved_at) < before, ~spanned))
@@ -35,10 +39,21 @@ def prune(database: Database, before: datetime) -> Pruned:
         return Pruned(pruned_runs, findings.rowcount)
 
 
-def _prune_runs(session: Session, workspace: WorkspaceRow, before: datetime) -> int:
-    keep_from = runs.first_seq(session, workspace.id, before) or workspace.last_seq
-    session.exec(
-        delete(SpanRow).where(col(SpanRow.workspace_id) == workspace.id, col(SpanRow.last_seq) < keep_from)
-    )
-    old = delete(RunRow).where(col(RunRow.workspace_id) == workspace.id, col(RunRow.seq) < keep_from)
-    return session.exec(old).rowcount
+def _with_old_runs(before: datetime) -> Select[tuple[int, int]]:
+    """Each workspace that has runs or spans to lose, and the first run that it keeps."""
+    own_runs = select(RunRow.seq).where(RunRow.workspace_id == WorkspaceRow.id)
+    oldest = own_runs.order_by(col(RunRow.seq)).limit(1)
+    first_recent = oldest.where(RunRow.at >= before).scalar_subquery()
+    keep_from = func.coalesce(first_recent, WorkspaceRow.last_seq)
+    first_end = select(func.min(SpanRow.last_seq)).where(SpanRow.workspace_id == WorkspaceRow.id)
+    has_old = (oldest.scalar_subquery() < keep_from) | (first_end.scalar_subquery() < keep_from)
+    return select(WorkspaceRow.id, keep_from).where(has_old)
+
+
+def _prune_runs(session: Session, due: Sequence[tuple[int, int]]) -> int:
+    workspace, keep_from = bindparam("workspace", type_=Id), bindparam("keep_from", type_=Integer)
+    spans = delete(SpanRow).where(col(SpanRow.workspace_id) == workspace, col(SpanRow.last_seq) < keep_from)
+    runs = delete(RunRow).where(col(RunRow.workspace_id) == workspace, col(RunRow.seq) < keep_from)
+    each = [{"workspace": workspace_id, "keep_from": seq} for workspace_id, seq in due]
+    session.connection().execute(spans, each)
+    return session.connection().execute(runs, each).rowcount
