@@ -1,6 +1,7 @@
 """Where jobs wait to be run."""
 
 import threading
+from collections import OrderedDict
 from collections.abc import Callable
 from datetime import datetime
 from typing import NamedTuple, Protocol
@@ -14,7 +15,7 @@ class Backlog(NamedTuple):
 
 
 class Queue(Protocol):
-    def put(self, job: Job) -> None:
+    def put(self, *jobs: Job) -> None:
         """Never lets a workspace's scheduled jobs pile up."""
 
     def backlog(self) -> Backlog: ...
@@ -28,18 +29,19 @@ class ThreadQueue:
     def __init__(self, work: Callable[[Job], None], concurrency: Callable[[], int]) -> None:
         self._work, self._concurrency = work, concurrency
         self._changed = threading.Condition()
-        self._waiting: dict[str, Job] = {}
+        self._waiting = OrderedDict[str, Job]()
         self._running: set[str] = set()
         self._closed = False
 
-    def put(self, job: Job) -> None:
+    def put(self, *jobs: Job) -> None:
         with self._changed:
-            waiting = self._waiting.get(job.workspace)
-            if job.requested:  # Someone is waiting for it, so it goes first.
-                self._waiting.pop(job.workspace, None)
-                self._waiting = {job.workspace: job.joined(waiting)} | self._waiting
-            elif not waiting and job.workspace not in self._running:
-                self._waiting[job.workspace] = job
+            for job in jobs:
+                name = job.workspace
+                if job.requested:  # Someone is waiting for it, so it goes first.
+                    self._waiting[name] = job.joined(self._waiting.get(name))
+                    self._waiting.move_to_end(name, last=False)
+                elif name not in self._running:
+                    self._waiting.setdefault(name, job)
             self._start_what_fits()
 
     def backlog(self) -> Backlog:

@@ -1,6 +1,6 @@
 """Turn schedules into jobs. APScheduler keeps the time; the queue decides when a job really starts."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
@@ -31,6 +31,11 @@ class ScheduleTrigger(BaseTrigger):  # type: ignore[misc]  # APScheduler has no 
             return self.due - self.skew
         return self.schedule.next_after(max(previous_fire_time, now) + self.skew, self.name) - self.skew
 
+    def take(self, now: datetime) -> Job:
+        """The job for the slot that has come. The next slot becomes the one that is due."""
+        due, self.due = self.due, self.schedule.next_after(max(self.due, now), self.name)
+        return Job(self.name, due)
+
 
 def first_due(workspace: Workspace, row: WorkspaceRow, now: datetime) -> datetime:
     """After a start or a change of schedule. Only an overdue workspace is due at once."""
@@ -42,7 +47,7 @@ def first_due(workspace: Workspace, row: WorkspaceRow, now: datetime) -> datetim
 
 
 class Scheduler:
-    def __init__(self, enqueue: Callable[[Job], None], now: Callable[[], datetime]) -> None:
+    def __init__(self, enqueue: Callable[..., None], now: Callable[[], datetime]) -> None:
         self._enqueue, self.clock = enqueue, Clock(now)
         self._slots: dict[str, ScheduleTrigger] = {}
         # By default a job that is a second late is dropped.
@@ -57,10 +62,19 @@ class Scheduler:
         slots = self._slots.get(workspace.name)
         return slots is not None and slots.schedule == workspace.schedule
 
-    def schedule(self, workspace: Workspace, due: datetime) -> None:
-        skew = self.clock.now() - datetime.now(UTC)
-        slots = self._slots[workspace.name] = ScheduleTrigger(workspace.name, workspace.schedule, due, skew)
-        self._timer.add_job(self._fire, slots, [slots], id=f"plan {workspace.name}", replace_existing=True)
+    def schedule(self, first_runs: Iterable[tuple[Workspace, datetime]]) -> None:
+        """Those that are due already, as all are at a first start, are queued together."""
+        now = self.clock.now()
+        skew = now - datetime.now(UTC)
+        overdue = []
+        for workspace, due in first_runs:
+            name = workspace.name
+            slots = self._slots[name] = ScheduleTrigger(name, workspace.schedule, due, skew)
+            if due <= now:
+                overdue.append(slots.take(now))
+            self._timer.add_job(self._fire, slots, [slots], id=f"plan {name}", replace_existing=True)
+        if overdue:
+            self._enqueue(*overdue)
 
     def retry(self, name: str, at: datetime) -> None:
         self._timer.add_job(
@@ -76,8 +90,7 @@ class Scheduler:
         self._timer.shutdown()
 
     def _fire(self, slots: ScheduleTrigger) -> None:
-        due, slots.due = slots.due, slots.schedule.next_after(max(slots.due, self.clock.now()), slots.name)
         try:
-            self._enqueue(Job(slots.name, due))
+            self._enqueue(slots.take(self.clock.now()))
         except StorageError as error:  # Upkeep queues it once the database is back.
             log.warning("run not queued", workspace=slots.name, error=str(error))

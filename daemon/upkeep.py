@@ -78,10 +78,9 @@ class Upkeep:
                 elif row.next_run_at < now - LOST_AFTER:
                     lost.append(Job(workspace.name, row.next_run_at))
         self._scheduler.keep_only({row.name: known[row.name] for row in rows})
-        for workspace, due in new:
-            self._scheduler.schedule(workspace, due)
-        for job in lost:
-            self._queue.put(job)
+        self._scheduler.schedule(new)
+        if lost:
+            self._queue.put(*lost)
         if new:
             log.info("scheduled", new=len(new), workspaces=len(rows))
 

@@ -1,5 +1,6 @@
 """Procrastinate's queue, reached through tfwatch's own connections and transactions."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, LiteralString
 
@@ -21,6 +22,19 @@ def backlog(session: Session) -> tuple[int, datetime | None]:
                WHERE status = 'todo' AND scheduled_at <= now()"""
     depth, oldest = session.connection().execute(text(query)).one()
     return depth, oldest
+
+
+def workspaces_in(session: Session, queues: Sequence[str]) -> set[str]:
+    """Those that have a job on one of these queues, waiting or running."""
+    query = "SELECT lock FROM procrastinate_jobs WHERE queue_name = ANY(:queues)"
+    return set(session.connection().scalars(text(query), {"queues": queues}))
+
+
+def first_in_line(session: Session, limit: int) -> Sequence[str]:
+    """The workspaces of the jobs that are due, in the order in which Procrastinate hands them out."""
+    query = """SELECT lock FROM procrastinate_jobs WHERE status = 'todo' AND scheduled_at <= now()
+               ORDER BY priority DESC, id LIMIT :limit"""
+    return session.connection().scalars(text(query), {"limit": limit}).all()
 
 
 def beat(session: Session, worker_id: int) -> bool:

@@ -1,11 +1,11 @@
 """Statements about workspaces."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from sqlmodel import Session, col, select
 
 from tfwatch.storage import locks
-from tfwatch.storage.inserts import insert_if_absent
+from tfwatch.storage.inserts import insert_if_absent, insert_variants
 from tfwatch.storage.tables import WorkspaceRow
 
 
@@ -33,6 +33,11 @@ def lock(session: Session, name: str, origin: str) -> WorkspaceRow:
         return workspace
     insert_if_absent(session, WorkspaceRow(name=name, origin=origin))
     return session.exec(query).one()
+
+
+def add(session: Session, described: Sequence[Mapping[str, object]]) -> None:
+    """A workspace with each of these sets of columns, unless it has a namesake already."""
+    insert_variants(session, WorkspaceRow(name="", origin=""), described)
 
 
 def lock_list(session: Session) -> None:

@@ -1,7 +1,7 @@
 """Keep the database's list of workspaces in step with the config."""
 
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -33,14 +33,20 @@ def enrol_estate(
     """
     named = {workspace.name for workspace in watcher.settings.workspaces}
     declared_in = str(watcher.config.file)
+    described = {}
+    for workspace in estate.workspaces:
+        origin = WorkspaceOrigin.NAMED if workspace.name in named else WorkspaceOrigin.DISCOVERED
+        described[workspace.name] = _columns(workspace, origin, declared_in)
+    known = set(workspaces.names(session))
+    workspaces.add(session, [columns for name, columns in described.items() if name not in known])
+
     rows = {row.name: row for row in workspaces.every(session)}
     enrolled = []
     for workspace in estate.workspaces:
-        origin = WorkspaceOrigin.NAMED if workspace.name in named else WorkspaceOrigin.DISCOVERED
-        row = rows.pop(workspace.name, None) or workspaces.lock(session, workspace.name, origin)
+        row = rows.pop(workspace.name)
         if not sole:
             _refuse_namesake(watcher, row, workspace)
-        _describe(row, workspace, origin, declared_in)
+        _update(row, described[workspace.name])
         enrolled.append(row)
     # A search that went wrong proves nothing gone.
     retirable = (
@@ -56,7 +62,7 @@ def enrol_estate(
 
 def enrol_directory(session: Session, workspace: Workspace) -> None:
     row = workspaces.lock(session, workspace.name, WorkspaceOrigin.DIRECTORY)
-    _describe(row, workspace, WorkspaceOrigin.DIRECTORY, str(workspace.path))
+    _update(row, _columns(workspace, WorkspaceOrigin.DIRECTORY, str(workspace.path)))
 
 
 def is_sole(watcher: Watcher, watched: Sequence[WorkspaceRow]) -> bool:
@@ -101,7 +107,19 @@ def _retire(watcher: Watcher, session: Session, row: WorkspaceRow) -> None:
         announce(session, row, watcher.settings, watcher.now())
 
 
-def _describe(row: WorkspaceRow, workspace: Workspace, origin: WorkspaceOrigin, declared_in: str) -> None:
-    row.origin, row.declared_in, row.retired = origin, declared_in, False
-    row.labels = workspace.labels
-    row.timeout_seconds = int(workspace.timeout.total_seconds())
+def _columns(workspace: Workspace, origin: WorkspaceOrigin, declared_in: str) -> dict[str, object]:
+    """The part of its row that the config decides."""
+    return {
+        "name": workspace.name,
+        "origin": origin,
+        "declared_in": declared_in,
+        "retired": False,
+        "labels": workspace.labels,
+        "timeout_seconds": int(workspace.timeout.total_seconds()),
+    }
+
+
+def _update(row: WorkspaceRow, columns: Mapping[str, object]) -> None:
+    for name, value in columns.items():
+        if getattr(row, name) != value:  # Assigning to a row is slow, and nearly always changes nothing.
+            setattr(row, name, value)

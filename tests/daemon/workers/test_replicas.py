@@ -53,7 +53,7 @@ def test_a_replica_keeps_the_schedule_by_the_databases_clock(tmp_path, hours):
     fired = []
     workspace = Workspace(name="prod", path=tmp_path, schedule="1s")
     with closing(Scheduler(lambda job: fired.append((job.due, now())), now)) as scheduler:
-        scheduler.schedule(workspace, Interval(timedelta(seconds=1)).next_after(now(), "prod"))
+        scheduler.schedule([(workspace, Interval(timedelta(seconds=1)).next_after(now(), "prod"))])
         eventually(lambda: len(fired) >= 2)
     assert all(due <= at for due, at in fired)
     assert fired[0][0] < fired[1][0]
