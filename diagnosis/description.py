@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from tfwatch.config.lists import in_a_line
+from tfwatch.diagnosis import drifts
 from tfwatch.diagnosis.blame import Whole
 from tfwatch.diagnosis.case import Case, Reason
 from tfwatch.diagnosis.commits import began_with, named, remarks
@@ -11,6 +12,7 @@ from tfwatch.diagnosis.judgement import JudgedValue, Judgement
 from tfwatch.diagnosis.locations import source_line
 from tfwatch.diagnosis.memory import FindingMemory
 from tfwatch.diagnosis.model import REAL, Blame, Cause, Diagnosis, Hazard, IssueReport, SourceLine, Verdict
+from tfwatch.diagnosis.origins import origin_module
 from tfwatch.diagnosis.redaction import Redactor
 from tfwatch.diagnosis.reported import known_issue
 from tfwatch.plans.model import Change
@@ -39,7 +41,8 @@ def describe(
     case, reason = judgement.case, judgement.reason
     context, change, origin = case.context, case.change, reason.origin
     blames = [_blame(redactor, judged) for judged in judgement.shown if judged.case.value.path]
-    module_source, module_version = context.plan.module_source(change) or (None, None)
+    trail = _trail(redactor, case, reason)
+    module = origin_module(context, change, trail[0].file if trail else None)
     issue, history = known_issue(case, reason), root.case.track.history
     return Diagnosis(
         action=change.action,
@@ -53,16 +56,17 @@ def describe(
         root=judgement.root,
         hazards=tuple(hazards),
         evidence=tuple(dict.fromkeys([*_evidence(redactor, judgement), *hazards.values()])),
-        trail=_trail(redactor, case, reason),
+        trail=trail,
         onset=memory.onset,
         proof=reason.proof if judgement.verdict is Verdict.PHANTOM else None,
         function=origin.name if origin and origin.kind is Kind.FUNCTION else None,
         resource_type=change.type,
         provider=change.provider_name,
-        module_source=module_source,
-        module_version=module_version,
+        module_source=module.source,
+        module_version=module.version,
         drifted=any(judged.drifted for judged in judgement.shown),
         outside_edits=memory.outside_edits,
+        came_back=any(_came_back(each.case) for each in judgement.shown),
         remedy=_remedy(redactor, case, reason),
         known_issue=IssueReport(issue.cure, issue.url) if issue else None,
         commit=history.edit if history else None,
@@ -91,6 +95,11 @@ def _blame(redactor: Redactor, judged: JudgedValue) -> Blame:
     (case, reason), change = judged, judged.case.change
     path, difference = redactor.path(change, case.value), redactor.difference(change, case.value)
     return Blame(path, difference, reason.verdict, reason.cause, judged.drifted)
+
+
+def _came_back(case: Case) -> bool:
+    context, path = case.context, case.value.path
+    return case.began_to_drift and bool(drifts.recent(context, drifts.name_of(context, case.change, path)))
 
 
 def _remedy(redactor: Redactor, case: Case, reason: Reason) -> str | None:

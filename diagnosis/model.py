@@ -1,5 +1,7 @@
 """What a diagnosis says. Everything here is free of secrets, and is stored and shown as it is."""
 
+import hashlib
+import json
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -62,6 +64,23 @@ class Key(NamedTuple):
     deposed: str | None = None
 
 
+class GroupKey(NamedTuple):
+    """What the findings that one edit would end have in common. It holds no line, version or credential."""
+
+    module: str | None  # None where no source was given, so that only the workspace tells modules apart.
+    block: str
+    attributes: tuple[str, ...]
+    cause: str
+
+    def id(self, workspace: str) -> str:
+        return group_id(self.module or [workspace], self.block, self.attributes, self.cause)
+
+
+def group_id(*parts: object) -> str:
+    """Unkeyed, so that it outlives the database. Issues carry it, so what goes in must never change."""
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:12]
+
+
 class SourceLocation(Struct, frozen=True, kw_only=True):
     file: str  # Relative to the root module.
     line: int
@@ -112,10 +131,11 @@ class Diagnosis(Struct, frozen=True, kw_only=True, omit_defaults=True):
     function: str | None = None  # The volatile function at the start of the trail.
     resource_type: str = ""
     provider: str = ""
-    module_source: str | None = None  # Of the downloaded module that declares it, less any credentials.
+    module_source: str | None = None  # Of a downloaded module in which the trail starts, less credentials.
     module_version: str | None = None
     drifted: bool = False  # A blamed value was changed outside Terraform, and is no proven phantom.
     outside_edits: int = 0  # How often that has been seen to happen. Each is news.
+    came_back: bool = False  # A value has begun to drift, and lately did so before.
     remedy: str | None = None  # Where the sign has one of its own.
     known_issue: IssueReport | None = None
     commit: Edit | None = None  # That last changed what the source asks of the blamed value.
@@ -146,5 +166,6 @@ class Outcome(Struct, frozen=True):
 
     diagnosis: Diagnosis
     memory: str  # Opaque JSON text, for the next diagnosis.
+    group: GroupKey  # A cascade has its root's.
     was: Key | None  # The open finding that this continues. After a move it differs from its own key.
     supersedes: bool = False  # A new episode: `was` is resolved as it stood, and this takes over from it.

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from msgspec.structs import replace
+
 from tfwatch.diagnosis import drifts
 from tfwatch.diagnosis.commits import began_with
 from tfwatch.diagnosis.context import PlanContext, key_of
@@ -18,6 +20,7 @@ from tfwatch.diagnosis.judgement import Judgement
 from tfwatch.diagnosis.memory import FindingMemory, dump
 from tfwatch.diagnosis.model import Hazard, Key, Outcome, Verdict
 from tfwatch.diagnosis.onset import onset
+from tfwatch.diagnosis.origins import group_key
 from tfwatch.diagnosis.redaction import Redactor
 from tfwatch.diagnosis.replans import is_worth_replanning
 from tfwatch.plans.model import Change
@@ -42,13 +45,18 @@ def outcomes(
             began = onset(context, edit, history_read=root.case.track.history is not None)
             memory = remember(judgement, began, covert=covert, afresh=key in new_episodes)
             diagnosis = describe(redactor, judgement, memory, hazards, root)
-            found[key] = Outcome(diagnosis, dump(memory), was, key in new_episodes)
+            group = group_key(context, change, diagnosis)
+            found[key] = Outcome(diagnosis, dump(memory), group, was, key in new_episodes)
         elif hazards:
             state = context.state(change)
             memory = FindingMemory(
                 context.fingerprint.key_id, context.stamp(change), state=state, covert=covert
             )
-            found[key] = Outcome(describe_hazard(context, change, hazards), dump(memory), was)
+            diagnosis = describe_hazard(context, change, hazards)
+            found[key] = Outcome(diagnosis, dump(memory), group_key(context, change, diagnosis), was)
+    for key, outcome in found.items():
+        if followed := found.get(Key(outcome.diagnosis.root or "")):
+            found[key] = replace(outcome, group=followed.group)
     return found
 
 

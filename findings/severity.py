@@ -5,7 +5,7 @@ from typing import Protocol
 
 from tfwatch.diagnosis.model import Hazard, Verdict, rank
 
-Severity = tuple[int, bool, bool, tuple[str, ...]]
+Severity = tuple[bool, int, bool, bool, tuple[str, ...]]
 
 
 class Judged(Protocol):
@@ -22,5 +22,11 @@ class Judged(Protocol):
 
 
 def severity(finding: Judged, *names: str) -> Severity:
-    """A sort key. Within a verdict, hazards come first, then replacements; `names` settle the rest."""
-    return rank(finding.verdict), not finding.hazards, finding.action != "replace", names
+    """A sort key: deletes first, then by verdict, hazards, replacements and `names`."""
+    return (
+        finding.action != "delete",
+        rank(finding.verdict),
+        not finding.hazards,
+        finding.action != "replace",
+        names,
+    )

@@ -14,6 +14,7 @@ class Trait(StrEnum):
     DRIFT = "drift"
     RECURRING = "recurring"
     HAZARD = "hazard"
+    DELETE = "delete"
     ANY = "any"
 
 
@@ -25,6 +26,8 @@ def traits(finding: JudgedByValue, *, recurring: bool = False) -> set[Trait]:
         held.add(Trait.DRIFT)
     if finding.hazards:
         held.add(Trait.HAZARD)
+    if finding.action == "delete":
+        held.add(Trait.DELETE)
     if recurring and finding.action == "replace":
         held.add(Trait.RECURRING)
     return held

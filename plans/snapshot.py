@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -24,6 +25,9 @@ class Snapshot(Struct, frozen=True):
     files: dict[str, str]  # By path relative to the root module.
     modules: dict[str, str]  # Key ("" for the root, "a.b" for b called by a) -> directory.
     terragrunt: str | None = None  # A digest of the unit's own files, which compute the inputs.
+    versions: dict[str, str] = {}  # Of the modules from a registry, by key.
+    # Tells the root module from all others: its repository's id and its path there, or else its directory.
+    root: str | None = None
 
     @property
     def digest(self) -> str:
@@ -43,6 +47,7 @@ class Installed(Struct, rename="pascal"):
     key: str
     dir: str
     source: str = ""
+    version: str = ""
 
 
 class _Manifest(Struct, rename="pascal"):
@@ -78,6 +83,18 @@ def filed_under(installed: Installed) -> str:
     return DOWNLOADS + (package[1] if package else f"modules/{installed.key}")
 
 
+class InDownload(NamedTuple):
+    key: str  # Of the call that downloaded it.
+    path: str  # From the top of the download.
+
+
+def in_download(path: str) -> InDownload | None:
+    if not path.startswith(f"{DOWNLOADS}modules/"):
+        return None
+    key, _, inside = path.removeprefix(f"{DOWNLOADS}modules/").partition("/")
+    return InDownload(key, inside)
+
+
 def read_directory(root: Path, data_dir: Path | None = None) -> Snapshot:
     """Read a root module and the modules that it calls. What cannot be read is left out."""
     from tfwatch.plans.blocks import module_calls
@@ -104,7 +121,7 @@ def read_directory(root: Path, data_dir: Path | None = None) -> Snapshot:
                 queue.append((called, join(directory, source), place / source, (*callers, directory)))
             elif entry := installed.get(called):
                 queue.append((called, filed_under(entry), root / entry.dir, (*callers, directory)))
-    return Snapshot(files | read_templates(files, places, root), modules)
+    return Snapshot(files | read_templates(files, places, root), modules, versions=_versions(installed))
 
 
 def read_templates(files: dict[str, str], places: dict[str, Path], root: Path) -> dict[str, str]:
@@ -132,6 +149,10 @@ def read_files(places: dict[str, Path]) -> dict[str, str]:
         except OSError:
             continue
     return files
+
+
+def _versions(installed: dict[str, Installed]) -> dict[str, str]:
+    return {key: entry.version for key, entry in installed.items() if entry.version}
 
 
 def _listing(directory: Path) -> list[Path]:

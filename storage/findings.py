@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, func, or_
 from sqlalchemy import select as select_columns
 from sqlmodel import Session, col, select
 
-from tfwatch.diagnosis.model import Diagnosis, Verdict
+from tfwatch.diagnosis.model import Diagnosis, Verdict, group_id
 from tfwatch.storage.runs import LARGEST_ID
 from tfwatch.storage.tables import FindingRow, SpanRow, WorkspaceRow
 
@@ -28,6 +28,17 @@ class Finding(NamedTuple):
     diagnosis: Diagnosis
     supersedes: int | None
     superseded_by: int | None
+    group_id: str | None  # None until its first run after an upgrade.
+
+    @property
+    def group(self) -> str:
+        return self.group_id or group_id(self.id)
+
+    @property
+    def since(self) -> datetime:
+        """What its age counts from. A commit may carry any date, but came before the plan that showed it."""
+        commit = self.diagnosis.began_with
+        return min(commit.at, self.first_seen) if commit else self.first_seen
 
     @property
     def root(self) -> str | None:
@@ -36,7 +47,7 @@ class Finding(NamedTuple):
     @property
     def confirmed(self) -> bool:
         """One plan may have overlapped someone's apply, so alerts wait for a second, or for proof."""
-        planned_before = self.runs > 1 or self.supersedes is not None
+        planned_before = self.runs > 1 or self.supersedes is not None or self.diagnosis.came_back
         return planned_before or self.diagnosis.verdict == Verdict.PHANTOM
 
     @property
@@ -69,6 +80,13 @@ def open_in(session: Session, workspace_ids: Collection[int]) -> list[Finding]:
     """Oldest first."""
     session.flush()
     return _findings(session, _IS_OPEN, col(FindingRow.workspace_id).in_(workspace_ids))
+
+
+def workspaces_of_group(session: Session, group: str) -> Sequence[WorkspaceRow]:
+    """The watched ones in which it has an open finding."""
+    ids = select(FindingRow.workspace_id).where(_IS_OPEN, FindingRow.group_id == group)
+    query = select(WorkspaceRow).where(col(WorkspaceRow.id).in_(ids), ~col(WorkspaceRow.retired))
+    return session.exec(query.order_by(WorkspaceRow.name)).all()
 
 
 def open_beside(session: Session, resolved: Finding) -> list[Finding]:

@@ -7,14 +7,14 @@ from sqlmodel import Session, col, select
 from tfwatch.diagnosis.diagnose import Outcome
 from tfwatch.diagnosis.model import Key
 from tfwatch.storage import silences
-from tfwatch.storage.tables import FindingRow, RunRow, SilenceRow, SpanRow
+from tfwatch.storage.tables import FindingRow, RunRow, SilenceRow, SpanRow, WorkspaceRow
 
 
 class Ledger:
     """Lives for one transaction, in which the workspace is locked."""
 
-    def __init__(self, session: Session, workspace_id: int) -> None:
-        self._session = session
+    def __init__(self, session: Session, workspace: WorkspaceRow) -> None:
+        self._session, self._name, workspace_id = session, workspace.name, workspace.id
         findings = select(FindingRow).where(
             FindingRow.workspace_id == workspace_id, col(FindingRow.resolved_at).is_(None)
         )
@@ -38,6 +38,7 @@ class Ledger:
             self._extend_span(finding, outcome, run)
             finding.address, finding.deposed = key
             finding.diagnosis, finding.memory = outcome.diagnosis, outcome.memory
+            finding.group_id = outcome.group.id(self._name)
             finding.last_seen = run.at
             finding.runs += 1
         for key, finding in unseen.items():

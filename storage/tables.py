@@ -88,6 +88,13 @@ class WorkspaceRow(Row, table=True):
     # Open findings change only when this or `last_seq` grows.
     resets: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
 
+    # What tells that a new workspace is an old one, moved.
+    lineage: str | None = Field(None, index=True)
+    resources: int | None = None  # In its state.
+    code_digest: str | None = None
+    missing_since: datetime | None = _optional(Moment())
+    former_name: str | None = None
+
 
 class ContextRow(Row, table=True):
     __tablename__ = "context"
@@ -155,6 +162,7 @@ class FindingRow(Row, table=True):
     # Ids of findings, and no foreign keys: either may have been pruned, and its id is never used again.
     supersedes: int | None = _optional(Id)
     superseded_by: int | None = _optional(Id)
+    group_id: str | None = Field(None, index=True)
 
 
 class SpanRow(Row, table=True):
@@ -174,11 +182,13 @@ class SpanRow(Row, table=True):
 
 
 class SilenceRow(Row, table=True):
+    """For one finding, or else for a group or an address in every workspace that a glob matches."""
+
     __tablename__ = "silence"
     __table_args__ = (NEVER_REUSE_IDS,)
 
     id: int = _key()
-    workspace_id: int = _link("workspace")
+    workspace_id: int | None = _link("workspace", optional=True)
     address: str
     action: str | None = None
     attributes: tuple[str, ...] = _required(Json(tuple[str, ...]))  # Globs.
@@ -186,6 +196,16 @@ class SilenceRow(Row, table=True):
     author: str
     created_at: datetime = _required(Moment())
     expires_at: datetime = _required(Moment())
+
+    workspaces: str | None = None  # The glob, in place of `workspace_id`. The rest come only with it.
+    group_id: str | None = None
+    cause: str | None = None
+    # The drift that whoever added it could see: the count of outside edits, by the finding's id.
+    drift: dict[int, int] | None = _optional(Json(dict[int, int]))
+
+    @property
+    def subject(self) -> str:
+        return f"group {self.group_id}" if self.group_id else self.address
 
 
 class ReceiverRow(Row, table=True):
@@ -201,6 +221,8 @@ class ReceiverRow(Row, table=True):
     failures: int = 0
     error: str | None = None  # Why the latest attempt failed, if it did.
     pushed: str | None = _optional(Text())  # The state that it may still hold.
+    recent: str | None = _optional(Text())  # What it was lately sent messages about.
+    digest_at: datetime | None = _optional(Moment())  # When its last digest was queued, or first configured.
 
 
 class AnnouncedRow(Row, table=True):
@@ -227,3 +249,5 @@ class OutboxRow(Row, table=True):
     message: str = _required(Text())
     refusals: int = 0
     set_aside: bool = False
+    workspace: str | None = None  # One workspace's messages stay in order.
+    held_until: datetime | None = _optional(Moment())  # It waits for a summary until then.

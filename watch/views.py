@@ -238,6 +238,15 @@ class Reset(Answer):
 
 class Retired(Answer):
     retired: str
+    resources: int | None = None  # That its state still holds, where that is known.
+
+
+class Renamed(Answer):
+    renamed: str
+    to: str
+    runs: int
+    silences: int
+    notes: list[str]
 
 
 class Queued(Answer):

@@ -35,7 +35,10 @@ def test_it_gives_the_same_answers_and_its_findings_go_on(file, home, monkeypatc
     with closing(Database.open(None, home)) as database:
         recorder = Recorder(home, database, LATER)
         assert within(row_counts(home.database), kept["rows"]) == kept["rows"]
-        assert within(answers(recorder.service), kept["answers"]) == kept["answers"]
+        now, then = answers(recorder.service), kept["answers"]
+        for status in (now["status"], then["status"]):  # What counts as worst is not stored.
+            status["findings"].sort(key=lambda finding: finding["id"])
+        assert within(now, then) == then
 
         before = recorder.findings()["thing.capped"]
         assert recorder.plan(*PLANNED, serial=2).warnings == []

@@ -7,8 +7,8 @@ from tfwatch.config.errors import UserError
 from tfwatch.config.home import Home
 from tfwatch.config.workspaces import Place
 from tfwatch.engine.failures import RunFailed
-from tfwatch.engine.git.identity import repository_id, repository_ids
-from tfwatch.engine.git.local import local_commit
+from tfwatch.engine.git.identity import repository_id
+from tfwatch.engine.git.local import local_commit, repository_ids
 from tfwatch.watch.requests import MAX_REMOTES, Applied, Clone
 
 # No git, or no home to start it from, as in a pipeline that only talks to a daemon.

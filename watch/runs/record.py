@@ -165,7 +165,7 @@ def _enter(session: Session, workspace: WorkspaceRow, run: RunRow, diagnosed: Di
     run.result = "changes" if capture.plan.has_changes else "clean"
     run.counts = capture.plan.counts() or None
     run.warnings = (*capture.warnings, *report.warnings) or None
-    Ledger(session, workspace.id).enter(run, report.findings)
+    Ledger(session, workspace).enter(run, report.findings)
     workspace.memory = report.workspace_memory
     workspace.had_state |= bool(capture.serial or capture.plan.state)
 

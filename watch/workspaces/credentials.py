@@ -12,7 +12,8 @@ from tfwatch.config.fields import Texts
 from tfwatch.config.home import Home
 from tfwatch.config.loader import CREDENTIAL_KEYS
 from tfwatch.engine.failures import RunFailed
-from tfwatch.engine.git.identity import repository_id, repository_ids
+from tfwatch.engine.git.identity import repository_id
+from tfwatch.engine.git.local import repository_ids
 from tfwatch.watch.discovery.globs import covers
 
 

@@ -1,6 +1,7 @@
 import pytest
 
-from tfwatch.engine.git.identity import repository_id, repository_ids
+from tfwatch.engine.git.identity import repository_id
+from tfwatch.engine.git.local import repository_ids
 
 SPELLINGS = [
     [
