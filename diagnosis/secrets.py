@@ -7,6 +7,7 @@ from functools import cached_property
 
 from msgspec import Raw
 
+from tfwatch.plans.credentials import has_credentials
 from tfwatch.plans.model import Change, Plan
 from tfwatch.plans.values import NULL, Value, ValuePath, child, decode, keys_within, leaves, marks
 
@@ -55,7 +56,7 @@ def masked(change: Change, path: ValuePath) -> bool:
 
 
 def holds_a_credential(text: str) -> bool:
-    return bool(_CREDENTIAL.search(text))
+    return bool(_CREDENTIAL.search(text)) or has_credentials(text)
 
 
 def looks_random(text: str) -> bool:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from typing import TypeAlias
 
@@ -13,6 +14,7 @@ ModulePath: TypeAlias = tuple[tuple[str, Step | None], ...]
 _KEY = r'\[(\d{1,18}|"(?:[^"\\]|\\.)*+")\]'
 _CALL = re.compile(rf"module\.([^.\[]+)(?:{_KEY})?\.?")
 _ANY_KEY = re.compile(_KEY)
+_STRING_KEY = re.compile(r'\["((?:[^"\\]|\\.)*+)"\]')
 
 
 @lru_cache(maxsize=4096)
@@ -33,6 +35,16 @@ def module_key(path: ModulePath) -> str:
 def without_keys(address: str) -> str:
     """The address of the block that an instance comes from, as the state's dependencies give it."""
     return _ANY_KEY.sub("", address)
+
+
+def string_keys(address: str) -> list[str]:
+    """As they are written, less their quotes."""
+    return _STRING_KEY.findall(address)
+
+
+def replace_keys(text: str, replacement: Callable[[str], str]) -> str:
+    """The string keys of every address in the text."""
+    return _STRING_KEY.sub(lambda key: f'["{replacement(key[1])}"]', text)
 
 
 def _key(written: str | None) -> Step | None:

@@ -1,6 +1,5 @@
 """The plan's outline of its configuration: the module calls, and which provider each block is given."""
 
-import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -9,11 +8,9 @@ import msgspec
 from msgspec import Raw, Struct
 
 from tfwatch.plans.addresses import module_path
+from tfwatch.plans.credentials import without_credentials
 from tfwatch.plans.snapshot import is_local
 from tfwatch.plans.values import NULL
-
-# In a URL, or with a password in the form that scp takes. The bare "git@" of that form is no secret.
-_USER_INFO = re.compile(r"(?<=://)[^/]*@|(?:^|(?<=::))[^/:@]+:(?!:)[^/]*@")
 
 
 class BlockAddress(NamedTuple):
@@ -122,10 +119,3 @@ class Configuration:
                 return
             yield call
             module = call.module
-
-
-def without_credentials(source: str) -> str:
-    """A module's source less its user info, and every query parameter but `ref`."""
-    address, _, query = source.partition("?")
-    refs = [parameter for parameter in query.split("&") if parameter.startswith("ref=")]
-    return "?".join([_USER_INFO.sub("", address), *refs[:1]])

@@ -7,11 +7,13 @@ from collections.abc import Collection, Sequence
 
 from tfwatch.config.lists import abridged
 from tfwatch.config.patterns import is_glob, matches
+from tfwatch.diagnosis.masking import Mask, without_passwords
 from tfwatch.storage import findings, workspaces
 from tfwatch.storage.database import Session
 from tfwatch.storage.findings import Resource
 from tfwatch.storage.tables import WorkspaceRow
 from tfwatch.watch.errors import AmbiguousError, NotFoundError
+from tfwatch.watch.masking import spellings
 
 MAX_CANDIDATES = 20
 MAX_COMPARED_LENGTH = 200  # difflib is quadratic.
@@ -25,39 +27,48 @@ def find_workspace(session: Session, name: str) -> WorkspaceRow:
 
 
 def find_resources(
-    session: Session, typed: str, workspace: str | None, *, only_open: bool = False
+    session: Session, typed: str, workspace: str | None, mask: Mask | None = None, *, only_open: bool = False
 ) -> list[Resource]:
     """An exact address first, else a glob, else a part that only one address has."""
     scope = None if workspace is None else find_workspace(session, workspace).id
-    if exact := findings.resources(session, scope, typed, only_open=only_open):
-        return exact
+    spelt = spellings(typed, mask) if mask else [typed]
+    for address in reversed(spelt):
+        if exact := findings.resources(session, scope, address, only_open=only_open):
+            return exact
     known = findings.resources(session, scope, only_open=only_open)
-    if is_glob(typed):
-        found = [resource for resource in known if matches(typed, resource.address)]
-    else:
-        found = [resource for resource in known if typed.casefold() in resource.address.casefold()]
-        if len({resource.address for resource in found}) > 1:
-            raise ambiguous(typed, found)
-    if not found:
-        what = "open finding" if only_open else "recorded change"
-        hint = suggest(typed, {resource.address for resource in known})
-        hint = hint or "tfwatch knows a resource only once a plan has changed it; see `tfwatch status`."
-        raise NotFoundError(f"No {what} matches {typed}{f' in {workspace}' if workspace else ''}. {hint}")
+    for text in reversed(spelt):
+        if found := _matching(text, known):
+            return found
+    what, shown = "open finding" if only_open else "recorded change", without_passwords(typed)
+    hint = suggest(shown, {resource.address for resource in known})
+    hint = hint or "tfwatch knows a resource only once a plan has changed it; see `tfwatch status`."
+    raise NotFoundError(f"No {what} matches {shown}{f' in {workspace}' if workspace else ''}. {hint}")
+
+
+def _matching(text: str, known: Sequence[Resource]) -> list[Resource]:
+    if is_glob(text):
+        return [resource for resource in known if matches(text, resource.address)]
+    found = [resource for resource in known if text.casefold() in resource.address.casefold()]
+    if len({resource.address for resource in found}) > 1:
+        raise ambiguous(text, found)
     return found
 
 
-def find_open_in_one_workspace(session: Session, typed: str, workspace: str | None) -> tuple[str, set[str]]:
+def find_open_in_one_workspace(
+    session: Session, typed: str, workspace: str | None, mask: Mask | None = None
+) -> tuple[str, set[str]]:
     """The workspace's name and the addresses, for a command that may change many findings."""
-    resources = find_resources(session, typed, workspace, only_open=True)
+    resources = find_resources(session, typed, workspace, mask, only_open=True)
     names = sorted({resource.workspace for resource in resources})
     if len(names) > 1:
-        raise AmbiguousError(f"{typed} matches in {', '.join(names)}. Choose one with -w.")
+        shown = without_passwords(typed)
+        raise AmbiguousError(f"{shown} matches in {', '.join(names)}. Choose one with -w.")
     return names[0], {resource.address for resource in resources}
 
 
 def ambiguous(typed: str, candidates: Sequence[Resource]) -> AmbiguousError:
     lines = [f"{each.address} (-w {shlex.quote(each.workspace)})" for each in candidates]
-    heading = f"{typed} matches {len(candidates)} resources. Name one:"
+    heading = f"{without_passwords(typed)} matches {len(candidates)} resources. Name one:"
     return AmbiguousError("\n  ".join([heading, *abridged(lines, MAX_CANDIDATES)]))
 
 

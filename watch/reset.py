@@ -16,7 +16,7 @@ def reset(watcher: Watcher, resource: str, workspace: str | None) -> Reset:
     """For each open finding that matches, in one workspace. Its runs, spans and streak stay."""
     settings, now = watcher.settings, watcher.now()
     with watcher.database.writing() as session:
-        name, addresses = find_open_in_one_workspace(session, resource, workspace)
+        name, addresses = find_open_in_one_workspace(session, resource, workspace, watcher.mask)
         row = workspaces.lock(session, name, WorkspaceOrigin.PUSHED)
         rows = memories.open_findings(session, row.id)
 

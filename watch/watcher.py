@@ -13,9 +13,11 @@ from tfwatch.config.loader import Config
 from tfwatch.config.settings import Settings
 from tfwatch.config.stop import Stop
 from tfwatch.diagnosis.fingerprints import Fingerprinter
-from tfwatch.storage import facts, locks
+from tfwatch.diagnosis.masking import Mask
+from tfwatch.storage import facts, locks, masking
 from tfwatch.storage.database import Database, Session
 from tfwatch.watch.keys import load_key
+from tfwatch.watch.masking import mask_history, with_masked_rules
 
 if TYPE_CHECKING:
     from tfwatch.engine.planner import Planner
@@ -41,7 +43,12 @@ class Watcher:
     def open(cls, config: Config, home: Home) -> "Watcher":
         url = config.settings.database
         database = Database.open(url.get_secret_value() if url else None, home)
-        return cls(config, home, database, database.now)
+        watcher = cls(config, home, database, database.now)
+        mask_history(database, watcher.mask)
+        return watcher
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "config", with_masked_rules(self.config, self.mask))
 
     @property
     def settings(self) -> Settings:
@@ -50,6 +57,10 @@ class Watcher:
     @cached_property
     def fingerprinter(self) -> Fingerprinter:
         return Fingerprinter(load_key(self.home, shared=self.settings.workers))
+
+    @property
+    def mask(self) -> Mask:
+        return Mask(lambda: self.fingerprinter)
 
     def adopt_key(self, session: Session) -> bool:
         """True if the database knew another. Among workers that is refused, or two would keep swapping it."""
@@ -63,5 +74,7 @@ class Watcher:
                 "This fingerprint key is not the one that the database knows. Give every process the "
                 "same TFWATCH_KEY. To change the key, run `tfwatch db rekey` with the new one."
             )
+        if not changed:
+            masking.mark_masked(session)  # The history is new.
         facts.set_key_id(session, key_id)
         return changed

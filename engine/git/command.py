@@ -1,6 +1,5 @@
 """Start git, and read a commit from it."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -12,6 +11,7 @@ from tfwatch.config.stop import Stop
 from tfwatch.engine import process
 from tfwatch.engine.environment import inherited
 from tfwatch.plans.capture import Commit
+from tfwatch.plans.credentials import without_credentials
 
 MAX_SUBJECT_LENGTH = 200
 # Set when tfwatch itself is started from a git hook. They would aim every command at that repository.
@@ -34,13 +34,6 @@ SETTINGS = (
     "log.showSignature=false",
     "submodule.recurse=false",
 )
-_LOGIN = re.compile(r"(?<=://)\S*@")
-_QUERY = re.compile(r"(://[^\s?]*)\?\S+")
-
-
-def without_credentials(text: str) -> str:
-    """Git repeats a remote's URL whole: in its errors, and in the subject of a merge that `pull` makes."""
-    return _QUERY.sub(r"\1", _LOGIN.sub("", text))
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,10 @@ from typing import IO, NamedTuple
 from tfwatch.config.home import Home
 from tfwatch.config.stop import Stop
 from tfwatch.engine.failures import Failure, FailureKind, RunFailed
-from tfwatch.engine.git.command import MAX_SUBJECT_LENGTH, GitCommand, without_credentials
+from tfwatch.engine.git.command import MAX_SUBJECT_LENGTH, GitCommand
 from tfwatch.engine.git.local import repository_root, site_of
 from tfwatch.engine.scratch import scratch
+from tfwatch.plans.credentials import without_credentials
 from tfwatch.plans.history import Edit
 from tfwatch.plans.links import Checkout
 from tfwatch.plans.snapshot import LOCK_FILE

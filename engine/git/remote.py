@@ -8,17 +8,11 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from tfwatch.config.workspaces import Git
-from tfwatch.engine.git.command import without_credentials
+from tfwatch.plans.credentials import SECRET_PARAMETER, without_credentials
 
 # People paste passwords unescaped, so one may hold "/" and "@". Digits before a slash are a port.
 URL = re.compile(
     r"(?P<scheme>\w+)://(?:(?P<login>[^/:@\[]*:(?!\d+/).*|[^/]*)@)?(?P<host>[^/]*)(?P<path>.*)", re.DOTALL
-)
-# A parameter that is a credential. Any other may tell two repositories apart, and stays.
-SECRET_PARAMETER = re.compile(
-    r".*(token|secret|passw|credential|signature).*|(.*(api|access|private|ssh|auth)[-_]?)?key"
-    r"|auth(orization)?|jwt|pass|pat|pwd|sig",
-    re.IGNORECASE,
 )
 # printf is built into the shell, so the token is never an argument of any process.
 HELPER = '!f() { printf "username=%s\\npassword=%s\\n" "$GIT_SOURCE_USERNAME" "$GIT_SOURCE_TOKEN"; }; f'

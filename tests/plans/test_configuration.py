@@ -4,7 +4,7 @@ from tests.engine.helpers import requires
 from tests.plans.support import entry, plan
 from tests.support.stacks import Stack, provider_mirror, write
 from tests.support.tools import tool
-from tfwatch.plans.configuration import without_credentials
+from tfwatch.plans.credentials import without_credentials
 from tfwatch.plans.reader import read_plan
 
 ROOT = """

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from tfwatch.config import roles
@@ -14,7 +14,9 @@ from tfwatch.config.home import Home, slug
 from tfwatch.config.loader import Config
 from tfwatch.config.workspaces import Workspace
 from tfwatch.diagnosis.advice import advice
+from tfwatch.diagnosis.fingerprints import Fingerprinter
 from tfwatch.diagnosis.lookahead import Outlook, outlook
+from tfwatch.diagnosis.masking import Mask
 from tfwatch.diagnosis.model import Diagnosis, Key
 from tfwatch.engine.git.local import at_commit, local_commit, repository_root
 from tfwatch.engine.programs import is_root_module
@@ -23,8 +25,10 @@ from tfwatch.findings.traits import Trait, fails
 from tfwatch.plans.capture import Capture
 from tfwatch.watch.check import baselines
 from tfwatch.watch.check.baselines import Baseline
+from tfwatch.watch.check.masking import masked
 from tfwatch.watch.check.views import Checked, CheckedFinding
 from tfwatch.watch.history.reader import read_history
+from tfwatch.watch.keys import load_key
 from tfwatch.watch.runs.plan_files import describes, read_supplied, source_of
 from tfwatch.watch.views import Status
 from tfwatch.watch.watcher import build_planner
@@ -78,6 +82,8 @@ def check(request: CheckRequest, config: Config, home: Home, recall: Recall) -> 
             baseline = baselines.of_history(history) if history else Baseline()
         var_files = (*(workspace or config.settings.defaults).var_files, *request.var_files)
         found = _outlook(capture, directory, var_files, home, now)
+        mask = Mask(cache(lambda: Fingerprinter(load_key(home, shared=False))))
+        found, baseline = masked(found, baseline, mask)
     findings = _judged(found.findings, baseline, {Trait.PHANTOM, *request.fail_on})
     return Checked(
         passed=not any(finding.fails or finding.untraced for finding in findings),

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tfwatch.diagnosis.advice import advice, headline
 from tfwatch.diagnosis.model import Key, Verdict
+from tfwatch.diagnosis.plan_masks import PlanMasks
 from tfwatch.diagnosis.preview import Preview
 from tfwatch.engine.git.checkouts import Checkouts
 from tfwatch.engine.git.local import repository_root
@@ -28,17 +29,20 @@ def fix(watcher: Watcher, resource: str, workspace: str | None, source: Path | N
     """The diff. The advice is told first, since it holds whether or not a patch comes of the plans."""
     target = find_target(watcher, resource, workspace)
     _advise(target, tell)
+    try:
+        return _patch(watcher, target, source, lambda line: tell(watcher.mask(line)))
+    except NoPatchError as refusal:
+        raise NoPatchError(watcher.mask(refusal.address), watcher.mask(refusal.reason)) from None
+
+
+def _patch(watcher: Watcher, target: Target, source: Path | None, tell: Tell) -> bytes:
+    """Trial plans have their addresses as the engine writes them, passwords and all."""
     stop, began = threading.Event(), watcher.now()
     checkouts = Checkouts(watcher.home, stop)
     planner = build_planner(watcher.config, watcher.home, stop)
     place = locate(watcher, target.row, source, checkouts, began)
-    key = Key(target.root.address)
     preview = partial(
-        Preview,
-        memory=target.memory,
-        at=began,
-        fingerprinter=watcher.fingerprinter,
-        recurrence=watcher.settings.recurrence,
+        Preview, at=began, fingerprinter=watcher.fingerprinter, recurrence=watcher.settings.recurrence
     )
     planner.clear_leftovers()
     with (
@@ -47,8 +51,11 @@ def fix(watcher: Watcher, resource: str, workspace: str | None, source: Path | N
         trial(job) as copy,
     ):
         tell("Planning a scratch copy as it is.")
-        patch = Search(copy, job.directory, key, preview).run(tell)
-    _require_asked(target, patch)
+        baseline = copy.plan()  # A copy has paths of its own, so only its own plans can be compared.
+        masks = PlanMasks(baseline.plan, target.memory, watcher.mask)
+        key = masks.in_plan(Key(target.root.address))
+        patch = Search(copy, job.directory, key, baseline, partial(preview, memory=masks.memory)).run(tell)
+    _require_asked(masks.in_plan(Key(target.asked.address)), key.address, patch)
     for line in report(patch, key, job.directory):
         tell(line)
     base = repository_root(job.directory) or job.directory
@@ -75,9 +82,8 @@ def _advise(target: Target, tell: Tell) -> None:
         raise NoPatchError(finding.address, reason)
 
 
-def _require_asked(target: Target, patch: Patch) -> None:
+def _require_asked(key: Key, root: str, patch: Patch) -> None:
     """A patch for the root is no answer if the cascade that was asked about goes on as before."""
-    key, root = Key(target.asked.address), target.root.address
     before, after = patch.before.changes.get(key), patch.after.changes.get(key)
     if key.address != root and before and after and before.action == after.action:
         raise NoPatchError(

@@ -24,6 +24,7 @@ _BAD_ENTRY = r"ignore_changes|Cannot index a set|Invalid index|Unsupported attri
 class NoPatchError(UserError):
     def __init__(self, address: str, reason: str) -> None:
         super().__init__(f"No patch: {address} {reason}.")
+        self.address, self.reason = address, reason
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,11 @@ class Patch:
 
 
 class Search:
-    def __init__(self, trial: Trial, directory: Path, key: Key, read: Callable[[Capture], Preview]) -> None:
-        """Makes the baseline plan. A copy has paths of its own, so only its own plans can be compared."""
+    def __init__(
+        self, trial: Trial, directory: Path, key: Key, baseline: Capture, read: Callable[[Capture], Preview]
+    ) -> None:
         self._trial, self._key, self._read = trial, key, read
-        self._before = read(trial.plan())
+        self._before = read(baseline)
         self._change = self._require_phantom()
         self._resource = self._require_source()
         self._name = file_to_edit(self._resource)

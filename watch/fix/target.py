@@ -21,7 +21,7 @@ class Target:
 
 def find_target(watcher: Watcher, resource: str, workspace: str | None) -> Target:
     with watcher.database.reading() as session:
-        found = find_resources(session, resource, workspace, only_open=True)
+        found = find_resources(session, resource, workspace, watcher.mask, only_open=True)
         if len(found) > 1:
             raise ambiguous(resource, found)
         row = find_workspace(session, found[0].workspace)

@@ -20,7 +20,8 @@ from tfwatch.watch.watcher import Watcher
 def history(watcher: Watcher, resource: str, workspace: str | None, since: datetime | None) -> History:
     spans: list[SpanView] = []
     with watcher.database.reading() as session:
-        for name, found in groupby(find_resources(session, resource, workspace), lambda each: each.workspace):
+        resources = find_resources(session, resource, workspace, watcher.mask)
+        for name, found in groupby(resources, lambda each: each.workspace):
             row = find_workspace(session, name)
             if first_seq := runs.first_seq(session, row.id, since):
                 spans += spans_of(session, row, [each.address for each in found], first_seq)

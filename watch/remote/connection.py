@@ -4,14 +4,23 @@ import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import TypeVar
+from urllib.parse import quote
 
 import httpx
 from pydantic import ValidationError
 
 from tfwatch.config.errors import UserError
 from tfwatch.config.secrets import read_secret
+from tfwatch.diagnosis.masking import without_passwords
 from tfwatch.watch.errors import NotReadyError
-from tfwatch.watch.remote.wire import API, HISTORY_WANTED, HistoryWanted, HistoryWantedError, is_loopback
+from tfwatch.watch.remote.wire import (
+    API,
+    HISTORY_WANTED,
+    RESOURCE_HEADER,
+    HistoryWanted,
+    HistoryWantedError,
+    is_loopback,
+)
 from tfwatch.watch.requests import Asked
 from tfwatch.watch.views import Refusal, View
 
@@ -86,6 +95,9 @@ class Connection:
         timeout: httpx.Timeout = TIMEOUT,
     ) -> V:
         params = {name: value for name, value in (query or {}).items() if value is not None}
+        if isinstance(typed := params.get("resource"), str) and (public := without_passwords(typed)) != typed:
+            params["resource"] = public
+            headers = {**(headers or {}), RESOURCE_HEADER: quote(typed, errors="replace")}
         try:
             response = self._client.request(
                 method, path, params=params, content=body, headers=headers, timeout=timeout

@@ -22,6 +22,8 @@ PREFACED_PLAN = "application/vnd.tfwatch.prefaced-plan"
 # The caller's commit, then the ids of its repositories. A header, because an older daemon ignores that.
 CLONE_HEADER = "Tfwatch-Clone"
 CLONE_PATTERN = f"^[0-9a-f]{{7,64}}( [0-9a-f]{{32}}){{1,{MAX_REMOTES}}}$"
+# A resource that was typed with its password, percent-encoded. Proxies log URLs.
+RESOURCE_HEADER = "Tfwatch-Resource"
 HISTORY_WANTED = 428
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tfwatch.alerts.transitions import announce
 from tfwatch.diagnosis.diagnose import Memory, Report, diagnose
+from tfwatch.diagnosis.plan_masks import PlanMasks
 from tfwatch.engine.failures import Failure, FailureKind
 from tfwatch.plans.capture import Capture
 from tfwatch.storage import memories, runs, workspaces
@@ -113,10 +114,11 @@ def _vetted(outcome: Capture | Failure, *, expects_state: bool) -> Capture | Fai
 
 def _diagnose(watcher: Watcher, attempt: Attempt, capture: Capture, memory: Memory) -> DiagnosedPlan:
     partial = attempt.partial or not capture.plan.complete
+    masks = PlanMasks(capture.plan, memory, watcher.mask)
     diagnosed = functools.partial(
         diagnose,
         capture,
-        memory,
+        masks.memory,
         at=attempt.at,
         fingerprinter=watcher.fingerprinter,
         recurrence=watcher.settings.recurrence,
@@ -129,7 +131,7 @@ def _diagnose(watcher: Watcher, attempt: Attempt, capture: Capture, memory: Memo
     report = diagnosed()
     if evidence := attempt.sources.answer(report.questions):
         report = diagnosed(evidence=evidence)
-    return DiagnosedPlan(capture, report, partial)
+    return DiagnosedPlan(capture, masks.masked(report), partial)
 
 
 def _write(

@@ -2,16 +2,18 @@
 
 from datetime import datetime
 from typing import Annotated
+from urllib.parse import unquote
 
 from fastapi import Depends, Header, Query
 from pydantic import AfterValidator
 
 from tfwatch.config.durations import in_utc
-from tfwatch.watch.remote.wire import CLONE_HEADER, CLONE_PATTERN, parse_clone
-from tfwatch.watch.requests import Clone, Text
+from tfwatch.watch.remote.wire import CLONE_HEADER, CLONE_PATTERN, RESOURCE_HEADER, parse_clone
+from tfwatch.watch.requests import Clone, Text, check_text
 
 MAX_NAMES = 1000
 CLONE_DESCRIPTION = "Sent by the command: the commit that it was run in, and hashes of that clone's remotes."
+RESOURCE_DESCRIPTION = "Percent-encoded, and read in place of `resource`: it keeps a password out of the URL."
 
 
 def _clone(
@@ -22,9 +24,19 @@ def _clone(
     return parse_clone(header) if header else None
 
 
+def _resource(
+    resource: Annotated[Text, Query(description="An address, a glob, or a part that only one address has.")],
+    header: Annotated[
+        Annotated[str, AfterValidator(lambda text: check_text(unquote(text)))] | None,
+        Header(alias=RESOURCE_HEADER, description=RESOURCE_DESCRIPTION),
+    ] = None,
+) -> str:
+    return header or resource
+
+
 CallersClone = Annotated[Clone | None, Depends(_clone)]
 Moment = Annotated[datetime, AfterValidator(in_utc)]
-Resource = Annotated[Text, Query(description="An address, a glob, or a part that only one address has.")]
+Resource = Annotated[str, Depends(_resource)]
 InWorkspace = Annotated[Text | None, Query(description="Only in this workspace.")]
 InWorkspaces = Annotated[
     list[Text], Query(default_factory=list, max_length=MAX_NAMES, description="Only these. Repeat it.")

@@ -13,8 +13,8 @@ from tfwatch.config.errors import UserError
 from tfwatch.daemon.http.api.sent_history import history_reader
 from tfwatch.daemon.http.refusals import too_large
 from tfwatch.diagnosis.evidence import HistoryReader
-from tfwatch.engine.git.command import without_credentials
 from tfwatch.plans.capture import Capture, Commit
+from tfwatch.plans.credentials import without_credentials
 from tfwatch.plans.links import Checkout, Site
 from tfwatch.plans.reader import read_plan
 from tfwatch.plans.snapshot import MAX_FILE_BYTES, MAX_MODULES, Snapshot

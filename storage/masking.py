@@ -1,0 +1,60 @@
+"""Rewrite the addresses that a release stored before it knew to mask the passwords in them."""
+
+import sqlite3
+from collections.abc import Callable
+from contextlib import suppress
+
+from sqlalchemy import Text, column, select, table, update
+from sqlmodel import Session
+
+from tfwatch.storage import locks
+from tfwatch.storage.database import Database
+from tfwatch.storage.tables import FactRow
+
+MASKED = "addresses_masked"
+# Not `receiver.pushed`: Alertmanager can end an alert only by its old labels, and the next push drops them.
+ADDRESSES = (("finding", "address"), ("silence", "address"))
+DOCUMENTS = (
+    ("finding", "diagnosis"),
+    ("finding", "memory"),
+    ("run", "warnings"),
+    ("workspace", "warnings"),
+    ("announced", "told"),
+    ("outbox", "message"),
+)
+
+
+def is_masked(session: Session) -> bool:
+    return session.get(FactRow, MASKED) is not None
+
+
+def mark_masked(session: Session) -> None:
+    session.merge(FactRow(name=MASKED, value="yes"))
+
+
+def mask_stored(database: Database, in_address: Callable[[str], str], in_json: Callable[[str], str]) -> None:
+    with database.writing() as session:
+        locks.hold(session, MASKED)
+        changed = sum(_rewrite(session, *place, '["', in_address) for place in ADDRESSES)
+        changed += sum(_rewrite(session, *place, '[\\"', in_json) for place in DOCUMENTS)
+        mark_masked(session)
+    if changed and database.file:
+        _drop_old_pages(database)
+
+
+def _drop_old_pages(database: Database) -> None:
+    """SQLite leaves the old text in the file. If it is too busy or too full for this, the rest stands."""
+    with suppress(sqlite3.OperationalError), database.engine.raw_connection() as connection:
+        connection.cursor().execute("VACUUM")
+        connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def _rewrite(session: Session, table_name: str, name: str, sign: str, rewrite: Callable[[str], str]) -> int:
+    """Rows are read as text, so that nothing else in them changes."""
+    rows = table(table_name, column("id"), column(name, Text))
+    connection = session.connection()
+    with_keys = select(rows).where(rows.c[name].contains(sign, autoescape=True))
+    changed = [(key, new) for key, old in connection.execute(with_keys) if (new := rewrite(old)) != old]
+    for key, new in changed:
+        connection.execute(update(rows).where(rows.c.id == key).values({name: new}))
+    return len(changed)
