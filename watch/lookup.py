@@ -5,7 +5,7 @@ import re
 import shlex
 from collections.abc import Collection, Sequence
 
-from tfwatch.config.lists import abridged
+from tfwatch.config.lists import abridged, in_a_line
 from tfwatch.config.patterns import is_glob, matches
 from tfwatch.diagnosis.masking import Mask, without_passwords
 from tfwatch.storage import findings, workspaces
@@ -26,16 +26,31 @@ def find_workspace(session: Session, name: str) -> WorkspaceRow:
     raise NotFoundError(f"No workspace is called {name}. {hint}")
 
 
+def find_workspaces(session: Session, typed: str) -> list[WorkspaceRow]:
+    """The one of that name, or else those that it matches as a glob. Retired ones too."""
+    if not is_glob(typed) or workspaces.named(session, typed):
+        return [find_workspace(session, typed)]
+    if found := [row for row in workspaces.every(session) if matches(typed, row.name)]:
+        return found
+    raise NotFoundError(f"No workspace matches {typed}. `tfwatch status --all` lists them.")
+
+
 def find_resources(
     session: Session, typed: str, workspace: str | None, mask: Mask | None = None, *, only_open: bool = False
 ) -> list[Resource]:
     """An exact address first, else a glob, else a part that only one address has."""
-    scope = None if workspace is None else find_workspace(session, workspace).id
+    rows = [] if workspace is None else find_workspaces(session, workspace)
+    scope, names = rows[0].id if len(rows) == 1 else None, {row.name for row in rows}
+
+    def recorded(address: str | None = None) -> list[Resource]:
+        found = findings.resources(session, scope, address, only_open=only_open)
+        return [resource for resource in found if not names or resource.workspace in names]
+
     spelt = spellings(typed, mask) if mask else [typed]
     for address in reversed(spelt):
-        if exact := findings.resources(session, scope, address, only_open=only_open):
+        if exact := recorded(address):
             return exact
-    known = findings.resources(session, scope, only_open=only_open)
+    known = recorded()
     for text in reversed(spelt):
         if found := _matching(text, known):
             return found
@@ -62,7 +77,7 @@ def find_open_in_one_workspace(
     names = sorted({resource.workspace for resource in resources})
     if len(names) > 1:
         shown = without_passwords(typed)
-        raise AmbiguousError(f"{shown} matches in {', '.join(names)}. Choose one with -w.")
+        raise AmbiguousError(f"{shown} matches in {in_a_line(names, 5)}. Choose one with -w.")
     return names[0], {resource.address for resource in resources}
 
 
