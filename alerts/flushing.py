@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 
+from tfwatch.alerts.ageing import announce_aged
+from tfwatch.alerts.batches import Holding
 from tfwatch.alerts.notifiers import LEASE, Delivery, DeliveryStatus, Notifier, build_notifiers
 from tfwatch.alerts.receivers.kinds import SCAN_LIFETIME
 from tfwatch.alerts.sending import Deadline
@@ -20,17 +22,24 @@ POLL_SECONDS = 0.25
 
 
 def flush(
-    config: Config, database: Database, now: Callable[[], datetime], seconds: float = BUDGET_SECONDS
+    config: Config,
+    database: Database,
+    now: Callable[[], datetime],
+    seconds: float = BUDGET_SECONDS,
+    *,
+    after_scan: bool = False,
 ) -> list[str]:
     """Send to each receiver until it fails or time is up. Returns a sentence on each that is owed more."""
-    notifiers = build_notifiers(config, database, now, SCAN_LIFETIME)
+    announce_aged(config.settings, database, now())
+    holding = Holding.NOTHING if after_scan else Holding.ALL_BUT_DELETES
+    notifiers = build_notifiers(config, database, now, SCAN_LIFETIME, holding)
     deadline, stop = time.monotonic() + seconds, threading.Event()
     with ThreadPoolExecutor(len(notifiers) or 1) as pool:
         try:
             deliveries = list(pool.map(lambda notifier: _drain(notifier, deadline, stop), notifiers))
         finally:
             stop.set()
-    return list(_left(config, database, list(zip(notifiers, deliveries, strict=True))))
+    return list(_left(config, database, list(zip(notifiers, deliveries, strict=True)), now()))
 
 
 def _drain(notifier: Notifier, deadline: float, stop: threading.Event) -> Delivery:
@@ -47,7 +56,9 @@ def _drain(notifier: Notifier, deadline: float, stop: threading.Event) -> Delive
     return delivery
 
 
-def _left(config: Config, database: Database, deliveries: list[tuple[Notifier, Delivery]]) -> Iterator[str]:
+def _left(
+    config: Config, database: Database, deliveries: list[tuple[Notifier, Delivery]], now: datetime
+) -> Iterator[str]:
     with database.reading() as session:
         waiting, refused = outbox.piles(session), outbox.piles(session, set_aside=True)
         errors = {name: f" ({row.error})" for name, row in outbox.receivers(session).items() if row.error}
@@ -58,6 +69,12 @@ def _left(config: Config, database: Database, deliveries: list[tuple[Notifier, D
     for name in (receiver.name for receiver in separately(*config.settings.notify)):
         if pile := waiting.get(name):
             messages = "1 message is" if pile.messages == 1 else f"{pile.messages:,} messages are"
-            yield f"{messages} waiting for {name}{errors.get(name, '')}. {later}"
+            if pile.oldest > now and name not in errors:
+                yield (
+                    f"{messages} held for a summary to {name} at {pile.oldest:%H:%M:%S} UTC. "
+                    "Without a daemon, the next scan sends it, or the first ingest after that time."
+                )
+            else:
+                yield f"{messages} waiting for {name}{errors.get(name, '')}. {later}"
         if pile := refused.get(name):
             yield f"{name} has refused {pile.messages:,} of its messages. See `tfwatch doctor`."

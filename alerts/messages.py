@@ -5,6 +5,7 @@ It holds no value from a plan. A diagnosis's summary, evidence and source lines 
 
 import shlex
 import uuid
+from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum
 from urllib.parse import quote
@@ -13,6 +14,7 @@ from msgspec import Struct, field
 
 from tfwatch.diagnosis.model import Cause, Diagnosis, Hazard, SourceLocation, Verdict
 from tfwatch.findings.cascades import Family
+from tfwatch.findings.failures import failure_group
 from tfwatch.findings.real_changes import RealChange, beside
 from tfwatch.plans.history import Edit
 from tfwatch.storage.findings import Finding
@@ -44,6 +46,7 @@ class Event(StrEnum):
 
     RECOVERED = "recovered"
     RESOLVED = "resolved"
+    DELETE = "delete"
     NEW = "new"
     PHANTOM = "phantom"
     HAZARD = "hazard"
@@ -55,6 +58,10 @@ class Event(StrEnum):
     NOT_RECORDING = "not_recording"
     RECORDING = "recording"
     TEST = "test"
+    SUMMARY = "summary"  # Only people get it.
+
+
+ENDINGS = (Event.RESOLVED, Event.RETIRED)  # Their findings are no longer open.
 
 
 class Item(Struct, frozen=True, kw_only=True):
@@ -81,6 +88,19 @@ class Item(Struct, frozen=True, kw_only=True):
     reset: bool = False  # It is resolved only as a phantom, because its proof was reset.
     commit: Edit | None = None
     began_with_commit: bool = False
+    group: str | None = None  # None in what an earlier release stored.
+    module_source: str | None = None
+    module_version: str | None = None
+    came_back: bool = False  # It has drifted before, and was put right.
+
+    @property
+    def is_delete(self) -> bool:
+        return self.action == "delete"
+
+    @property
+    def likeness(self) -> str:
+        """The same for code that was copied from one workspace to the next, which is in many groups."""
+        return f"{self.address} {self.action} {','.join(self.attributes)} {self.cause}"
 
     @property
     def line_url(self) -> str | None:
@@ -99,6 +119,7 @@ class Outage(Struct, frozen=True, kw_only=True):
     advice: str
     since: datetime
     command: str
+    group: str | None = None
 
 
 class Message(Struct, frozen=True, kw_only=True):
@@ -111,6 +132,21 @@ class Message(Struct, frozen=True, kw_only=True):
     url: str | None = None
     findings: tuple[Item, ...] = ()
     failure: Outage | None = None
+    resources: int | None = None  # In the state of a workspace that is retired.
+
+    @property
+    def deletes(self) -> list[Item]:
+        return [] if self.event in ENDINGS else [item for item in self.findings if item.is_delete]
+
+
+class Summary(Message, frozen=True, kw_only=True):
+    parts: tuple[Message, ...]  # Oldest first.
+
+
+def summed_up(messages: Sequence[Message]) -> Message:
+    if len(messages) == 1:
+        return messages[0]
+    return Summary(event=Event.SUMMARY, at=messages[-1].at, parts=tuple(messages))
 
 
 def item(family: Family[Finding], workspace: str, external_url: str | None) -> Item:
@@ -135,6 +171,10 @@ def item(family: Family[Finding], workspace: str, external_url: str | None) -> I
         supersedes=finding.supersedes,
         commit=diagnosis.commit,
         began_with_commit=diagnosis.began_with_commit,
+        group=finding.group,
+        module_source=diagnosis.module_source,
+        module_version=diagnosis.module_version,
+        came_back=diagnosis.came_back,
     )
 
 
@@ -152,6 +192,7 @@ def outage(workspace: WorkspaceRow) -> Outage | None:
         advice=workspace.failure.advice,
         since=workspace.failing_since.replace(microsecond=0),
         command=shlex.join(["tfwatch", "runs", "-w", workspace.name]),
+        group=failure_group(workspace.failure, workspace.name),
     )
 
 

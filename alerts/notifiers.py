@@ -9,13 +9,12 @@ from datetime import datetime, timedelta
 from enum import Enum, auto
 from typing import ClassVar, NamedTuple
 
-import msgspec
-
 from tfwatch.alerts import receivers
-from tfwatch.alerts.messages import Message
+from tfwatch.alerts.batches import Batch, Batcher, Holding, SummaryBatcher
+from tfwatch.alerts.receivers import slack
 from tfwatch.alerts.receivers.kinds import NOTHING, NewsReceiver, StateReceiver
 from tfwatch.alerts.sending import MAX_RETRY_AFTER, TIMEOUT_SECONDS, Deadline, UndeliveredError
-from tfwatch.config.alerting import Receiver, separately
+from tfwatch.config.alerting import Chat, Receiver, Slack, separately
 from tfwatch.config.loader import Config
 from tfwatch.config.settings import Settings
 from tfwatch.findings.current import read_open_findings
@@ -30,7 +29,7 @@ RESEND_EVERY = timedelta(minutes=1)  # A receiver may forget its state when it r
 
 
 class DeliveryStatus(Enum):
-    DONE = auto()  # Nothing is owed.
+    DONE = auto()  # Nothing is owed, or only what is held for a summary.
     SENT = auto()  # More may be.
     DEFERRED = auto()  # Another process is sending, or it is too soon to.
     FAILED = auto()
@@ -101,31 +100,43 @@ class Notifier(ABC):
 @dataclass(kw_only=True)
 class OutboxNotifier(Notifier):
     receiver: NewsReceiver
+    batcher: Batcher
+    pace: timedelta | None = None  # From one message to the next, whichever process sends it.
 
     def is_due(self, *, has_messages: bool, findings_changed: bool) -> bool:
         return has_messages and not self.is_resting
 
     def attempt(self, deadline: Deadline) -> Delivery:
+        with self.database.reading() as session:
+            if not self.batcher.is_due(session, self.now()):
+                return Delivery(DeliveryStatus.DONE)
         with self.database.writing() as session:
-            leased = self._lease(session)
-            waiting = outbox.first_waiting(session, self.name)
-            if leased and not waiting:
+            if not (leased := self._lease(session)):
+                return Delivery(DeliveryStatus.DEFERRED)
+            if not (batch := self.batcher.take(session, leased, self.now())):
                 outbox.release(leased, self._holder)
-        if not waiting or not leased:
-            return Delivery(DeliveryStatus.DEFERRED if waiting else DeliveryStatus.DONE)
+                return Delivery(DeliveryStatus.DONE)
         try:
-            self.receiver.send(msgspec.json.decode(waiting.message, type=Message), deadline)
+            self.receiver.send(batch.message, deadline)
         except UndeliveredError as error:
-            set_aside = error.refused and waiting.refusals + 1 >= MAX_REFUSALS
-            with self._settling(error) as (session, _):
-                if error.refused:
-                    outbox.count_refusal(session, waiting.id, set_aside=set_aside)
-            if set_aside:
-                self._failures, self._rest = 0, None
-            return Delivery(DeliveryStatus.SET_ASIDE if set_aside else DeliveryStatus.FAILED, str(error))
-        with self._settling(None) as (session, _):
-            outbox.remove(session, waiting.id)
+            return self._failed(batch, error)
+        with self._settling(None) as (session, row):
+            outbox.remove(session, *(waiting.id for waiting in batch.rows))
+            self.batcher.note_sent(batch, row, self.now())
+            if self.pace:
+                row.quiet_until = self.now() + self.pace
         return Delivery(DeliveryStatus.SENT)
+
+    def _failed(self, batch: Batch, error: UndeliveredError) -> Delivery:
+        refused = batch.rows if error.refused else []
+        given_up = [row.id for row in refused if row.refusals + 1 >= MAX_REFUSALS]
+        kept = [row.id for row in refused if row.refusals + 1 < MAX_REFUSALS]
+        with self._settling(error) as (session, _):
+            outbox.count_refusal(session, *given_up, set_aside=True)
+            outbox.count_refusal(session, *kept, set_aside=False)
+        if given_up:
+            self._failures, self._rest = 0, None
+        return Delivery(DeliveryStatus.SET_ASIDE if given_up else DeliveryStatus.FAILED, str(error))
 
 
 @dataclass(kw_only=True)
@@ -187,13 +198,26 @@ def reachable(config: Config) -> list[Receiver]:
 
 
 def build_notifiers(
-    config: Config, database: Database, now: Callable[[], datetime], lifetime: timedelta
+    config: Config,
+    database: Database,
+    now: Callable[[], datetime],
+    lifetime: timedelta,
+    holding: Holding = Holding.ANYTHING,
 ) -> list[Notifier]:
     """`lifetime` is that of a pushed state."""
 
-    def build(name: str, receiver: NewsReceiver | StateReceiver) -> Notifier:
+    def build(entry: Receiver, receiver: NewsReceiver | StateReceiver) -> Notifier:
+        name = entry.name
         if isinstance(receiver, NewsReceiver):
-            return OutboxNotifier(name=name, database=database, now=now, receiver=receiver)
+            batcher = (
+                SummaryBatcher(name, entry.group_interval, holding)
+                if isinstance(entry, Chat)
+                else Batcher(name)
+            )
+            pace = slack.PACE if isinstance(entry, Slack) else None
+            return OutboxNotifier(
+                name=name, database=database, now=now, receiver=receiver, batcher=batcher, pace=pace
+            )
         return StateNotifier(
             name=name,
             database=database,
@@ -203,7 +227,7 @@ def build_notifiers(
             lifetime=lifetime,
         )
 
-    return [build(each.name, receivers.build(each)) for each in reachable(config)]
+    return [build(each, receivers.build(each)) for each in reachable(config)]
 
 
 def _pause(row: ReceiverRow, now: datetime) -> float:

@@ -1,7 +1,7 @@
 """Queue a message wherever a workspace's open findings differ from what a receiver was notified of."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 import msgspec
@@ -44,9 +44,15 @@ class Notified(Struct, frozen=True, omit_defaults=True):
     resets: int = 0  # The workspace's count at the time.
 
 
-def announce(session: Session, workspace: WorkspaceRow, settings: Settings, now: datetime) -> None:
-    """Call it in the transaction that changed the workspace. It needs no receiver's URL."""
-    receivers = [each for each in separately(*settings.notify) if not each.holds_state]
+def announce(
+    session: Session,
+    workspace: WorkspaceRow,
+    settings: Settings,
+    now: datetime,
+    only: Sequence[Receiver] = (),
+) -> None:
+    """Call it in the transaction that changed the workspace, and once for a retirement. It needs no URL."""
+    receivers = only or [each for each in separately(*settings.notify) if not each.holds_state]
     if not receivers:
         return
     (current,) = read_open_findings(session, [workspace], settings.ignore, now)
@@ -57,11 +63,10 @@ def announce(session: Session, workspace: WorkspaceRow, settings: Settings, now:
         )
         stored = msgspec.json.decode(row.told, type=Notified)
         before, withdrawn = _less_withdrawn(stored, current)
-        after = _to_notify(before, current, receiver, settings)
-        if after == stored:
-            continue
-        row.told = msgspec.json.encode(after).decode()
-        outbox.add(session, row)
+        after = _to_notify(before, current, receiver, settings, now)
+        if after != stored:
+            row.told = msgspec.json.encode(after).decode()
+            outbox.add(session, row)
         for event, findings, failure in _news(before, after, withdrawn, current, receiver):
             size = MAX_IN_A_WEBHOOK if isinstance(receiver, Webhook) else len(findings) or 1
             for start in range(0, len(findings) or 1, size):
@@ -73,9 +78,25 @@ def announce(session: Session, workspace: WorkspaceRow, settings: Settings, now:
                     url=messages.workspace_link(workspace.name, settings.external_url),
                     findings=tuple(findings[start : start + size]),
                     failure=failure,
+                    resources=workspace.resources if event is Event.RETIRED else None,
                 )
-                text = msgspec.json.encode(message).decode()
-                outbox.add(session, OutboxRow(receiver=receiver.name, created_at=now, message=text))
+                _queue(session, receiver, message, now)
+
+
+def has_unannounced(
+    current: OpenFindings, route: Route, told: str | None, settings: Settings, now: datetime
+) -> bool:
+    """Whether a finding is routed to a receiver that has not heard of it."""
+    notified = msgspec.json.decode(told or "{}", type=Notified).findings
+    found = routed(current, route, settings.recurrence, notified, now)
+    return any(family.root.id not in notified for family in found)
+
+
+def _queue(session: Session, receiver: Receiver, message: Message, now: datetime) -> None:
+    text = msgspec.json.encode(message).decode()
+    outbox.add(
+        session, OutboxRow(receiver=receiver.name, workspace=message.workspace, created_at=now, message=text)
+    )
 
 
 def _less_withdrawn(stored: Notified, current: OpenFindings) -> tuple[Notified, list[Item]]:
@@ -88,7 +109,9 @@ def _less_withdrawn(stored: Notified, current: OpenFindings) -> tuple[Notified, 
     return replace(stored, findings=kept), withdrawn
 
 
-def _to_notify(before: Notified, current: OpenFindings, receiver: Receiver, settings: Settings) -> Notified:
+def _to_notify(
+    before: Notified, current: OpenFindings, receiver: Receiver, settings: Settings, now: datetime
+) -> Notified:
     workspace = current.workspace
     if workspace.retired:
         return Notified()
@@ -98,7 +121,7 @@ def _to_notify(before: Notified, current: OpenFindings, receiver: Receiver, sett
         for finding in current.findings
         if (known := before.findings.get(finding.id))
     }
-    for family in routed(current, receiver, settings.recurrence, before.findings):
+    for family in routed(current, receiver, settings.recurrence, before.findings, now):
         item = messages.item(family, workspace.name, settings.external_url)
         findings[item.id] = _updated(findings.get(item.id, NotifiedFinding(item)), item, family)
     failing = before.failure or is_failing(workspace, receiver)
@@ -131,7 +154,8 @@ def _news(
         if key not in after.findings
     ]
     if current.workspace.retired:
-        if ended or before.failure:
+        leaves_resources = current.workspace.resources and route.covers(current.workspace.labels)
+        if ended or before.failure or leaves_resources:
             yield Event.RETIRED, ended, before.failure
         return
     items = defaultdict(list, {Event.RESOLVED: ended})
@@ -148,6 +172,9 @@ def _news(
 def _change(before: NotifiedFinding | None, after: NotifiedFinding, route: Route) -> Event | None:
     if before is None:
         return Event.NEW
+    takes_deletes = route.takes_any_delete or Verdict.PENDING in route.verdicts
+    if takes_deletes and after.item.is_delete and not before.item.is_delete:
+        return Event.DELETE
     if after.phantom and not before.phantom:
         return Event.PHANTOM
     if after.hazards != before.hazards:

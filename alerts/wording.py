@@ -1,10 +1,11 @@
 """A message as text for people, within a receiver's limit."""
 
 import re
+import shlex
 from collections.abc import Sequence
 from datetime import datetime
 
-from tfwatch.alerts.messages import Event, Item, Message
+from tfwatch.alerts.messages import ENDINGS, Event, Item, Message, Outage
 from tfwatch.config.lists import in_a_line
 from tfwatch.diagnosis.model import Verdict
 from tfwatch.findings.real_changes import named
@@ -14,14 +15,19 @@ MAX_NAMED = 3  # Of a finding's attributes, of its cascade, and of its real chan
 MAX_QUOTE_LENGTH = 300
 MAX_COMMAND_LENGTH = 1000
 CONTROL_CODES = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+DESTROY = "DESTROY"
+NEWS = {
+    Event.DELETE: "now to be destroyed",
+    Event.PHANTOM: "now proven phantom",
+    Event.HAZARD: "with a new hazard",
+    Event.DRIFT: "with a new change made outside Terraform",
+    Event.PENDING: "joined by a real change",
+    Event.UNSILENCED: "still open, and no longer silenced",
+    Event.RESOLVED: "resolved",
+}
 TITLES = {
     Event.NEW: "{workspace}: {count} new {findings}",
-    Event.PHANTOM: "{workspace}: {count} {findings} now proven phantom",
-    Event.HAZARD: "{workspace}: {count} {findings} with a new hazard",
-    Event.DRIFT: "{workspace}: {count} {findings} with a new change made outside Terraform",
-    Event.PENDING: "{workspace}: {count} {findings} joined by a real change",
-    Event.UNSILENCED: "{workspace}: {count} {findings} still open, and no longer silenced",
-    Event.RESOLVED: "{workspace}: {count} {findings} resolved",
+    **{event: f"{{workspace}}: {{count}} {{findings}} {news}" for event, news in NEWS.items()},
     Event.FAILING: "{workspace}: plans are failing",
     Event.RECOVERED: "{workspace}: plans have recovered",
     Event.RETIRED: "{workspace} is no longer watched, so its alerts have ended",
@@ -59,97 +65,145 @@ class Style:
 
 
 def title(message: Message, style: Style) -> str:
-    count = len(message.findings)
-    return TITLES[message.event].format(
-        workspace=style.name(message.workspace or ""),
-        count=f"{count:,}",
-        findings="finding" if count == 1 else "findings",
-    )
+    workspace, count = quote(message.workspace or "", style), len(message.findings)
+    if deletes := len(message.deletes):
+        also = f", and {counted(count - deletes, 'other finding')}" if count > deletes else ""
+        return destroy_title(deletes, workspace) + also
+    findings = "finding" if count == 1 else "findings"
+    return TITLES[message.event].format(workspace=workspace, count=f"{count:,}", findings=findings)
+
+
+def destroy_title(resources: int, where: str) -> str:
+    return f"{DESTROY} planned for {counted(resources, 'resource')} in {where}"
 
 
 def body(message: Message, style: Style, limit: int) -> str:
     """Whole findings for as long as they fit, worst first, and then a count of the rest."""
-    ended = message.event in (Event.RESOLVED, Event.RETIRED)
-    paragraphs = _about_failure(message, style)
+    paragraphs = _about_workspace(message, style)
     link = [style.link(message.url, "Open the workspace")] if message.url else []
-    room = limit - len("\n\n".join([*paragraphs, _left_out(len(message.findings)), *link]))
+    room = limit - len("\n\n".join([*paragraphs, left_out(len(message.findings)), *link]))
     worst_first = sorted(message.findings, key=lambda item: severity(item, item.address))
     for shown, item in enumerate(worst_first):
-        paragraph = _ended(item, style) if ended else _open(item, style)
+        paragraph = _ended(item, style) if message.event in ENDINGS else _open(item, style)
         room -= len(paragraph) + 2
         if room < 0:
-            paragraphs.append(_left_out(len(worst_first) - shown))
+            paragraphs.append(left_out(len(worst_first) - shown))
             break
         paragraphs.append(paragraph)
     return "\n\n".join([*paragraphs, *link])[:limit]
 
 
 def headline(item: Item, style: Style) -> str:
-    return f"{VERDICTS[item.verdict]}: {_resource(item, style)}"
+    verdict = f"{DESTROY}, at the next apply" if item.is_delete else VERDICTS[item.verdict]
+    return f"{verdict}: {resource(item, style)}"
 
 
 def description(item: Item, style: Style) -> str:
     planned = f"Plans {style.prose(item.action)} it" if item.action else "Nothing is planned"
-    attributes = f" for {_some(item.attributes, style)}" if item.attributes and item.action else ""
-    where = f" ({_quote(f'{item.location.path}:{item.location.line}', style)})" if item.location else ""
-    cascade = f" It drags along {_some(item.cascade, style)}." if item.cascade else ""
+    attributes = f" for {some(item.attributes, style)}" if item.attributes and item.action else ""
+    where = f" ({quote(f'{item.location.path}:{item.location.line}', style)})" if item.location else ""
+    cascade = f" It drags along {some(item.cascade, style)}." if item.cascade else ""
     real = "".join(
-        f" {REAL_CHANGES[verdict]}: {_some(names, style)}." if names else f" {REAL_CHANGES[verdict]}."
+        f" {REAL_CHANGES[verdict]}: {some(names, style)}." if names else f" {REAL_CHANGES[verdict]}."
         for verdict, names in named(item.real_changes, item.address).items()
     )
-    return f"{planned}{attributes}: {item.why}{where}. {_since(item, style)}{cascade}{real}"
+    module = _module(item, style)
+    again = " It has drifted before, and keeps coming back." if item.came_back else ""
+    return f"{planned}{attributes}: {item.why}{where}.{again}{module} {_since(item, style)}{cascade}{real}"
+
+
+def details(item: Item, style: Style) -> list[str]:
+    """The lines under an open finding's headline."""
+    command = style.command(item.command)
+    command = command if len(command) <= MAX_COMMAND_LENGTH else style.command("tfwatch status")
+    pages = {"finding": item.url, "line": item.line_url, "commit": item.commit_url}
+    links = [style.link(url, f"Open the {name}") for name, url in pages.items() if url]
+    return [description(item, style), command, *links]
+
+
+def past(item: Item) -> str:
+    """What a finding was, once it has ended."""
+    return (
+        f"{'to be destroyed' if item.is_delete else item.verdict or 'hazard'}, since {_time(item.first_seen)}"
+    )
+
+
+def epilogue(item: Item) -> str:
+    if item.reset:
+        return "Its proof was reset, so it counts as a real change again."
+    if item.superseded_by:
+        return "Another change is planned for it now."
+    return "The delete has been applied, or is no longer planned." if item.is_delete else ""
+
+
+def about_failure(failure: Outage, style: Style) -> list[str]:
+    error = f"Since {_time(failure.since)}: {quote(failure.error, style)}"
+    return [error, style.prose(failure.advice), style.command(failure.command)]
+
+
+def left_behind(retired: Message, style: Style) -> list[str]:
+    resources = counted(retired.resources or 0, "resource")
+    return [
+        f"Its state still held {resources} at its last plan, which nothing watches now. "
+        "Destroy what is left, or if the workspace has moved, give its history to the new name.",
+        style.command(shlex.join(["tfwatch", "rename", retired.workspace or "", "NEW"])),
+    ]
+
+
+def _module(item: Item, style: Style) -> str:
+    if not item.module_source:
+        return ""
+    version = f", version {quote(item.module_version, style)}" if item.module_version else ""
+    return f" It is in the module {quote(item.module_source, style)}{version}."
 
 
 def _since(item: Item, style: Style) -> str:
     seen, commit = _time(item.first_seen), item.commit
     if commit is None:
         return f"Since {seen}."
-    subject, author = _quote(commit.subject, style), _quote(commit.author, style)
-    edit = f'{_quote(commit.id[:7], style)} "{subject}" by {author} on {commit.at:%Y-%m-%d}'
+    subject, author = quote(commit.subject, style), quote(commit.author, style)
+    edit = f'{quote(commit.id[:7], style)} "{subject}" by {author} on {commit.at:%Y-%m-%d}'
     if item.began_with_commit:
         return f"Began with commit {edit}. First seen {seen}."
     return f"Since {seen}. Last edited in {edit}."
 
 
 def _open(item: Item, style: Style) -> str:
-    command = style.command(item.command)
-    command = command if len(command) <= MAX_COMMAND_LENGTH else style.command("tfwatch status")
-    pages = {"finding": item.url, "line": item.line_url, "commit": item.commit_url}
-    links = [style.link(url, f"Open the {name}") for name, url in pages.items() if url]
-    return "\n".join([headline(item, style), description(item, style), command, *links])
+    return "\n".join([headline(item, style), *details(item, style)])
 
 
 def _ended(item: Item, style: Style) -> str:
     cascade = f", and {len(item.cascade):,} that it dragged along" if item.cascade else ""
-    ended = f"{_resource(item, style)} ({item.verdict or 'hazard'}, since {_time(item.first_seen)}){cascade}"
-    if item.reset:
-        return f"{ended}. Its proof was reset, so it counts as a real change again."
-    return f"{ended}. Another change is planned for it now." if item.superseded_by else ended
+    ended = f"{resource(item, style)} ({past(item)}){cascade}"
+    return ". ".join(filter(None, [ended, epilogue(item)]))
 
 
-def _about_failure(message: Message, style: Style) -> list[str]:
-    failure = message.failure
-    if failure is None:
-        return []
-    if message.event is not Event.FAILING:
-        return [f"Plans had been failing since {_time(failure.since)}."]
-    error = f"Since {_time(failure.since)}: {_quote(failure.error, style)}"
-    return ["\n".join([error, style.prose(failure.advice), style.command(failure.command)])]
+def _about_workspace(message: Message, style: Style) -> list[str]:
+    paragraphs = ["\n".join(left_behind(message, style))] if message.resources else []
+    if message.failure and message.event is Event.FAILING:
+        paragraphs.append("\n".join(about_failure(message.failure, style)))
+    elif message.failure:
+        paragraphs.append(f"Plans had been failing since {_time(message.failure.since)}.")
+    return paragraphs
 
 
-def _left_out(count: int) -> str:
+def left_out(count: int) -> str:
     return f"{count:,} more not shown; see tfwatch status."
 
 
-def _resource(item: Item, style: Style) -> str:
-    return _quote(f"{item.address} (deposed {item.deposed})" if item.deposed else item.address, style)
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
-def _some(names: Sequence[str], style: Style) -> str:
-    return in_a_line([_quote(name, style) for name in names], MAX_NAMED)
+def resource(item: Item, style: Style) -> str:
+    return quote(f"{item.address} (deposed {item.deposed})" if item.deposed else item.address, style)
 
 
-def _quote(text: str, style: Style) -> str:
+def some(names: Sequence[str], style: Style) -> str:
+    return in_a_line([quote(name, style) for name in names], MAX_NAMED)
+
+
+def quote(text: str, style: Style) -> str:
     clipped = text if len(text) <= MAX_QUOTE_LENGTH else f"{text[:MAX_QUOTE_LENGTH]}…"
     return style.name(CONTROL_CODES.sub(" ", clipped))
 

@@ -11,7 +11,7 @@ from tfwatch.config.fields import AnyCase, Duration, Model, Name, OneOrMany, Sch
 # A verdict, or one of two traits that matter whatever the verdict: a hazard, and a recurring replacement.
 VerdictName = Annotated[Literal["phantom", "suspected", "pending", "drift", "hazard", "recurring"], AnyCase]
 ALL_BUT_PENDING: tuple[VerdictName, ...] = ("phantom", "suspected", "drift", "hazard", "recurring")
-ActionName = Annotated[Literal["create", "read", "update", "replace", "delete", "forget"], AnyCase]
+ActionName = Annotated[Literal["create", "update", "replace", "delete", "forget"], AnyCase]
 
 
 class Route(Model):

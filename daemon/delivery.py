@@ -9,6 +9,7 @@ from datetime import timedelta
 
 import structlog
 
+from tfwatch.alerts.ageing import announce_aged
 from tfwatch.alerts.notifiers import Delivery, DeliveryStatus, Notifier, build_notifiers
 from tfwatch.alerts.receivers.kinds import DAEMON_LIFETIME
 from tfwatch.alerts.sending import Deadline
@@ -21,6 +22,7 @@ from tfwatch.watch.watcher import Watcher
 
 TICK_SECONDS = 1
 TIDY_EVERY_SECONDS = 3600
+AGE_EVERY_SECONDS = 60
 KEEP_UNDELIVERABLE = timedelta(days=7)
 # A push reads every workspace's open findings. In a busy estate, it takes no more than this share of a core.
 PUSH_DUTY = 0.05
@@ -87,13 +89,15 @@ class Dispatcher:
         self._watcher: Watcher | None = None
         self._workers: list[DeliveryWorker] = []
         self._threads: dict[str, threading.Thread] = {}
-        self._tidy_at = 0.0
+        self._tidy_at = self._age_at = 0.0
 
     def tick(self, watcher: Watcher) -> None:
         if watcher is not self._watcher:
             self._follow(watcher)
         if self._workers:
             self._dispatch(watcher)
+        if time.monotonic() >= self._age_at:
+            self._age(watcher)
         if time.monotonic() >= self._tidy_at:
             self._tidy(watcher)
 
@@ -106,6 +110,7 @@ class Dispatcher:
             worker.dismissed = True
         notifiers = build_notifiers(watcher.config, watcher.database, watcher.now, DAEMON_LIFETIME)
         self._watcher, self._workers = watcher, [DeliveryWorker(notifier) for notifier in notifiers]
+        self._age_at = 0.0
         for problem in watcher.config.unset:
             if problem.path[0] == "notify":
                 log.error("this process cannot deliver to a receiver", error=str(problem))
@@ -122,6 +127,11 @@ class Dispatcher:
                 worker.revision = revision
                 self._threads[name] = threading.Thread(target=worker.deliver, args=[self._stop], name=name)
                 self._threads[name].start()
+
+    def _age(self, watcher: Watcher) -> None:
+        ages = [each.older_than.total_seconds() for each in watcher.settings.notify if each.older_than]
+        self._age_at = time.monotonic() + min([AGE_EVERY_SECONDS, *ages])
+        announce_aged(watcher.settings, watcher.database, watcher.now())
 
     def _tidy(self, watcher: Watcher) -> None:
         self._tidy_at = time.monotonic() + TIDY_EVERY_SECONDS

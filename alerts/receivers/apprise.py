@@ -4,8 +4,8 @@ import logging
 import re
 from typing import TYPE_CHECKING
 
-from tfwatch.alerts import wording
-from tfwatch.alerts.messages import Event, Message
+from tfwatch.alerts import rendering, wording
+from tfwatch.alerts.messages import Event, Message, Summary
 from tfwatch.alerts.sending import Deadline, UndeliveredError, explained
 from tfwatch.config.alerting import Apprise
 
@@ -20,11 +20,11 @@ MENTION = re.compile(r"<(?=[!@#])|(?<!\w)@(?=\w)|@(?=everyone|here)")
 
 def send(receiver: Apprise, message: Message, deadline: Deadline) -> None:
     client, style = load(receiver), wording.Style()
-    title = _defused(wording.title(message, style))
+    title = _defused(rendering.title(message, style))
     # Some services have no title, and get it at the top of the body.
     limit = max(1, min(LIMIT, *(service.body_maxlen - len(title) - 2 for service in client)))
-    body = _defused(wording.body(message, style, limit)) or title
-    kind = "success" if message.event in GOOD_NEWS else "warning"
+    body = _defused(rendering.body(message, style, limit)) or title
+    kind = _kind(message)
 
     def notify() -> None:
         if not client.notify(body, title, notify_type=kind, body_format="text"):
@@ -45,6 +45,13 @@ def load(receiver: Apprise) -> "apprise.Apprise":
     if not client.add([url.get_secret_value().strip() for url in receiver.urls]):
         raise UndeliveredError("Apprise does not understand its URL; `apprise --details` lists the forms")
     return client
+
+
+def _kind(message: Message) -> str:
+    parts = message.parts if isinstance(message, Summary) else [message]
+    if any(part.deletes for part in parts):
+        return "failure"
+    return "success" if all(part.event in GOOD_NEWS and not part.resources for part in parts) else "warning"
 
 
 def _defused(text: str) -> str:

@@ -1,15 +1,17 @@
 """Slack's incoming webhooks."""
 
 import html
+from datetime import timedelta
 
 import msgspec
 
-from tfwatch.alerts import wording
+from tfwatch.alerts import rendering, wording
 from tfwatch.alerts.messages import Message
 from tfwatch.alerts.sending import Deadline, post
 from tfwatch.config.alerting import Slack
 
 LIMIT = 4000  # Slack splits a longer text into several messages, even inside a code block.
+PACE = timedelta(seconds=1)  # Slack allows a webhook one message in each.
 
 
 class Mrkdwn(wording.Style):
@@ -30,8 +32,8 @@ class Mrkdwn(wording.Style):
 
 
 def send(receiver: Slack, message: Message, deadline: Deadline) -> None:
-    title = f"*{wording.title(message, Mrkdwn())}*\n"
-    text = title + wording.body(message, Mrkdwn(), LIMIT - len(title))
+    title = f"*{rendering.title(message, Mrkdwn())}*\n"
+    text = title + rendering.body(message, Mrkdwn(), LIMIT - len(title))
     post([receiver.url], [msgspec.json.encode({"text": text.strip(), "unfurl_links": False})], deadline)
 
 

@@ -17,6 +17,10 @@ def webhook(hook, **keys):
     return {"type": "webhook", "url": hook.url, **keys}
 
 
+def slack(hook, **keys):
+    return {"type": "slack", "url": hook.url, **keys}
+
+
 def take(recorder, receiver="webhook"):
     """Empty a receiver's outbox, and return the messages."""
     taken = []

@@ -9,7 +9,7 @@ import shlex
 
 import pytest
 
-from tests.alerts.helpers import deliver, webhook
+from tests.alerts.helpers import deliver, slack, webhook
 from tests.support.plans import FOLLOWER, STAMP, change
 from tests.support.receivers import SECRET_PATH
 from tfwatch.alerts import messages
@@ -17,10 +17,6 @@ from tfwatch.diagnosis.model import Cause, Hazard
 from tfwatch.engine.failures import Failure, FailureKind
 
 NASTY = 'thing.page["<!channel> @here & ``` `*it\'s*`"]'
-
-
-def slack(hook, **keys):
-    return {"type": "slack", "url": hook.url, **keys}
 
 
 def apprise(*hooks, **keys):
@@ -53,10 +49,14 @@ def test_credentials_in_a_url_become_basic_authentication(recorder, hook):
 
 def test_slack_reads_as_a_story(recorder, hook):
     recorder.configure(notify=[slack(hook)], external_url="https://tfwatch.example.com")
-    recorder.plan(STAMP, FOLLOWER)
-    recorder.fail()
-    recorder.plan()
-    deliver(recorder)
+    for step in (
+        lambda: recorder.plan(STAMP, FOLLOWER),
+        recorder.fail,
+        lambda: recorder.plan(STAMP, FOLLOWER),
+        recorder.plan,
+    ):
+        step()
+        deliver(recorder)
     link = "\n\n<https://tfwatch.example.com/workspaces/prod|Open the workspace>"
     assert [message["text"].removesuffix(link) for message in hook.messages] == [
         "*`prod`: 1 new finding*\n"
@@ -77,6 +77,7 @@ def test_slack_reads_as_a_story(recorder, hook):
 def test_users_text_stays_text_in_slack_and_the_command_still_runs(recorder, hook):
     recorder.configure(notify=[slack(hook)])
     recorder.plan(change(NASTY), times=3, workspace="<@U1>")
+    deliver(recorder)
     recorder.fail(Failure(FailureKind.OTHER, "<!here>", "Check <!here>."), workspace="<@U1>")
     deliver(recorder)
     text, failing = (message["text"] for message in hook.messages)

@@ -1,4 +1,5 @@
 import json
+import re
 import shlex
 
 import pytest
@@ -7,6 +8,7 @@ from tests.alerts.helpers import gist, silence, take
 from tests.support.plans import FOLLOWER, STAMP, change
 from tfwatch.alerts import transitions
 from tfwatch.engine.failures import Failure, FailureKind
+from tfwatch.findings.failures import failure_group
 from tfwatch.storage import outbox, workspaces
 
 HOOK = {"type": "webhook", "url": "http://127.0.0.1/never-called"}
@@ -47,6 +49,7 @@ def test_a_message_says_what_where_why_since_when_and_what_next(recorder):
     (item,) = message["findings"]
     assert message["url"] == "https://tfwatch.example.com/workspaces/team%27s%2Fprod%201"
     assert shlex.split(item.pop("command")) == ["tfwatch", "explain", "thing.stamp", "-w", "team's/prod 1"]
+    assert re.fullmatch("[0-9a-f]{12}", item.pop("group"))
     assert item == {
         "id": 1,
         "address": "thing.stamp",
@@ -68,6 +71,9 @@ def test_a_message_says_what_where_why_since_when_and_what_next(recorder):
         "reset": False,
         "commit": None,
         "began_with_commit": False,
+        "module_source": None,
+        "module_version": None,
+        "came_back": False,
     }
 
 
@@ -189,6 +195,7 @@ def test_a_transient_failure_is_announced_only_if_the_retry_fails_too(recorder):
         "advice": "Wait.",
         "since": "2026-03-02T03:00:00Z",
         "command": "tfwatch runs -w prod",
+        "group": failure_group(THROTTLED, "prod"),
     }
 
 

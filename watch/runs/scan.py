@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from queue import SimpleQueue
 
+from tfwatch.alerts.batches import expect_scan
 from tfwatch.config import roles
 from tfwatch.config.errors import UserError
 from tfwatch.config.waiting import next_in
@@ -87,6 +88,7 @@ def _choose(watcher: Watcher, names: Sequence[str], estate: Estate) -> list[Work
                 found = [select.unconfigured(name, watcher.settings.defaults, workspaces.every(session))]
                 sync.enrol_directory(session, found[0])
             chosen |= {each.name: each for each in found}
+        expect_scan(session, watcher.settings, chosen, watcher.now())
     if not chosen:
         nothing = f"{watcher.config.file} has no workspace to plan. List some under `workspaces`."
         raise UserError("\n".join(estate.problems) or nothing)

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
+from tfwatch.alerts.batches import expect_scan
 from tfwatch.config.patterns import is_glob, matches
 from tfwatch.config.workspaces import Workspace
 from tfwatch.daemon.http.api.parameters import MAX_NAMES, CallersClone, Moment
@@ -40,6 +41,8 @@ def scans(live: Live, queue: Queue) -> APIRouter:
             if chosen.keys() - workspaces.names(session):  # Found a moment ago, and not yet enrolled.
                 raise NotReadyError(STARTING)
         now, applied = watcher.now(), Applied(request.commit, clone)
+        with watcher.database.writing() as session:
+            expect_scan(session, watcher.settings, chosen, now)
         for name in chosen:
             queue.put(Job(name, due=now, after_apply=request.after_apply, requested=True, applied=applied))
         return Queued(
