@@ -1,13 +1,15 @@
 """Turn schedules into jobs. APScheduler keeps the time; the queue decides when a job really starts."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+import heapq
+import sys
+import threading
+from collections.abc import Callable, Collection, Iterable
+from datetime import UTC, datetime
+from typing import NamedTuple
 
 import structlog
 from apscheduler.executors.pool import ThreadPoolExecutor
 from apscheduler.schedulers.background import BackgroundScheduler
-from apscheduler.triggers.base import BaseTrigger
 
 from tfwatch.config.schedules import Schedule
 from tfwatch.config.workspaces import Workspace
@@ -19,22 +21,9 @@ from tfwatch.watch.runs.jobs import Job
 log = structlog.get_logger()
 
 
-@dataclass
-class ScheduleTrigger(BaseTrigger):  # type: ignore[misc]  # APScheduler has no types.
-    name: str
-    schedule: Schedule
+class NextRun(NamedTuple):
     due: datetime  # Replicas agree on it, as they would not on the moment that their timers fire.
-    skew: timedelta = timedelta()  # From this machine's clock, which APScheduler reads, to the one in use.
-
-    def get_next_fire_time(self, previous_fire_time: datetime | None, now: datetime) -> datetime:
-        if previous_fire_time is None:
-            return self.due - self.skew
-        return self.schedule.next_after(max(previous_fire_time, now) + self.skew, self.name) - self.skew
-
-    def take(self, now: datetime) -> Job:
-        """The job for the slot that has come. The next slot becomes the one that is due."""
-        due, self.due = self.due, self.schedule.next_after(max(self.due, now), self.name)
-        return Job(self.name, due)
+    workspace: str
 
 
 def first_due(workspace: Workspace, row: WorkspaceRow, now: datetime) -> datetime:
@@ -47,50 +36,73 @@ def first_due(workspace: Workspace, row: WorkspaceRow, now: datetime) -> datetim
 
 
 class Scheduler:
+    """One timer is set, for the earliest run. So thousands that share a cron line are queued together."""
+
     def __init__(self, enqueue: Callable[..., None], now: Callable[[], datetime]) -> None:
         self._enqueue, self.clock = enqueue, Clock(now)
-        self._slots: dict[str, ScheduleTrigger] = {}
-        # By default a job that is a second late is dropped.
+        self._lock = threading.Lock()
+        self._schedules: dict[str, Schedule] = {}
+        self._upcoming: list[NextRun] = []  # A heap, with one for each workspace.
+        # By default a job is dropped if it is a second late, or if the one before it is still running.
         self._timer = BackgroundScheduler(
             timezone=UTC,
             executors={"default": ThreadPoolExecutor(1)},
-            job_defaults={"misfire_grace_time": None, "coalesce": True},
+            job_defaults={"misfire_grace_time": None, "max_instances": sys.maxsize},
         )
         self._timer.start()
 
     def is_scheduled(self, workspace: Workspace) -> bool:
-        slots = self._slots.get(workspace.name)
-        return slots is not None and slots.schedule == workspace.schedule
+        return self._schedules.get(workspace.name) == workspace.schedule
 
-    def schedule(self, first_runs: Iterable[tuple[Workspace, datetime]]) -> None:
-        """Those that are due already, as all are at a first start, are queued together."""
-        now = self.clock.now()
-        skew = now - datetime.now(UTC)
-        overdue = []
-        for workspace, due in first_runs:
-            name = workspace.name
-            slots = self._slots[name] = ScheduleTrigger(name, workspace.schedule, due, skew)
-            if due <= now:
-                overdue.append(slots.take(now))
-            self._timer.add_job(self._fire, slots, [slots], id=f"plan {name}", replace_existing=True)
-        if overdue:
-            self._enqueue(*overdue)
+    def schedule(self, first_runs: Collection[tuple[Workspace, datetime]]) -> None:
+        """Whatever is due already has been queued when this returns."""
+        with self._lock:
+            new = {workspace.name: workspace.schedule for workspace, _ in first_runs}
+            self._schedules |= new
+            others = [run for run in self._upcoming if run.workspace not in new]
+            self._expect([*others, *(NextRun(due, workspace.name) for workspace, due in first_runs)])
+        self._queue_due()
 
     def retry(self, name: str, at: datetime) -> None:
         self._timer.add_job(
             self._enqueue, "date", [Job(name, at)], run_date=at, id=f"retry {name}", replace_existing=True
         )
 
-    def keep_only(self, workspaces: Mapping[str, Workspace]) -> None:
-        for name in self._slots.keys() - workspaces.keys():
-            del self._slots[name]
-            self._timer.remove_job(f"plan {name}")
+    def keep_only(self, names: Collection[str]) -> None:
+        with self._lock:
+            self._schedules = {name: each for name, each in self._schedules.items() if name in names}
+            self._expect(run for run in self._upcoming if run.workspace in names)
 
     def close(self) -> None:
+        # APScheduler waits for a running job while it holds the lock that setting another timer needs.
+        self.keep_only(())
+        self._timer.remove_all_jobs()
         self._timer.shutdown()
 
-    def _fire(self, slots: ScheduleTrigger) -> None:
+    def _expect(self, runs: Iterable[NextRun]) -> None:
+        self._upcoming = list(runs)
+        heapq.heapify(self._upcoming)
+
+    def _queue_due(self) -> None:
+        with self._lock:
+            jobs = self._take_due()
+            self._set_timer()
         try:
-            self._enqueue(slots.take(self.clock.now()))
-        except StorageError as error:  # Upkeep queues it once the database is back.
-            log.warning("run not queued", workspace=slots.name, error=str(error))
+            if jobs:
+                self._enqueue(*jobs)
+        except StorageError as error:  # Upkeep queues them once the database is back.
+            log.warning("run not queued", workspace=jobs[0].workspace, runs=len(jobs), error=str(error))
+
+    def _take_due(self) -> list[Job]:
+        now, jobs = self.clock.now(), []
+        while self._upcoming and self._upcoming[0].due <= now:
+            due, name = self._upcoming[0]
+            jobs.append(Job(name, due))
+            heapq.heapreplace(self._upcoming, NextRun(self._schedules[name].next_after(now, name), name))
+        return jobs
+
+    def _set_timer(self) -> None:
+        if self._upcoming:
+            # APScheduler reads this machine's clock, which need not be the one in use.
+            at = datetime.now(UTC) + (self._upcoming[0].due - self.clock.now())
+            self._timer.add_job(self._queue_due, "date", run_date=at, id="next run", replace_existing=True)

@@ -131,8 +131,7 @@ def _wanted(session: Session, new: Sequence[Job]) -> tuple[Job, ...]:
 def _put(session: Session, new: Sequence[Job], not_before: datetime | None = None) -> None:
     """At most one for each workspace. By default each may start when it is due."""
     manager = queue.manager(session)
-    for job in sorted(new, key=lambda job: job.workspace):
-        locks.hold(session, f"queue:{job.workspace}")
+    locks.hold(session, *(f"queue:{job.workspace}" for job in new))
     deferred = [
         _deferred(_absorb_waiting(manager, job) if job.requested else job, not_before or job.due)
         for job in _wanted(session, new)
