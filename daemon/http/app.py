@@ -12,7 +12,7 @@ from tfwatch.daemon.http.pages.routes import pages
 from tfwatch.daemon.http.probes import probes
 from tfwatch.daemon.http.refusals import explain_errors
 from tfwatch.daemon.live import Live
-from tfwatch.daemon.metrics.registry import create_registry
+from tfwatch.daemon.metrics.scrape import Scraper
 from tfwatch.daemon.queues import Queue
 from tfwatch.watch.remote.wire import API
 
@@ -28,7 +28,7 @@ def create_app(live: Live, queue: Queue, listener: socket.socket) -> FastAPI:
     )
     app.add_middleware(Gate, access=Access.from_environment(listener.getsockname()[0]), live=live)
     explain_errors(app)
-    app.include_router(probes(live, create_registry(live, queue)))
+    app.include_router(probes(live, Scraper(live, queue).scrape))
     app.include_router(api(live, queue))
     app.include_router(pages(live))
     return app

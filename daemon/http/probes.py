@@ -1,10 +1,14 @@
 """Health, readiness and metrics, which need neither the read token nor the write token."""
 
-from fastapi import APIRouter, Response
-from fastapi.responses import PlainTextResponse
-from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, CollectorRegistry, generate_latest
+from collections.abc import AsyncIterator, Callable
 
+from fastapi import APIRouter, Response
+from fastapi.responses import PlainTextResponse, StreamingResponse
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
+
+from tfwatch.daemon.http.sharing import SharedWork
 from tfwatch.daemon.live import Live
+from tfwatch.daemon.metrics.exposition import Exposition
 from tfwatch.storage import facts
 from tfwatch.storage.database import StorageError
 
@@ -13,8 +17,9 @@ NO_DATABASE = "the database cannot be read\n"
 NOT_RECORDING = "runs cannot be recorded\n"
 
 
-def probes(live: Live, registry: CollectorRegistry) -> APIRouter:
+def probes(live: Live, scrape: Callable[[], Exposition]) -> APIRouter:
     router = APIRouter(include_in_schema=False)
+    shared = SharedWork(scrape)
 
     @router.get("/healthz")
     async def alive() -> Response:
@@ -31,11 +36,18 @@ def probes(live: Live, registry: CollectorRegistry) -> APIRouter:
         return PlainTextResponse("ok\n") if live.recording.is_up else PlainTextResponse(NOT_RECORDING, 503)
 
     @router.get("/metrics")
-    def metrics() -> Response:
+    async def metrics() -> Response:
         """Fails whole: a scrape with no findings in it would resolve every alert."""
         try:
-            return Response(generate_latest(registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+            exposition = await shared.result()
         except StorageError:
             return PlainTextResponse(NO_DATABASE, 503)
+        headers = {"Content-Length": str(exposition.length), "Content-Type": CONTENT_TYPE_PLAIN_0_0_4}
+        return StreamingResponse(_streamed(exposition), headers=headers)
 
     return router
+
+
+async def _streamed(exposition: Exposition) -> AsyncIterator[bytes]:
+    for chunk in exposition.chunks():
+        yield chunk

@@ -1,5 +1,6 @@
 """uvicorn, in a thread of its own."""
 
+import asyncio
 import socket
 import threading
 from collections.abc import Iterator
@@ -7,6 +8,24 @@ from contextlib import contextmanager
 
 import uvicorn
 from fastapi import FastAPI
+
+UNREAD_GRACE_SECONDS = 1
+
+
+class _Server(uvicorn.Server):
+    """A client that has stopped reading its answer, as from a large scrape, does not hold up the shutdown."""
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        dropping = asyncio.create_task(self._drop_unread())
+        await super().shutdown(sockets)
+        dropping.cancel()
+
+    async def _drop_unread(self) -> None:
+        while True:
+            await asyncio.sleep(UNREAD_GRACE_SECONDS)
+            for connection in list(self.server_state.connections):
+                if connection.transport.get_write_buffer_size():
+                    connection.transport.abort()
 
 
 @contextmanager
@@ -22,7 +41,7 @@ def serving(app: FastAPI, listener: socket.socket) -> Iterator[None]:
         ws="none",
         timeout_graceful_shutdown=5,
     )
-    server = uvicorn.Server(config)
+    server = _Server(config)
     thread = threading.Thread(target=server.run, args=[[listener]], name="http")
     thread.start()
     try:

@@ -1,1 +1,1 @@
-"""Prometheus metrics. What describes findings and runs is read from the database at each scrape."""
+"""Prometheus metrics. What describes findings and runs is checked against the database each time."""

@@ -9,13 +9,13 @@ from datetime import timedelta
 
 import structlog
 from fastapi import FastAPI
-from prometheus_client import CollectorRegistry, ProcessCollector
 
 from tfwatch.daemon.http.probes import probes
 from tfwatch.daemon.http.server import serving
 from tfwatch.daemon.live import Live
 from tfwatch.daemon.logs import configure_logs
 from tfwatch.daemon.loops import repeating
+from tfwatch.daemon.metrics.scrape import scrape_process
 from tfwatch.daemon.signals import caught_signals, obey
 from tfwatch.daemon.workers.queue import SharedQueue
 from tfwatch.daemon.workers.slots import Slots
@@ -88,8 +88,6 @@ def _hand_back(slots: Slots) -> None:
 
 def _probes_only(live: Live) -> FastAPI:
     """Findings are exported by `serve`, and a worker would only repeat them."""
-    registry = CollectorRegistry()
-    ProcessCollector(registry=registry)
     app = FastAPI(openapi_url=None)
-    app.include_router(probes(live, registry))
+    app.include_router(probes(live, scrape_process))
     return app

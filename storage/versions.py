@@ -1,0 +1,18 @@
+"""A cheap look at every workspace, which tells a reader what it need not read again."""
+
+from collections.abc import Hashable
+
+from sqlalchemy import select, type_coerce
+from sqlalchemy.types import NullType
+from sqlmodel import Session
+
+from tfwatch.storage.tables import WorkspaceRow
+
+# The first three cover all that a run or a reset writes, findings included. The config sets the others.
+_CHANGING = ("last_seq", "resets", "last_run_at", "id", "retired", "labels", "timeout_seconds", "next_run_at")
+
+
+def of_workspaces(session: Session) -> dict[str, Hashable]:
+    """By name, retired ones too. A version is good only for comparing, so nothing in it is decoded."""
+    undecoded = (type_coerce(getattr(WorkspaceRow, name), NullType()) for name in ("name", *_CHANGING))
+    return {row[0]: row[1:] for row in session.connection().execute(select(*undecoded))}
