@@ -10,13 +10,20 @@ route:
       group_wait: 1m
       repeat_interval: 24h
       routes:
-        # A workspace's findings arrive together, as do the instances of one resource.
-        - matchers: ['address != ""']
-          group_by: [workspace]
-          routes:
+        # Deletes have a message of their own, where nothing buries them. So has the backlog.
+        - matchers: ['alertname =~ "Tfwatch(PendingDelete|ChangeWaiting)"']
+          routes: &teams
             # Alerts carry their workspace's labels.
             - matchers: ['team = "payments"']
               receiver: payments
+        # One edit would end a whole group, however many workspaces it reaches.
+        - matchers: ['address != ""', 'group != ""']
+          group_by: [group]
+          routes: *teams
+        # A workspace's other findings arrive together, as do the instances of one resource.
+        - matchers: ['address != ""']
+          group_by: [workspace]
+          routes: *teams
 
 inhibit_rules:
   # A resource alerts under one name: the finding, if tfwatch pushes it; else phantom, else hazard,
@@ -29,6 +36,11 @@ inhibit_rules:
     equal: [workspace, address]
   - source_matchers: ['alertname =~ "Tfwatch(Hazard|Drift)"']
     target_matchers: ['alertname = "TfwatchRecurringReplacement"']
+    equal: [workspace, address]
+
+  # That a change is old is no news beside these. No alert about a finding hides a delete.
+  - source_matchers: ['alertname =~ "Tfwatch(Finding|PendingDelete|RecurringReplacement)"']
+    target_matchers: ['alertname = "TfwatchChangeWaiting"']
     equal: [workspace, address]
 
   - source_matchers: ['alertname =~ "Tfwatch(QueueBehind|NotRecording)"']

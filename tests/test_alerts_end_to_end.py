@@ -52,6 +52,7 @@ def test_a_phantom_arrives_and_resolves_by_scraped_rules_by_direct_push_and_by_w
             ),
         ):
             firing = eventually(lambda: heard("firing"))
+            assert re.fullmatch("[0-9a-f]+", firing["TfwatchPhantom"].pop("group"))
             for name in ("TfwatchPhantom", "TfwatchFinding"):
                 assert firing[name] == {
                     "alertname": name,
@@ -159,5 +160,5 @@ def test_a_live_scrape_passes_promtool_and_has_the_metrics_that_the_docs_list(cl
     done = subprocess.run(check, input=scrape, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert 'tfwatch_notification_failures_total{receiver="webhook"} 0.0' in scrape
-    documented = re.findall(r"^\| `(tfwatch_\w+)`", (ROOT / "docs/alerting.md").read_text(), re.MULTILINE)
+    documented = re.findall(r"^\| `(tfwatch_\w+)`", (ROOT / "docs/metrics.md").read_text(), re.MULTILINE)
     assert sorted(documented) == sorted(re.findall(r"^# TYPE (tfwatch_\w+)", scrape, re.MULTILINE))

@@ -3,7 +3,7 @@ groups:
   - name: tfwatch
     rules:
       # One series per workspace, with the labels to route by. PromQL can only join labels that it is
-      # given by name: to route by others, edit the list here and in the next rule.
+      # given by name: to route by others, edit the list here, in the next rule and in TfwatchPhantom.
       # The newest sample wins, so a workspace whose labels have just changed is not there twice.
       - record: tfwatch:workspaces
         expr: |
@@ -22,10 +22,16 @@ groups:
           tfwatch:unsilenced_findings unless on (workspace, address)
           max by (workspace, address) (last_over_time(tfwatch_finding_cascade[10m])) == 1
 
+      # It carries `group`, so that Alertmanager can send one cause once. An older tfwatch exports none.
+      # The other alerts outlast a change of cause, and so of group, which would make them fire anew.
       - alert: TfwatchPhantom
         expr: |
-          tfwatch:root_findings and on (workspace, address)
-          last_over_time(tfwatch_finding_info{verdict="phantom"}[10m])
+          tfwatch:root_findings * on (workspace, address) group_right (team, owner, env, environment)
+          group by (workspace, address, group) (
+            last_over_time(tfwatch_finding_since_timestamp_seconds{verdict="phantom"}[10m])
+            or on (workspace, address)
+            last_over_time(tfwatch_finding_info{verdict="phantom"}[10m])
+          )
         labels:
           severity: warning
         annotations:
@@ -71,6 +77,27 @@ groups:
           severity: warning
         annotations:
           summary: "{{ $labels.address }} in {{ $labels.workspace }} was changed outside Terraform."
+          command: *explain
+
+      - alert: TfwatchPendingDelete
+        expr: |
+          tfwatch:root_findings and on (workspace, address)
+          last_over_time(tfwatch_finding_info{action="delete"}[10m])
+        labels:
+          severity: warning
+        annotations:
+          summary: "The next apply in {{ $labels.workspace }} will destroy {{ $labels.address }}."
+          command: *explain
+
+      # The age is in the history, not in `for`, so a restart of Prometheus does not start the week again.
+      - alert: TfwatchChangeWaiting
+        expr: |
+          tfwatch:root_findings and on (workspace, address)
+          time() - last_over_time(tfwatch_finding_since_timestamp_seconds{verdict="pending"}[10m]) > 7 * 86400
+        labels:
+          severity: info
+        annotations:
+          summary: "A change to {{ $labels.address }} in {{ $labels.workspace }} has not been applied for a week."
           command: *explain
 
       - alert: TfwatchFindingsOmitted

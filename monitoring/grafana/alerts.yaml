@@ -21,7 +21,9 @@ groups:
           (workspace) group_left (team, owner, env, environment) (group by (workspace, team, owner, env,
           environment) ( topk by (workspace) (1, max_over_time(timestamp(tfwatch_workspace_info)[10m:]))
           ))) unless on (workspace, address) max by (workspace, address) (last_over_time(tfwatch_finding_cascade[10m]))
-          == 1) and on (workspace, address) last_over_time(tfwatch_finding_info{verdict="phantom"}[10m])
+          == 1) * on (workspace, address) group_right (team, owner, env, environment) group by (workspace,
+          address, group) ( last_over_time(tfwatch_finding_since_timestamp_seconds{verdict="phantom"}[10m])
+          or on (workspace, address) last_over_time(tfwatch_finding_info{verdict="phantom"}[10m]) )
         instant: true
         range: false
     - refId: B
@@ -153,6 +155,80 @@ groups:
       severity: warning
     annotations:
       summary: '{{ $labels.address }} in {{ $labels.workspace }} was changed outside Terraform.'
+      command: tfwatch explain '{{ reReplaceAll "'" "'\\''" $labels.address }}' -w '{{ reReplaceAll "'"
+        "'\\''" $labels.workspace }}'
+  - uid: tfwatch-pending-delete
+    title: TfwatchPendingDelete
+    condition: B
+    data:
+    - refId: A
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: A
+        expr: (((max by (workspace, address) (last_over_time(tfwatch_finding_silenced[10m])) == 0) + on
+          (workspace) group_left (team, owner, env, environment) (group by (workspace, team, owner, env,
+          environment) ( topk by (workspace) (1, max_over_time(timestamp(tfwatch_workspace_info)[10m:]))
+          ))) unless on (workspace, address) max by (workspace, address) (last_over_time(tfwatch_finding_cascade[10m]))
+          == 1) and on (workspace, address) last_over_time(tfwatch_finding_info{action="delete"}[10m])
+        instant: true
+        range: false
+    - refId: B
+      datasourceUid: __expr__
+      relativeTimeRange:
+        from: 0
+        to: 0
+      model:
+        refId: B
+        type: math
+        expression: is_number($A) || is_nan($A) || is_inf($A)
+    for: 0s
+    noDataState: OK
+    execErrState: KeepLast
+    labels:
+      severity: warning
+    annotations:
+      summary: The next apply in {{ $labels.workspace }} will destroy {{ $labels.address }}.
+      command: tfwatch explain '{{ reReplaceAll "'" "'\\''" $labels.address }}' -w '{{ reReplaceAll "'"
+        "'\\''" $labels.workspace }}'
+  - uid: tfwatch-change-waiting
+    title: TfwatchChangeWaiting
+    condition: B
+    data:
+    - refId: A
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: A
+        expr: (((max by (workspace, address) (last_over_time(tfwatch_finding_silenced[10m])) == 0) + on
+          (workspace) group_left (team, owner, env, environment) (group by (workspace, team, owner, env,
+          environment) ( topk by (workspace) (1, max_over_time(timestamp(tfwatch_workspace_info)[10m:]))
+          ))) unless on (workspace, address) max by (workspace, address) (last_over_time(tfwatch_finding_cascade[10m]))
+          == 1) and on (workspace, address) time() - last_over_time(tfwatch_finding_since_timestamp_seconds{verdict="pending"}[10m])
+          > 7 * 86400
+        instant: true
+        range: false
+    - refId: B
+      datasourceUid: __expr__
+      relativeTimeRange:
+        from: 0
+        to: 0
+      model:
+        refId: B
+        type: math
+        expression: is_number($A) || is_nan($A) || is_inf($A)
+    for: 0s
+    noDataState: OK
+    execErrState: KeepLast
+    labels:
+      severity: info
+    annotations:
+      summary: A change to {{ $labels.address }} in {{ $labels.workspace }} has not been applied for a
+        week.
       command: tfwatch explain '{{ reReplaceAll "'" "'\\''" $labels.address }}' -w '{{ reReplaceAll "'"
         "'\\''" $labels.workspace }}'
   - uid: tfwatch-findings-omitted

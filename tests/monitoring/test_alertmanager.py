@@ -8,6 +8,7 @@ from tests.support.prometheus import alertmanager, program
 from tests.support.tools import ROOT, eventually
 
 CONFIG = ROOT / "monitoring/alertmanager.yaml"
+LABELS = ("alertname", "workspace", "address", "group")
 
 
 @pytest.fixture
@@ -17,10 +18,8 @@ def server(tmp_path):
 
 
 def fire(server, *alerts):
-    """Each alert is written as "Name [workspace [address]]"."""
-    labels = [
-        dict(zip(("alertname", "workspace", "address"), alert.split(), strict=False)) for alert in alerts
-    ]
+    """Each alert is written as "Name [workspace [address [group]]]"."""
+    labels = [dict(zip(LABELS, alert.split(), strict=False)) for alert in alerts]
     response = httpx.post(f"{server.url}/api/v2/alerts", json=[{"labels": one} for one in labels], timeout=60)
     response.raise_for_status()
 
@@ -29,8 +28,7 @@ def messages(server):
     """The alerts that would be sent, as one set for each notification."""
     groups = server.get("/api/v2/alerts/groups", inhibited=False)
     sent = [[alert["labels"] for alert in group["alerts"]] for group in groups]
-    keys = ("alertname", "workspace", "address")
-    return {frozenset(" ".join(one[key] for key in keys if key in one) for one in group) for group in sent}
+    return {frozenset(" ".join(one[key] for key in LABELS if key in one) for one in group) for group in sent}
 
 
 def test_a_resource_alerts_under_one_name_and_a_workspace_in_one_message(server):
@@ -46,6 +44,22 @@ def test_drift_is_hidden_by_no_phantom_or_hazard(server):
     sent = "TfwatchPhantom prod a", "TfwatchDrift prod a", "TfwatchDrift prod b", "TfwatchFinding prod c"
     fire(server, *sent, "TfwatchHazard prod a", "TfwatchRecurringReplacement prod b", "TfwatchDrift prod c")
     eventually(lambda: messages(server) == {frozenset(sent)})
+
+
+@pytest.mark.parametrize("name", ["TfwatchPhantom", "TfwatchFinding"])
+def test_a_group_makes_one_message_however_many_workspaces_it_reaches(server, name):
+    bump = [f"{name} w{number} a.b 9f2c41d0" for number in range(12)]
+    other = f"{name} w0 c.d 0badcafe"
+    fire(server, *bump, other, *(f"TfwatchRecurringReplacement w{number} a.b" for number in range(12)))
+    eventually(lambda: messages(server) == {frozenset(bump), frozenset([other])})
+
+
+def test_deletes_have_a_message_of_their_own_and_so_have_old_changes(server):
+    deletes = "TfwatchPendingDelete prod db", "TfwatchPendingDelete test db"
+    waiting = "TfwatchChangeWaiting prod a", "TfwatchChangeWaiting test b"
+    pushed = "TfwatchFinding test db"
+    fire(server, *deletes, *waiting, pushed, "TfwatchChangeWaiting prod db")
+    eventually(lambda: messages(server) == {frozenset(deletes), frozenset(waiting), frozenset([pushed])})
 
 
 def test_a_fault_of_many_workspaces_makes_one_message(server):
@@ -64,6 +78,8 @@ def test_absence_hides_only_the_alerts_that_depend_on_scrapes(server):
     ("labels", "receiver"),
     [
         ("alertname=TfwatchPhantom address=a.b team=payments", "payments"),
+        ("alertname=TfwatchPhantom address=a.b team=payments group=9f2c41d0", "payments"),
+        ("alertname=TfwatchPendingDelete address=a.b team=payments", "payments"),
         ("alertname=TfwatchPhantom address=a.b team=web", "platform"),
         ("alertname=TfwatchPlanFailing team=payments", "platform"),
     ],

@@ -6,6 +6,7 @@ import runpy
 import socket
 import sys
 from pathlib import Path
+from unittest.mock import ANY
 
 import httpx
 import pytest
@@ -35,8 +36,10 @@ resource "local_file" "motd" {
 }
 """
 STAMP = {"workspace": "api", "address": "terraform_data.stamp", "team": "web"}
+REMOVED = STAMP | {"address": "terraform_data.removed"}
 FIRING = {
-    "TfwatchPhantom": [STAMP],
+    "TfwatchPendingDelete": [REMOVED],
+    "TfwatchPhantom": [STAMP | {"group": ANY}],
     "TfwatchRecurringReplacement": [STAMP],
     "TfwatchHazard": [STAMP],
     "TfwatchDrift": [STAMP | {"address": "local_file.motd"}],
@@ -49,7 +52,9 @@ FIRING = {
 def watched(tmp_path_factory):
     """A Prometheus, once it has seen enough of a troubled workspace, a broken one and a dead receiver."""
     folder = tmp_path_factory.mktemp("watched")
-    stack = Stack(folder / "api", env=provider_mirror(folder)).write(TROUBLED).apply()
+    stack = Stack(folder / "api", env=provider_mirror(folder))
+    stack.write(TROUBLED + 'resource "terraform_data" "removed" {}').apply()
+    stack.write(TROUBLED)
     write(folder, {"broken/main.tf": "resource {"})
     address = f"127.0.0.1:{free_port()}"
     with socket.socket() as deaf:
@@ -105,6 +110,11 @@ def test_grafanas_rules_find_what_the_daemon_was_shown(watched):
     assert found == {name: FIRING.get(name, []) for name in GRAFANA_RULES}
 
 
+def test_a_pending_change_has_waited_too_long_once_a_week_has_passed(watched):
+    in_a_week = GRAFANA_RULES["TfwatchChangeWaiting"].replace("time()", "time() + 7 * 86400")
+    assert [sample["metric"] for sample in watched.query(in_a_week)] == [REMOVED]
+
+
 @pytest.mark.parametrize("title", sorted(PANELS.keys() - {"Not exported"}))
 def test_a_panel_has_data(watched, title):
     eventually(lambda: all(shown(watched, title)))
@@ -117,11 +127,14 @@ def test_the_panels_show_the_right_figures(watched):
         "Phantom": "2",
         "Suspected": "0",
         "Drift": "1",
-        "Pending": "0",
+        "Pending": "1",
+        "Groups not shown": "0",
     }
     assert {title: shown(watched, title)[0][0]["value"][1] for title in figures} == figures
     roots = {sample["metric"]["address"] for sample in shown(watched, "Open findings")[0]}
-    assert roots == {"terraform_data.stamp", "local_file.motd"}
+    assert roots == {"terraform_data.stamp", "local_file.motd", "terraform_data.removed"}
+    (groups,) = shown(watched, "Largest groups, all workspaces")
+    assert {sample["metric"]["address"]: sample["value"][1] for sample in groups} == dict.fromkeys(roots, "1")
     assert shown(watched, "Not exported") == [[]]
 
 

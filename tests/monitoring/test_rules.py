@@ -15,6 +15,7 @@ ALERTS = {r["alert"]: r for r in yaml.safe_load(RULES.read_text())["groups"][0][
 WORKSPACE = {"workspace": "prod", "team": "web"}
 FINDING = WORKSPACE | {"address": "a.b"}
 ALWAYS = "1x90"
+WEEK = 7 * 86400
 
 
 def series(name, values, **labels):
@@ -32,6 +33,11 @@ def of_finding(name, values, **labels):
 
 def verdict(name, values=ALWAYS):
     return of_finding("finding_info", values, verdict=name)
+
+
+def since(verdict, values="0x90", **labels):
+    """A test begins at the time 0."""
+    return of_finding("finding_since_timestamp_seconds", values, verdict=verdict, **labels)
 
 
 def daemon(*others, team="web", silenced="0x90", cascade="0x90"):
@@ -52,7 +58,7 @@ def scraped(inputs, pod, *spans):
 
     def samples(values):
         whole = []
-        for start, step, more in re.findall(r"(\d+)(?:\+(\d+))?(?:x(\d+))?", values):
+        for start, step, more in re.findall(r"(-?\d+)(?:\+(\d+))?(?:x(\d+))?", values):
             whole += [int(start) + int(step or 0) * n for n in range(int(more or 0) + 1)]
         up = {minute for span in spans or [range(91)] for minute in span if minute < len(whole)}
         return " ".join(str(whole[m]) if m in up else "stale" if m - 1 in up else "_" for m in range(91))
@@ -109,6 +115,18 @@ CASES = {
         0,
         of_finding("hazard_info", ALWAYS, hazard="missing_cascade"),
         series("hazard_info", ALWAYS, workspace="other", address="a.b", hazard="missing_cascade"),
+    ),
+    "TfwatchPendingDelete": (
+        FINDING,
+        0,
+        of_finding("finding_info", ALWAYS, verdict="pending", action="delete"),
+        of_finding("finding_info", ALWAYS, verdict="pending", action="forget"),
+    ),
+    "TfwatchChangeWaiting": (
+        FINDING,
+        5,
+        since("pending", f"{270 - WEEK}x90"),
+        since("suspected", f"{-2 * WEEK}x90"),
     ),
     "TfwatchFindingsOmitted": (
         WORKSPACE,
@@ -222,6 +240,25 @@ def test_a_phantom_keeps_firing_through_a_new_cause_and_a_short_lapse_of_its_pro
         of_finding("finding_info", "_x15 1x75", verdict="phantom", cause="not_persisted"),
     )
     expect(inputs, [range(90), firing("TfwatchPhantom", FINDING)])
+
+
+def test_a_phantom_has_one_group_for_two_replicas_and_through_a_restart(expect):
+    inputs = daemon(verdict("phantom"), since("phantom", group="9f2c41d0"))
+    pods = [*scraped(inputs, "a", range(30)), *scraped(inputs, "b", range(30), range(34, 91))]
+    expect(pods, [range(90), firing("TfwatchPhantom", FINDING | {"group": "9f2c41d0"})])
+
+
+def test_a_cured_phantom_does_not_fire_again_in_the_group_of_its_successor(expect):
+    phantom = verdict("phantom", "1x9 stale"), since("phantom", "0x9 stale", group="9f2c41d0")
+    successor = verdict("pending", "_x10 1x80"), since("pending", "_x10 600x80", group="0badcafe")
+    alert = firing("TfwatchPhantom", FINDING | {"group": "9f2c41d0"})
+    expect(daemon(*phantom, *successor), [range(19), alert], [range(20, 90)])
+
+
+def test_a_change_waits_in_one_alert_through_a_change_of_group_and_ends_once_applied(expect):
+    first = since("pending", f"{-2 * WEEK}x9 stale", group="9f2c41d0")
+    second = since("pending", f"_x10 {-2 * WEEK}x19 stale", group="0badcafe")
+    expect(daemon(first, second), [range(39), firing("TfwatchChangeWaiting", FINDING)], [range(40, 90)])
 
 
 def test_a_fixed_finding_ends_all_its_alerts_together(expect):
