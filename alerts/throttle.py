@@ -15,7 +15,7 @@ from tfwatch.alerts.messages import ENDINGS, Event, Message
 FLOOD_EVENTS = 10
 FLOOD_INTERVALS = 4
 # Of one kind, this many groups go at once. An error that names a resource is a new group every time.
-MAX_GROUPS_AT_ONCE = 3
+MAX_GROUPS_AT_ONCE = 2
 
 
 class Subject(NamedTuple):

@@ -80,7 +80,7 @@ def announce(
                     failure=failure,
                     resources=workspace.resources if event is Event.RETIRED else None,
                 )
-                _queue(session, receiver, message, now)
+                queue(session, receiver.name, message, now)
 
 
 def has_unannounced(
@@ -92,10 +92,10 @@ def has_unannounced(
     return any(family.root.id not in notified for family in found)
 
 
-def _queue(session: Session, receiver: Receiver, message: Message, now: datetime) -> None:
+def queue(session: Session, receiver: str, message: Message, now: datetime) -> None:
     text = msgspec.json.encode(message).decode()
     outbox.add(
-        session, OutboxRow(receiver=receiver.name, workspace=message.workspace, created_at=now, message=text)
+        session, OutboxRow(receiver=receiver, workspace=message.workspace, created_at=now, message=text)
     )
 
 
