@@ -1,12 +1,13 @@
 """Several messages as one text: how things stand now, a paragraph for each group, worst first."""
 
+from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
 from tfwatch.alerts import wording
-from tfwatch.alerts.messages import ENDINGS, Event, Item, Message, Outage, Summary
+from tfwatch.alerts.messages import Event, Item, Message, Outage, Summary
 from tfwatch.alerts.wording import MAX_NAMED, Style, counted, quote, some
 from tfwatch.diagnosis.model import Verdict
 from tfwatch.findings.severity import severity
@@ -24,7 +25,7 @@ class Mention(NamedTuple):
 
     @property
     def is_open(self) -> bool:
-        return self.event not in ENDINGS
+        return self.event is not Event.RESOLVED
 
     @property
     def is_delete(self) -> bool:
@@ -34,6 +35,11 @@ class Mention(NamedTuple):
 class Paragraph(NamedTuple):
     headline: str
     details: Sequence[str] = ()
+
+    @property
+    def size(self) -> int:
+        """At its shortest, with the blank line after it."""
+        return len(self.headline) + 2
 
 
 def title(summary: Summary, style: Style) -> str:
@@ -45,12 +51,13 @@ def title(summary: Summary, style: Style) -> str:
     new = sum(each.is_new for each in others)
     states = Counter(part.event for part in _latest_on_failures(summary))
     retired = sum(part.event is Event.RETIRED for part in summary.parts)
+    resolved = sum(not each.is_open for each in mentions)
     tally = [
         (new, counted(new, "new finding")),
         (len(others) - new, f"news of {counted(len(others) - new, 'finding')}"),
         (states[Event.FAILING], f"{states[Event.FAILING]:,} failing"),
         (states[Event.RECOVERED], f"{states[Event.RECOVERED]:,} recovered"),
-        (ended := len(mentions) - len(deletes) - len(others), f"{counted(ended, 'finding')} resolved"),
+        (resolved, f"{counted(resolved, 'finding')} resolved"),
         (retired, f"{retired:,} no longer watched"),
     ]
     rest = ", ".join(words for count, words in tally if count)
@@ -65,21 +72,26 @@ def body(summary: Summary, style: Style, limit: int) -> str:
     """Every headline that fits, and then details for the worst of them. The rest is counted."""
     paragraphs = list(_paragraphs(summary, style))
     room = limit - len(wording.left_out(len(paragraphs)))
-    ends = [end for end in accumulate(len(each.headline) + 2 for each in paragraphs) if end <= room]
-    # Half of the room is kept for details, except that no delete goes unnamed for their sake.
-    deletes = sum(each.headline.startswith(wording.DESTROY) for each in paragraphs)
-    shown = len(ends) if len(ends) == len(paragraphs) else max(deletes, 1, sum(e <= room / 2 for e in ends))
-    ends = ends[:shown]
-    room -= ends[-1] if ends else 0
+    shown = paragraphs[: _how_many_fit(paragraphs, room)]
+    room -= sum(each.size for each in shown)
     texts = []
-    for headline, details in paragraphs[: len(ends)]:
-        whole = "\n".join([headline, *details])
-        fits = len(whole) - len(headline) <= room
-        room -= len(whole) - len(headline) if fits else 0
-        texts.append(whole if fits else headline)
-    if left := len(paragraphs) - len(texts):
-        texts.append(wording.left_out(left))
+    for headline, details in shown:
+        more = "".join(f"\n{line}" for line in details)
+        more = more if len(more) <= room else ""
+        room -= len(more)
+        texts.append(headline + more)
+    if len(shown) < len(paragraphs):
+        texts.append(wording.left_out(len(paragraphs) - len(shown)))
     return "\n\n".join(texts)[:limit]
+
+
+def _how_many_fit(paragraphs: Sequence[Paragraph], room: int) -> int:
+    """If not all do, half of the room is kept for details, but no delete goes unnamed for their sake."""
+    ends = list(accumulate(each.size for each in paragraphs))
+    if ends[-1] <= room:
+        return len(paragraphs)
+    deletes = sum(each.headline.startswith(wording.DESTROY) for each in paragraphs)
+    return min(bisect(ends, room), max(1, deletes, bisect(ends, room // 2)))
 
 
 def _mentions(summary: Summary) -> list[Mention]:
@@ -88,7 +100,8 @@ def _mentions(summary: Summary) -> list[Mention]:
         for item in part.findings:
             is_new = part.event is Event.NEW or (item.id in latest and latest[item.id].is_new)
             latest[item.id] = Mention(part.workspace or "", part.event, item, is_new)
-    return list(latest.values())
+    # Nobody knows what became of those in a workspace that is no longer watched.
+    return [mention for mention in latest.values() if mention.event is not Event.RETIRED]
 
 
 def _latest_on_failures(summary: Summary) -> list[Message]:
@@ -138,6 +151,7 @@ def _open(group: Sequence[Mention], style: Style) -> Paragraph:
 def _ended(group: Sequence[Mention], style: Style) -> Paragraph:
     first = group[0]
     outcome = "Came and went" if first.is_new else "Resolved"
+    outcome = "No longer proven" if first.item.reset else outcome
     headline = f"{outcome}: {wording.resource(first.item, style)}{_reach(group, style)}"
     notes = [f"It was {wording.past(first.item)}.", wording.epilogue(first.item)]
     return Paragraph(headline, [" ".join(notes).strip()])

@@ -84,7 +84,7 @@ def body(message: Message, style: Style, limit: int) -> str:
     room = limit - len("\n\n".join([*paragraphs, left_out(len(message.findings)), *link]))
     worst_first = sorted(message.findings, key=lambda item: severity(item, item.address))
     for shown, item in enumerate(worst_first):
-        paragraph = _ended(item, style) if message.event in ENDINGS else _open(item, style)
+        paragraph = _ended(item, message.event, style) if message.event in ENDINGS else _open(item, style)
         room -= len(paragraph) + 2
         if room < 0:
             paragraphs.append(left_out(len(worst_first) - shown))
@@ -172,10 +172,10 @@ def _open(item: Item, style: Style) -> str:
     return "\n".join([headline(item, style), *details(item, style)])
 
 
-def _ended(item: Item, style: Style) -> str:
+def _ended(item: Item, event: Event, style: Style) -> str:
     cascade = f", and {len(item.cascade):,} that it dragged along" if item.cascade else ""
     ended = f"{resource(item, style)} ({past(item)}){cascade}"
-    return ". ".join(filter(None, [ended, epilogue(item)]))
+    return f"{ended}. {epilogue(item)}" if event is Event.RESOLVED and epilogue(item) else ended
 
 
 def _about_workspace(message: Message, style: Style) -> list[str]:

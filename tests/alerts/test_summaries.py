@@ -185,6 +185,14 @@ def test_what_was_held_about_a_workspace_never_comes_after_newer_news(channel):
     assert channel.after(INTERVAL) == []
 
 
+def test_a_retirement_does_not_pass_for_an_applied_delete(channel):
+    (alone,) = channel.happens("retired", "a", DELETE)
+    for name in "bc":
+        assert channel.happens("retired", name, DELETE) == []
+    assert "applied" not in alone
+    assert channel.after(INTERVAL) == ["*2 workspaces: 2 no longer watched*\nNo longer watched: `b`, `c`"]
+
+
 def test_a_delete_waits_for_nothing_but_the_same_delete(channel):
     channel.queue(*(channel.message("new", f"w{number}", BUMP) for number in range(20)))
     channel.after(SECOND)
