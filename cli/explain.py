@@ -8,11 +8,11 @@ import typer
 from tfwatch.cli import terminal
 from tfwatch.cli.context import Context
 from tfwatch.cli.options import InWorkspace, Json, Resource
-from tfwatch.config.lists import abridged
+from tfwatch.config.lists import abridged, in_a_line
 from tfwatch.watch import phrases
 
 if TYPE_CHECKING:
-    from tfwatch.watch.views import Episode, Explanation, FindingView
+    from tfwatch.watch.views import Episode, Explanation, FindingView, GroupView
 
 MAX_NAMED = 20
 
@@ -20,7 +20,7 @@ MAX_NAMED = 20
 def explain(
     context: typer.Context, resource: Resource, workspace: InWorkspace = None, as_json: Json = False
 ) -> None:
-    """Say whether a change is a phantom, why, and what to do."""
+    """Say whether a change is a phantom, why, and what to do. RESOURCE may be a group's id."""
     answer = Context.of(context).for_queries().service.explain(resource, workspace)
     if as_json:
         terminal.print_json(answer)
@@ -42,10 +42,13 @@ def show(answer: "Explanation") -> None:
         terminal.say(finding.location.url, indent=2)
     for sentence in finding.evidence:
         terminal.say(f"- {sentence}", indent=2)
+    if answer.proven_in:
+        terminal.say(f"- {phrases.proven_elsewhere(answer)}", indent=2)
     if finding.onset:
         terminal.say(" ".join(finding.onset))
     _show_commit(finding, now)
     _show_cascade(answer)
+    _show_group(answer.group)
     for verdict, changes in phrases.real_changes(finding, answer.cascade).items():
         terminal.say(f"Also {changes}", kind=verdict)
     if finding.hazards:
@@ -64,6 +67,16 @@ def _show_commit(finding: "FindingView", now: datetime) -> None:
         terminal.say(f"{phrases.last_edited(finding)} {named} {phrases.byline(commit, now)}.")
         if commit.url:
             terminal.say(commit.url, indent=2)
+
+
+def _show_group(group: "GroupView | None") -> None:
+    if group is None:
+        return
+    where = phrases.count(len(group.workspaces), "workspace")
+    reach = f", in {where}: {in_a_line(group.workspaces, MAX_NAMED)}" if len(group.workspaces) > 1 else ""
+    terminal.say(f"Group {group.id}{f' at {group.origin}' if group.origin else ''}{reach}.")
+    if len(group.modules) > 1:
+        terminal.say(f"It is in {in_a_line(group.modules, MAX_NAMED)}.", indent=2)
 
 
 def _show_superseded(earlier: "Episode", now: datetime) -> None:

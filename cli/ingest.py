@@ -14,7 +14,8 @@ from tfwatch.cli.options import (
     AppliedCommit,
     FailOnOption,
     Json,
-    parse_fail_on,
+    OlderThan,
+    parse_gate,
     parse_labels,
     parse_name,
     parse_time,
@@ -56,13 +57,14 @@ def ingest(
         list[str] | None, typer.Option(metavar="KEY=VALUE", help="Label the workspace, to route its alerts.")
     ] = None,
     fail_on: FailOnOption = None,
+    older_than: OlderThan = None,
     as_json: Json = False,
 ) -> None:
     """Record a plan that was made elsewhere."""
     from tfwatch.watch.requests import Submission
     from tfwatch.watch.runs.plan_files import history_reader, read_supplied, source_of
 
-    kinds, labels = parse_fail_on(fail_on), parse_labels(label)
+    gate, labels = parse_gate(fail_on, older_than), parse_labels(label)
     here = Context.of(context)
     applied = here.applied(after_apply, commit)
     root = source_of(file, source)
@@ -87,7 +89,7 @@ def ingest(
     else:
         terminal.note(f"Recorded as run {answer.run.id} of {workspace}: {answer.run.result}.")
     status.report(answer, as_json=as_json)
-    status.conclude(answer, kinds)
+    status.conclude(answer, gate)
 
 
 def _settings(here: Context, file: Path, root: Path | None, name: str) -> "tuple[Config, Workspace | None]":

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
-from typing import Annotated, TypeVar
+from typing import Annotated, NamedTuple, TypeVar
 
 import typer
 
@@ -12,6 +12,7 @@ from tfwatch.findings.traits import Trait
 T = TypeVar("T")
 
 FINDINGS_MATCHED = 3
+RESOURCE_HELP = "An address, a glob, or a part that only one address has."
 
 
 def usage_checked(parse: Callable[[str], T]) -> Callable[[str], T]:
@@ -69,6 +70,26 @@ def parse_labels(pairs: list[str] | None) -> dict[str, str]:
     return labels
 
 
+def parse_label_filter(pairs: list[str] | None) -> dict[str, str]:
+    labels = parse_labels(pairs)
+    if len(labels) < len(set(pairs or ())):
+        raise typer.BadParameter("every --label must hold, and a workspace has one value for each name")
+    return labels
+
+
+class Gate(NamedTuple):
+    """Which findings make a command exit 3."""
+
+    kinds: set[Trait]
+    older_than: timedelta = timedelta()
+
+
+def parse_gate(fail_on: list[str] | None, older_than: timedelta | None) -> Gate:
+    if older_than is not None and not fail_on:
+        raise typer.BadParameter("--older-than narrows --fail-on; add one, as in --fail-on pending")
+    return Gate(parse_fail_on(fail_on), older_than or timedelta())
+
+
 def parse_fail_on(values: list[str] | None) -> set[Trait]:
     words = {word.strip().lower() for value in values or () for word in value.split(",")}
     if unknown := words - set(Trait):
@@ -78,11 +99,10 @@ def parse_fail_on(values: list[str] | None) -> set[Trait]:
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 InWorkspace = Annotated[
-    str | None, typer.Option("--workspace", "-w", metavar="NAME", help="Only in this workspace.")
+    str | None,
+    typer.Option("--workspace", "-w", metavar="NAME", help="Only in this workspace, or in those of a glob."),
 ]
-Resource = Annotated[
-    str, typer.Argument(metavar="RESOURCE", help="An address, a glob, or a part that only one address has.")
-]
+Resource = Annotated[str, typer.Argument(metavar="RESOURCE", help=RESOURCE_HELP)]
 AfterApply = Annotated[bool, typer.Option("--after-apply", help="A complete apply has just succeeded.")]
 AppliedCommit = Annotated[
     str | None,
@@ -96,4 +116,17 @@ AppliedCommit = Annotated[
 FailOnOption = Annotated[
     list[str] | None,
     typer.Option("--fail-on", metavar="KINDS", help=f"Exit 3 on such a finding: {', '.join(Trait)}."),
+]
+OlderThan = Annotated[
+    timedelta | None,
+    typer.Option(
+        "--older-than",
+        parser=usage_checked(parse_duration),
+        metavar="DURATION",
+        help="With --fail-on: only on a finding at least this old, as in 2d.",
+    ),
+]
+WithLabels = Annotated[
+    list[str] | None,
+    typer.Option("--label", metavar="KEY=VALUE", help="Only workspaces with this label. All must hold."),
 ]

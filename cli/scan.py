@@ -10,7 +10,14 @@ import typer
 
 from tfwatch.cli import status, terminal
 from tfwatch.cli.context import DEFAULT_CONFIG, Context
-from tfwatch.cli.options import AfterApply, AppliedCommit, FailOnOption, Json, parse_fail_on
+from tfwatch.cli.options import (
+    AfterApply,
+    AppliedCommit,
+    FailOnOption,
+    Json,
+    OlderThan,
+    parse_gate,
+)
 from tfwatch.watch import phrases
 
 if TYPE_CHECKING:
@@ -55,13 +62,14 @@ def scan(
     after_apply: AfterApply = False,
     commit: AppliedCommit = None,
     fail_on: FailOnOption = None,
+    older_than: OlderThan = None,
     verbose: Annotated[
         bool, typer.Option("--verbose", "-v", help="Print errors in full. They may quote secrets.")
     ] = False,
     as_json: Json = False,
 ) -> None:
     """Plan now, and record the result. A directory needs no config."""
-    kinds = parse_fail_on(fail_on)
+    gate = parse_gate(fail_on, older_than)
     here = Context.of(context)
     applied = here.applied(after_apply, commit)
     unconfigured = not (here.server or here.config_file)
@@ -72,7 +80,7 @@ def scan(
     status.report(answer, as_json=as_json)
     if progress.incomplete:
         raise typer.Exit(1)
-    status.conclude(answer, kinds)
+    status.conclude(answer, gate)
 
 
 def _point_out_config_above() -> None:

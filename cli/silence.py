@@ -8,12 +8,14 @@ import typer
 
 from tfwatch.cli import terminal
 from tfwatch.cli.context import Context
-from tfwatch.cli.options import InWorkspace, Json, Resource, parse_seconds, usage_checked
+from tfwatch.cli.options import RESOURCE_HELP, InWorkspace, Json, parse_seconds, usage_checked
 from tfwatch.config.lists import abridged
 from tfwatch.watch import phrases
 
 if TYPE_CHECKING:
-    from tfwatch.watch.views import Silences
+    from pydantic_core import ErrorDetails
+
+    from tfwatch.watch.views import Silences, SilenceView
 
 HEADER = ("ID", "WORKSPACE", "RESOURCE", "MUTES", "UNTIL", "BY", "REASON")
 MAX_WARNINGS = 10
@@ -24,10 +26,14 @@ app = typer.Typer(help="Mute a finding and its cascade until a date.", no_args_i
 @app.command()
 def add(
     context: typer.Context,
-    resource: Resource,
     seconds: Annotated[
         int, typer.Option("--for", parser=usage_checked(parse_seconds), metavar="DURATION", help="As in 7d.")
     ],
+    resource: Annotated[str | None, typer.Argument(metavar="[RESOURCE]", help=RESOURCE_HELP)] = None,
+    group: Annotated[
+        str | None,
+        typer.Option(metavar="ID", help="A group, with what joins it later. Never new drift or a delete."),
+    ] = None,
     reason: Annotated[str, typer.Option(help="Why, for whoever finds it later.")] = "",
     workspace: InWorkspace = None,
     attribute: Annotated[
@@ -44,6 +50,7 @@ def add(
     try:
         request = SilenceRequest(
             resource=resource,
+            group=group,
             workspace=workspace,
             attribute=attribute,
             seconds=seconds,
@@ -51,7 +58,7 @@ def add(
             author=author or _login_name(),
         )
     except ValidationError as error:
-        raise typer.BadParameter("; ".join(f"{e['loc'][0]}: {e['msg']}" for e in error.errors())) from None
+        raise typer.BadParameter("; ".join(map(_problem, error.errors()))) from None
     _show(Context.of(context).service.add_silence(request), as_json)
 
 
@@ -63,14 +70,38 @@ def list_(context: typer.Context, workspace: InWorkspace = None, as_json: Json =
 
 @app.command()
 def remove(
-    context: typer.Context, silence_id: Annotated[int, typer.Argument(metavar="ID")], as_json: Json = False
+    context: typer.Context, ids: Annotated[list[int], typer.Argument(metavar="ID...")], as_json: Json = False
 ) -> None:
-    """End a silence now."""
-    answer = Context.of(context).service.remove_silence(silence_id)
-    if as_json:
-        terminal.print_json(answer)
-    else:
-        terminal.say(f"Removed silence {silence_id} on {answer.silences[0].address}.")
+    """End silences now."""
+    from tfwatch.watch.errors import NotFoundError
+    from tfwatch.watch.views import Silences
+
+    service, removed, problems = Context.of(context).service, [], []
+    for silence_id in dict.fromkeys(ids):
+        try:
+            removed += service.remove_silence(silence_id).silences
+        except NotFoundError as error:
+            problems.append(str(error))
+    if not as_json:
+        for each in removed:
+            terminal.say(f"Removed silence {each.id} on {_subject(each)}.")
+    elif removed:
+        terminal.print_json(Silences(silences=removed))
+    if problems:
+        raise NotFoundError("\n".join(problems))
+
+
+def _problem(error: "ErrorDetails") -> str:
+    return ": ".join([*map(str, error["loc"][:1]), error["msg"].removeprefix("Value error, ")])
+
+
+def _subject(silence: "SilenceView") -> str:
+    return f"group {silence.group}" if silence.group else silence.address
+
+
+def _mutes(silence: "SilenceView") -> str:
+    unnamed = "any but delete" if silence.group or silence.attributes else "hazard"
+    return f"{silence.action or unnamed} {', '.join(silence.attributes)}".strip()
 
 
 def _login_name() -> str:
@@ -86,8 +117,8 @@ def _show(answer: "Silences", as_json: bool) -> None:
         (
             str(each.id),
             each.workspace,
-            each.address,
-            f"{each.action or 'hazard'} {', '.join(each.attributes)}".strip(),
+            _subject(each),
+            _mutes(each),
             phrases.minute(each.expires, now),
             each.author,
             each.reason,

@@ -1,5 +1,6 @@
 """`tfwatch status`, and the report that `scan`, `ingest` and `demo` end with."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Annotated
 
@@ -7,10 +8,21 @@ import typer
 
 from tfwatch.cli import terminal
 from tfwatch.cli.context import Context
-from tfwatch.cli.options import FINDINGS_MATCHED, FailOnOption, InWorkspace, Json, parse_fail_on
+from tfwatch.cli.options import (
+    FINDINGS_MATCHED,
+    FailOnOption,
+    Gate,
+    InWorkspace,
+    Json,
+    OlderThan,
+    WithLabels,
+    parse_gate,
+    parse_label_filter,
+)
 from tfwatch.cli.terminal import Cell, Tinted
+from tfwatch.config.lists import gathered, in_a_line
 from tfwatch.findings.cascades import Family, families
-from tfwatch.findings.traits import Trait, fails
+from tfwatch.findings.traits import fails
 from tfwatch.watch import phrases
 
 if TYPE_CHECKING:
@@ -22,33 +34,42 @@ HEADER = ("STATUS", "WORKSPACE", "RESOURCE", "AGE", "WHY")
 def status(
     context: typer.Context,
     workspace: InWorkspace = None,
+    label: WithLabels = None,
     everything: Annotated[
         bool, typer.Option("--all", help="Also list clean workspaces, silenced findings and cascades.")
     ] = False,
+    no_group: Annotated[bool, typer.Option("--no-group", help="Give each member of a group a row.")] = False,
     fail_on: FailOnOption = None,
+    older_than: OlderThan = None,
     as_json: Json = False,
 ) -> None:
     """Show what needs attention, worst first. Never plans."""
-    kinds = parse_fail_on(fail_on)
-    answer = Context.of(context).for_queries().service.status([workspace] if workspace else [])
-    report(answer, as_json=as_json, everything=everything)
-    if kinds:
-        conclude(answer, kinds)
+    gate, labels = parse_gate(fail_on, older_than), parse_label_filter(label)
+    answer = Context.of(context).for_queries().service.status([workspace] if workspace else [], labels)
+    report(answer, as_json=as_json, everything=everything, grouped=not (no_group or everything))
+    if gate.kinds:
+        conclude(answer, gate)
 
 
-def report(answer: "Status", *, as_json: bool = False, everything: bool = False) -> None:
+def report(
+    answer: "Status", *, as_json: bool = False, everything: bool = False, grouped: bool = True
+) -> None:
     if as_json:
         return terminal.print_json(answer)
     now = datetime.now(UTC)
     terminal.say(_headline(answer, now, everything))
     shown = [finding for finding in answer.findings if everything or not finding.silenced]
     folded = [Family(each, []) for each in shown] if everything else families(shown, lambda f: f.workspace)
+    changes = gathered(folded, lambda family: family.root.group if grouped else None)
+    failed = [each for each in answer.workspaces if each.result == "failed"]
+    failures = gathered(failed, lambda workspace: workspace.group if grouped else None)
     with_findings = {finding.workspace for finding in answer.findings}
     quiet = [w for w in answer.workspaces if w.result != "failed" and w.name not in with_findings]
     rows = [
-        *(_workspace_row(each, now) for each in answer.workspaces if each.result == "failed"),
-        *(_finding_row(family, now) for family in folded),
-        *(_workspace_row(each, now) for each in quiet if everything or each.result == "changes"),
+        *(_finding_row(each, now) for each in changes if each[0].root.action == "delete"),
+        *(_workspace_row(each, now) for each in failures),
+        *(_finding_row(each, now) for each in changes if each[0].root.action != "delete"),
+        *(_workspace_row([each], now) for each in quiet if everything or each.result == "changes"),
     ]
     if rows:
         terminal.table(HEADER, rows)
@@ -58,12 +79,15 @@ def report(answer: "Status", *, as_json: bool = False, everything: bool = False)
     return None
 
 
-def conclude(answer: "Status", fail_on: set[Trait]) -> None:
+def conclude(answer: "Status", gate: Gate) -> None:
     """A failed plan beats a finding: a gate must not pass, or explain itself, on half the facts."""
     if any(workspace.result == "failed" for workspace in answer.workspaces):
         raise typer.Exit(1)
-    if any(fails(each, fail_on, recurring=each.recurring) for each in answer.findings if not each.silenced):
-        raise typer.Exit(FINDINGS_MATCHED)
+    now = datetime.now(UTC)
+    for finding in answer.findings:
+        too_young = gate.older_than and now - finding.since < gate.older_than
+        if not (finding.silenced or too_young) and fails(finding, gate.kinds, recurring=finding.recurring):
+            raise typer.Exit(FINDINGS_MATCHED)
 
 
 def _headline(answer: "Status", now: datetime, everything: bool) -> str:
@@ -85,19 +109,24 @@ def _headline(answer: "Status", now: datetime, everything: bool) -> str:
     return f"Last run {phrases.age(last_run, now)} ago." + (f" {', '.join(hidden)}{hint}." if hidden else "")
 
 
-def _workspace_row(workspace: "WorkspaceView", now: datetime) -> list[Cell]:
-    state = workspace.result or "waiting"
-    since = workspace.failing_since or workspace.last_run
-    why = workspace.error or (phrases.NO_RESOURCE_CHANGES if state == "changes" else "")
-    return [Tinted(state, state), workspace.name, "-", phrases.age(since, now) if since else "-", why]
+def _workspace_row(alike: "Sequence[WorkspaceView]", now: datetime) -> list[Cell]:
+    state = alike[0].result or "waiting"
+    since = min(filter(None, (each.failing_since or each.last_run for each in alike)), default=None)
+    why = alike[0].error or (phrases.NO_RESOURCE_CHANGES if state == "changes" else "")
+    names = [each.name for each in alike]
+    if len(names) > 1:
+        why += f" [{in_a_line(names, phrases.MAX_WORKSPACES)}]"
+    return [Tinted(state, state), phrases.reach(names), "-", phrases.age(since, now) if since else "-", why]
 
 
-def _finding_row(family: "Family[FindingView]", now: datetime) -> list[Cell]:
-    finding, cascade = family
+def _finding_row(members: "Sequence[Family[FindingView]]", now: datetime) -> list[Cell]:
+    (finding, cascade), roots = members[0], [root for root, _ in members]
     state = "silenced" if finding.silenced else phrases.state(finding)
-    resource = phrases.resource(finding.address, finding.deposed) + (f" (+{len(cascade)})" if cascade else "")
-    why = phrases.why(finding, cascade)
+    followers = sum(len(family.cascade) for family in members)
+    resource = phrases.resources(roots) + (f" (+{followers})" if followers else "")
+    why = phrases.why_group(members) if len(members) > 1 else phrases.why(finding, cascade)
     if commit := finding.began_with:
         short, byline = phrases.short_commit(commit.id), phrases.byline(commit, now)
         why += f" [{byline}]" if short in why else f" [{short} {byline}]"
-    return [Tinted(state, state), finding.workspace, resource, phrases.age(finding.since, now), why]
+    age = phrases.age(min(root.since for root in roots), now)
+    return [Tinted(state, state), phrases.reach(root.workspace for root in roots), resource, age, why]

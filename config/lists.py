@@ -1,6 +1,9 @@
-"""Lists for people to read, cut short where they are long."""
+"""Lists for people to read, with like items together, and cut short where they are long."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
+
+T = TypeVar("T")
 
 
 def and_more(count: int) -> str:
@@ -16,3 +19,11 @@ def abridged(items: Sequence[str], limit: int) -> list[str]:
 def in_a_line(items: Sequence[str], limit: int) -> str:
     """As in "a, b, c", or "a, b and 7 more"."""
     return " ".join([", ".join(items[:limit]), *abridged(items, limit)[limit:]])
+
+
+def gathered(items: Iterable[T], key: Callable[[T], str | None]) -> list[list[T]]:
+    """Those that share a key, at the place of the first. One that has no key stays alone."""
+    found: dict[str | int, list[T]] = {}
+    for place, item in enumerate(items):
+        found.setdefault(key(item) or place, []).append(item)
+    return list(found.values())

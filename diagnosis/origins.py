@@ -39,16 +39,16 @@ def origin_module(context: PlanContext, change: Change, file: str | None) -> Ori
     key = holding[-1] if holding else ""
     directory = known[key] if file is None else posixpath.dirname(file)
     block = _block(change, calls[keys.index(key) :])
-    if download := in_download(directory):
-        source, constraint = _source(context, download.key.split(".")) or (None, None)
-        if source:
-            return OriginModule(download.path, block, source, snapshot.versions.get(download.key, constraint))
+    if (download := in_download(directory)) and (found := _source(context, download.key.split("."))):
+        source, constraint = found
+        return OriginModule(download.path, block, source, snapshot.versions.get(download.key, constraint))
     return OriginModule(directory, block)
 
 
 def group_key(context: PlanContext, change: Change, diagnosis: Diagnosis) -> GroupKey:
     module = origin_module(context, change, diagnosis.trail[0].file if diagnosis.trail else None)
     snapshot = context.capture.snapshot
+    place: str | None
     if module.source:
         package = _SPELLING.sub("", module.source).replace(":", "/").lower()
         # A download holds the whole repository, so a directory in it includes the part after "//".

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from tfwatch.config.alerting import Ignore
 from tfwatch.config.patterns import matches
-from tfwatch.findings.muting import muted
+from tfwatch.findings.muting import muted, reaches
 from tfwatch.storage import findings, silences
 from tfwatch.storage.database import Session
 from tfwatch.storage.findings import Finding
@@ -31,9 +31,7 @@ def read_open_findings(
     found: defaultdict[int, list[Finding]] = defaultdict(list)
     for finding in findings.open_in(session, [workspace.id for workspace in workspaces]):
         found[finding.workspace_id].append(finding)
-    in_force: defaultdict[int, list[SilenceRow]] = defaultdict(list)
-    for silence, _ in silences.in_force(session, now):
-        in_force[silence.workspace_id].append(silence)
+    in_force = silences_by_workspace(session, workspaces, now)
     return [
         OpenFindings(
             workspace,
@@ -46,3 +44,14 @@ def read_open_findings(
         )
         for workspace in workspaces
     ]
+
+
+def silences_by_workspace(
+    session: Session, workspaces: Sequence[WorkspaceRow], now: datetime
+) -> dict[int, list[SilenceRow]]:
+    """For each of these, by its id, those in force that reach it."""
+    own: defaultdict[int | None, list[SilenceRow]] = defaultdict(list)
+    for silence, _ in silences.in_force(session, now):
+        own[silence.workspace_id].append(silence)
+    wide = own[None]
+    return {row.id: own[row.id] + [each for each in wide if reaches(each, row)] for row in workspaces}

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tfwatch.diagnosis.model import Diagnosis, group_id
-from tfwatch.engine.failures import Failure
+from tfwatch.diagnosis.model import Diagnosis
 from tfwatch.findings.cascades import Family, families
 from tfwatch.findings.current import OpenFindings
 from tfwatch.findings.severity import Severity, severity
@@ -78,7 +77,3 @@ def module(diagnosis: Diagnosis) -> str | None:
     """A downloaded module's source and version. A source in git has its version in it."""
     source = diagnosis.module_source
     return source and f"{source} {diagnosis.module_version or ''}".rstrip()
-
-
-def failure_group(failure: Failure) -> str:
-    return group_id(failure.kind, failure.message)

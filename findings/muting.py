@@ -4,12 +4,12 @@ from collections.abc import Iterable, Sequence
 
 from tfwatch.config.alerting import Ignore
 from tfwatch.config.patterns import matches
-from tfwatch.diagnosis.model import Cause, Diagnosis
+from tfwatch.diagnosis.model import REAL, Cause, Diagnosis
 from tfwatch.findings.cascades import families
 from tfwatch.findings.real_changes import beside, dotted, riding
 from tfwatch.plans.values import ValuePath
 from tfwatch.storage.findings import Finding
-from tfwatch.storage.tables import SilenceRow
+from tfwatch.storage.tables import SilenceRow, WorkspaceRow
 
 FOLLOWING = (Cause.CASCADE, Cause.DEFERRED_READ)
 
@@ -18,14 +18,22 @@ def muted(findings: Sequence[Finding], silences: Sequence[SilenceRow], rules: Se
     """The ids of the hidden ones among a workspace's findings, given that workspace's silences and rules."""
     if not silences and not rules:
         return set()
-    by_address: dict[str, list[SilenceRow]] = {}
+    by_subject: dict[str, list[SilenceRow]] = {}
     for silence in silences:
-        by_address.setdefault(silence.address, []).append(silence)
-    hidden = {f.id for f in findings if _is_muted(f, by_address.get(f.address, ()), rules)}
+        by_subject.setdefault(silence.group_id or silence.address, []).append(silence)
+    hidden = set()
     for root, cascade in families(findings):
-        if root.id in hidden:
+        if _is_muted(root, by_subject.get(root.address, []) + by_subject.get(root.group, []), rules):
+            hidden.add(root.id)
             hidden.update(follower.id for follower in cascade if _only_follows(follower, root))
+        hidden.update(each.id for each in cascade if _is_muted(each, by_subject.get(each.address, ()), rules))
     return hidden
+
+
+def reaches(silence: SilenceRow, workspace: WorkspaceRow) -> bool:
+    if silence.workspaces is None:
+        return silence.workspace_id == workspace.id
+    return matches(silence.workspaces, workspace.name)
 
 
 def covers(pattern: str, path: ValuePath) -> bool:
@@ -50,7 +58,7 @@ def own_paths(diagnosis: Diagnosis) -> list[ValuePath]:
 
 def _is_muted(finding: Finding, silences: Iterable[SilenceRow], rules: Iterable[Ignore]) -> bool:
     diagnosis = finding.diagnosis
-    silences = [silence for silence in silences if silence.action == diagnosis.action]
+    silences = [silence for silence in silences if _is_for(silence, finding)]
     rules = [rule for rule in rules if _names(rule.address, finding.address)]
     if not silences and not rules:
         return False
@@ -62,10 +70,20 @@ def _is_muted(finding: Finding, silences: Iterable[SilenceRow], rules: Iterable[
     own = set(own_paths(diagnosis))
     covered = _covered([rule.attribute for rule in rules if rule.attribute], paths)
     for silence in silences:
-        named = _covered(silence.attributes, paths)
+        named = set(paths) if silence.group_id else _covered(silence.attributes, paths)
         # The phantom's silence stops at the phantom, however wide. What rides along needs one of its own.
         covered |= (named & own) or named
     return covered.issuperset(paths)
+
+
+def _is_for(silence: SilenceRow, finding: Finding) -> bool:
+    """A silence for many workspaces covers findings that its author never saw, so it is the more careful."""
+    diagnosis = finding.diagnosis
+    if silence.workspaces is None:
+        return silence.action == diagnosis.action
+    alike = silence.action in (None, diagnosis.action) and silence.cause == diagnosis.cause
+    new_drift = finding.drifted and diagnosis.outside_edits > (silence.drift or {}).get(finding.id, -1)
+    return alike and not new_drift and diagnosis.action != "delete"
 
 
 def _covered(patterns: Sequence[str], paths: Iterable[ValuePath]) -> set[ValuePath]:
@@ -81,5 +99,7 @@ def _only_follows(follower: Finding, root: Finding) -> bool:
     """A change or a verdict of its own must not be hidden with the root."""
     diagnosis = follower.diagnosis
     if beside(root.diagnosis.verdict, [(follower.address, diagnosis)]):
+        return False
+    if diagnosis.action == "delete" and diagnosis.verdict in REAL:
         return False
     return all(blame.cause in FOLLOWING and not blame.drifted for blame in diagnosis.blames)

@@ -15,6 +15,7 @@ class Trait(StrEnum):
     RECURRING = "recurring"
     HAZARD = "hazard"
     DELETE = "delete"
+    REPLACE = "replace"
     ANY = "any"
 
 
@@ -26,8 +27,8 @@ def traits(finding: JudgedByValue, *, recurring: bool = False) -> set[Trait]:
         held.add(Trait.DRIFT)
     if finding.hazards:
         held.add(Trait.HAZARD)
-    if finding.action == "delete":
-        held.add(Trait.DELETE)
+    if finding.action in (Trait.DELETE, Trait.REPLACE):
+        held.add(Trait(finding.action))
     if recurring and finding.action == "replace":
         held.add(Trait.RECURRING)
     return held

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 import msgspec
-from sqlalchemy import func, text
+from sqlalchemy import ColumnElement, func, text
 from sqlmodel import Session, col, select
 
 from tfwatch.storage.inserts import insert_if_absent
@@ -57,13 +57,23 @@ def by_id(session: Session, run_id: int) -> Run | None:
 
 def page(session: Session, workspace_id: int | None, before: int | None, limit: int) -> list[Run]:
     """Newest first, from just below the id `before`."""
-    query = _RUNS.limit(limit)
+    if workspace_id is None:
+        return _page(session, RunRow.id, before, limit)
+    return _page(session, RunRow.seq, before, limit, col(RunRow.workspace_id) == workspace_id)
+
+
+def page_among(session: Session, workspace_ids: Collection[int], before: int | None, limit: int) -> list[Run]:
+    if len(workspace_ids) == 1:  # Its runs are indexed in order.
+        return page(session, min(workspace_ids), before, limit)
+    return _page(session, RunRow.id, before, limit, col(RunRow.workspace_id).in_(workspace_ids))
+
+
+def _page(
+    session: Session, order: int, before: int | None, limit: int, *where: ColumnElement[bool]
+) -> list[Run]:
+    query = _RUNS.where(*where).order_by(col(order).desc()).limit(limit)
     if before is not None:
         query = query.where(RunRow.id < min(max(before, 0), LARGEST_ID))
-    if workspace_id is None:
-        query = query.order_by(col(RunRow.id).desc())
-    else:
-        query = query.where(RunRow.workspace_id == workspace_id).order_by(col(RunRow.seq).desc())
     return [Run(*found) for found in session.exec(query)]
 
 

@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, func, select
 
 from tfwatch.storage.tables import SilenceRow, WorkspaceRow
 
 
 def in_force(session: Session, now: datetime) -> Sequence[tuple[SilenceRow, str]]:
-    """Each with the name of its workspace, oldest first."""
-    query = select(SilenceRow, WorkspaceRow.name).join(WorkspaceRow).where(SilenceRow.expires_at > now)
+    """Each with the name of its workspace, or else its glob. Oldest first."""
+    name = func.coalesce(WorkspaceRow.name, SilenceRow.workspaces)
+    query = select(SilenceRow, name).outerjoin(WorkspaceRow).where(SilenceRow.expires_at > now)
     return session.exec(query.order_by(col(SilenceRow.id))).all()
 
 

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -19,8 +19,8 @@ from tfwatch.watch.workspaces import sync
 class LocalService:
     watcher: Watcher
 
-    def status(self, workspaces: Sequence[str] = ()) -> Status:
-        return status.status(self.watcher, workspaces)
+    def status(self, workspaces: Sequence[str] = (), labels: Mapping[str, str] | None = None) -> Status:
+        return status.status(self.watcher, workspaces, labels)
 
     def history(self, resource: str, workspace: str | None, since: datetime | None) -> History:
         return history.history(self.watcher, resource, workspace, since)
@@ -69,13 +69,13 @@ class LocalService:
         scanned = scan(
             self.watcher, names, progress, threading.Event(), after_apply=after_apply, applied=applied
         )
-        self._deliver()
+        self._deliver(after_scan=True)
         return self.status(scanned)
 
-    def _deliver(self) -> None:
+    def _deliver(self, *, after_scan: bool = False) -> None:
         watcher = self.watcher
         if watcher.settings.notify:
             from tfwatch.alerts.flushing import flush  # Only now is httpx worth its import.
 
-            for sentence in flush(watcher.config, watcher.database, watcher.now):
+            for sentence in flush(watcher.config, watcher.database, watcher.now, after_scan=after_scan):
                 logging.getLogger(__name__).warning("Warning: %s", sentence)  # To stderr.

@@ -1,17 +1,19 @@
 """Words that the terminal and the pages both use."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
 from tfwatch.config.durations import brief
-from tfwatch.config.lists import in_a_line
+from tfwatch.config.lists import abridged, in_a_line
 from tfwatch.findings.real_changes import beside, named
 
 if TYPE_CHECKING:
-    from tfwatch.watch.views import CommitView, Diagnosed, Episode
+    from tfwatch.findings.cascades import Family
+    from tfwatch.watch.views import CommitView, Diagnosed, Episode, Explanation, FindingView
 
 MAX_REAL_CHANGES = 3
+MAX_WORKSPACES = 3
 MONTH, YEAR = timedelta(days=30), timedelta(days=365)
 NO_RESOURCE_CHANGES = "only outputs, moves, imports or actions"
 PLANNED = {"none": "nothing"}
@@ -67,12 +69,45 @@ def state(finding: "Diagnosed") -> str:
 
 def why(finding: "Diagnosed", cascade: Sequence["Diagnosed"] = ()) -> str:
     """Neither a verdict nor a fold may hide a real change or a hazard."""
-    reason = ": ".join(part for part in (finding.action, finding.summary) if part)
     notes = [", ".join(finding.hazards)] if finding.hazards and finding.action else []
     if hazards := sorted({hazard for each in cascade for hazard in each.hazards}):
         notes.append(f"cascade: {', '.join(hazards)}")
     notes += [f"also {each}" for each in real_changes(finding, cascade).values()]
+    return _noted(finding, notes)
+
+
+def why_group(members: Sequence["Family[FindingView]"]) -> str:
+    """The worst member's reason, and whatever that leaves out of any member, with where it is."""
+    worst = members[0].root
+    left_out: dict[str, dict[str, None]] = {}
+    for root, cascade in members:
+        hazards = (hazard for each in (root, *cascade) for hazard in each.hazards)
+        for word in (state(root), root.action, *hazards, *real_changes(root, cascade)):
+            if word not in (state(worst), worst.action, None):
+                left_out.setdefault(str(word), {})[root.workspace] = None
+    notes = [f"also {word} in {in_a_line(list(names), MAX_WORKSPACES)}" for word, names in left_out.items()]
+    modules = sorted({root.module for root, _ in members if root.module})
+    return _noted(worst, [*notes, ", ".join([f"group {worst.group}", *abridged(modules, 2)])])
+
+
+def _noted(finding: "Diagnosed", notes: Sequence[str]) -> str:
+    reason = ": ".join(part for part in (finding.action, finding.summary) if part)
     return " ".join([reason, *(f"[{note}]" for note in notes)])
+
+
+def reach(workspaces: Iterable[str]) -> str:
+    """The name of the only one, or else how many they are."""
+    names = set(workspaces)
+    return names.pop() if len(names) == 1 else count(len(names), "workspace")
+
+
+def resources(findings: Iterable["Diagnosed"]) -> str:
+    return in_a_line(list(dict.fromkeys(resource(each.address, each.deposed) for each in findings)), 1)
+
+
+def proven_elsewhere(explanation: "Explanation") -> str:
+    names = in_a_line(explanation.proven_in, MAX_WORKSPACES)
+    return f"The same change is a proven phantom in {names}. That is a sign here, not proof."
 
 
 def real_changes(finding: "Diagnosed", cascade: Sequence["Diagnosed"]) -> dict[str, str]:

@@ -4,9 +4,17 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo, field_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from tfwatch.config.durations import MAX_DURATION
 from tfwatch.diagnosis.evidence import HistoryReader
@@ -41,12 +49,22 @@ class Asked(BaseModel):
 
 
 class SilenceRequest(Asked):
-    resource: Annotated[str, Field(min_length=1), Storable]
-    workspace: Text | None = None
+    resource: Annotated[str, Field(min_length=1), Storable] | None = None
+    # Left out when it is not used, because an older daemon refuses a key that it does not know.
+    group: Text | None = Field(default=None, exclude_if=lambda group: group is None)
+    workspace: Text | None = Field(default=None, description="A name, or a glob.")
     attribute: Text | None = None
     seconds: int = Field(ge=1, le=int(MAX_DURATION.total_seconds()), strict=True)
     reason: Annotated[str, Field(max_length=1000), Storable] = ""
     author: Annotated[str, Field(max_length=200), Storable] = ""
+
+    @model_validator(mode="after")
+    def _names_one_thing(self) -> Self:
+        if (self.resource is None) == (self.group is None):
+            raise ValueError("give either a resource or a group")
+        if self.group is not None and self.attribute:
+            raise ValueError("a group has its attributes already; leave the attribute out")
+        return self
 
 
 class ApplyReport(Asked):

@@ -1,6 +1,6 @@
 """What the command line asks of tfwatch, whether it runs here or behind `--server`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Protocol
 
@@ -26,7 +26,7 @@ class Progress(Protocol):
 
 
 class Service(Protocol):
-    def status(self, workspaces: Sequence[str] = ()) -> Status: ...
+    def status(self, workspaces: Sequence[str] = (), labels: Mapping[str, str] | None = None) -> Status: ...
 
     def history(self, resource: str, workspace: str | None, since: datetime | None) -> History: ...
 

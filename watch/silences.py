@@ -1,54 +1,62 @@
 """Mute findings until a date."""
 
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import timedelta
 
+from tfwatch.config.errors import UserError
 from tfwatch.config.lists import in_a_line
+from tfwatch.diagnosis.masking import without_passwords
 from tfwatch.findings.cascades import families
-from tfwatch.findings.current import read_open_findings
-from tfwatch.findings.muting import blamed_paths, covers, own_paths
+from tfwatch.findings.current import OpenFindings, read_open_findings
+from tfwatch.findings.groups import Group
+from tfwatch.findings.muting import blamed_paths, covers, own_paths, reaches
 from tfwatch.findings.real_changes import dotted
 from tfwatch.storage import findings, silences, workspaces
 from tfwatch.storage.database import Session
 from tfwatch.storage.findings import Finding
 from tfwatch.storage.tables import SilenceRow
 from tfwatch.watch.errors import NotFoundError
-from tfwatch.watch.lookup import find_open_in_one_workspace, find_workspace
+from tfwatch.watch.lookup import find_open_in_one_workspace, find_resources, find_workspaces
+from tfwatch.watch.queries.groups import find_group
 from tfwatch.watch.requests import SilenceRequest
 from tfwatch.watch.views import Silences, SilenceView
 from tfwatch.watch.watcher import Watcher
 
+ANY = "*"
+NO_DELETES = "A delete is silenced only in one workspace: `tfwatch silence add RESOURCE -w NAME`."
+
 
 def add_silence(watcher: Watcher, request: SilenceRequest) -> Silences:
-    """One silence for each open finding that matches, tied to what that finding plans today."""
+    """Tied to what is planned today: one for a group, or for each finding or each address that matches."""
     now = watcher.now()
     with watcher.database.writing() as session:
-        workspace, matching = _matching(session, request)
-        added = []
-        for finding in matching:
-            silence = SilenceRow(
-                workspace_id=finding.workspace_id,
-                address=finding.address,
-                action=finding.diagnosis.action,
-                attributes=(request.attribute,) if request.attribute else _own(finding),
-                reason=request.reason,
-                author=request.author,
-                created_at=now,
-                expires_at=now + timedelta(seconds=request.seconds),
-            )
+        if request.group is not None:
+            matching = _members(find_group(watcher, session, request.group), session, request.workspace)
+            added = [_for_group(matching, request)]
+        elif _names_many(session, request.workspace):
+            matching = _matching(watcher, session, request, many=True)
+            added = _for_addresses(matching, request)
+        else:
+            matching = _matching(watcher, session, request, many=False)
+            added = _for_findings(matching, request)
+        for silence in added:
+            silence.created_at, silence.expires_at = now, now + timedelta(seconds=request.seconds)
             silences.add(session, silence)
-            added.append(_view(silence, workspace))
-        warnings = _left_unmuted(watcher, session, matching)
-    return Silences(silences=added, warnings=warnings)
+
+        rows = [workspaces.by_id(session, each) for each in {finding.workspace_id for finding in matching}]
+        current = read_open_findings(session, rows, watcher.settings.ignore, now)
+        views = [_view(silence, silence.workspaces or rows[0].name) for silence in added]
+        return Silences(silences=views, warnings=list(_left_unmuted(current, {each.id for each in matching})))
 
 
 def list_silences(watcher: Watcher, workspace: str | None) -> Silences:
     with watcher.database.reading() as session:
-        if workspace is not None:
-            find_workspace(session, workspace)
         in_force = silences.in_force(session, watcher.now())
-    return Silences(
-        silences=[_view(silence, name) for silence, name in in_force if workspace in (None, name)]
-    )
+        if workspace is not None:
+            rows = find_workspaces(session, workspace)
+            in_force = [each for each in in_force if any(reaches(each[0], row) for row in rows)]
+    return Silences(silences=[_view(silence, name) for silence, name in in_force])
 
 
 def remove_silence(watcher: Watcher, silence_id: int) -> Silences:
@@ -60,20 +68,91 @@ def remove_silence(watcher: Watcher, silence_id: int) -> Silences:
     raise NotFoundError(f"No silence {silence_id} is in force. `tfwatch silence list` shows those that are.")
 
 
-def _matching(session: Session, request: SilenceRequest) -> tuple[str, list[Finding]]:
-    workspace, addresses = find_open_in_one_workspace(session, request.resource, request.workspace)
-    found = [
-        f
-        for f in findings.open_in(session, [find_workspace(session, workspace).id])
-        if f.address in addresses
-    ]
+def _names_many(session: Session, typed: str | None) -> bool:
+    """Whether it is a glob, and no workspace's name."""
+    return typed is not None and find_workspaces(session, typed)[0].name != typed
+
+
+def _members(group: Group, session: Session, workspace: str | None) -> list[Finding]:
+    within = {row.id for row in find_workspaces(session, workspace or ANY)}
+    if members := [member.family.root for member in group.members if member.workspace.id in within]:
+        return members
+    raise NotFoundError(
+        f"Group {group.id} has no finding in {workspace}, but in {in_a_line(group.workspaces, 5)}."
+    )
+
+
+def _matching(watcher: Watcher, session: Session, request: SilenceRequest, *, many: bool) -> list[Finding]:
+    typed = request.resource or ""
+    if many:
+        resources = set(find_resources(session, typed, request.workspace, watcher.mask, only_open=True))
+    else:
+        name, addresses = find_open_in_one_workspace(session, typed, request.workspace, watcher.mask)
+        resources = {findings.Resource(name, address) for address in addresses}
+    names = {row.id: row.name for row in workspaces.every(session, {each.workspace for each in resources})}
+    found = [f for f in findings.open_in(session, names) if (names[f.workspace_id], f.address) in resources]
     if not request.attribute:
-        return workspace, found
+        return found
     blamed = [f for f in found if any(covers(request.attribute, p) for p in blamed_paths(f.diagnosis))]
     if not blamed:
         known = ", ".join(sorted({path for finding in found for path in _blamed(finding)})) or "no attribute"
-        raise NotFoundError(f"{request.resource} is not blamed on {request.attribute}, but on {known}.")
-    return workspace, blamed
+        raise NotFoundError(
+            f"{without_passwords(typed)} is not blamed on {request.attribute}, but on {known}."
+        )
+    return blamed
+
+
+def _for_findings(matching: Iterable[Finding], request: SilenceRequest) -> list[SilenceRow]:
+    return [
+        SilenceRow(
+            workspace_id=finding.workspace_id,
+            address=finding.address,
+            action=finding.diagnosis.action,
+            attributes=_attributes(finding, request),
+            reason=request.reason,
+            author=request.author,
+        )
+        for finding in matching
+    ]
+
+
+def _for_addresses(matching: Iterable[Finding], request: SilenceRequest) -> list[SilenceRow]:
+    alike = defaultdict(list)
+    for each in _less_deletes(matching):
+        alike[each.address, _attributes(each, request), each.diagnosis.cause].append(each)
+    return [_wide(found, request, address, attributes) for (address, attributes, _), found in alike.items()]
+
+
+def _for_group(members: Sequence[Finding], request: SilenceRequest) -> SilenceRow:
+    silence = _wide(_less_deletes(members), request, ANY, ())
+    silence.group_id = members[0].group
+    return silence
+
+
+def _wide(
+    alike: Sequence[Finding], request: SilenceRequest, address: str, attributes: tuple[str, ...]
+) -> SilenceRow:
+    actions = {finding.diagnosis.action for finding in alike}
+    return SilenceRow(
+        workspaces=request.workspace or ANY,
+        address=address,
+        action=actions.pop() if len(actions) == 1 else None,
+        attributes=attributes,
+        reason=request.reason,
+        author=request.author,
+        cause=alike[0].diagnosis.cause,
+        drift={finding.id: finding.diagnosis.outside_edits for finding in alike if finding.drifted},
+    )
+
+
+def _less_deletes(matching: Iterable[Finding]) -> list[Finding]:
+    if others := [finding for finding in matching if finding.diagnosis.action != "delete"]:
+        return others
+    raise UserError(NO_DELETES)
+
+
+def _attributes(finding: Finding, request: SilenceRequest) -> tuple[str, ...]:
+    return (request.attribute,) if request.attribute else _own(finding)
 
 
 def _blamed(finding: Finding) -> tuple[str, ...]:
@@ -84,24 +163,28 @@ def _own(finding: Finding) -> tuple[str, ...]:
     return tuple(map(dotted, own_paths(finding.diagnosis)))
 
 
-def _left_unmuted(watcher: Watcher, session: Session, silenced: list[Finding]) -> list[str]:
+def _left_unmuted(workspaces: Sequence[OpenFindings], silenced: Collection[int]) -> Iterator[str]:
     """Whoever adds a silence should know at once of the real changes that will go on alerting."""
-    workspace = workspaces.by_id(session, silenced[0].workspace_id)
-    (current,) = read_open_findings(session, [workspace], watcher.settings.ignore, watcher.now())
-    ids = {finding.id for finding in silenced}
-    warnings = []
-    for root, cascade in families(current.findings):
-        for finding in (root, *cascade):
-            if finding.id in current.silenced or ids.isdisjoint((finding.id, root.id)):
-                continue
-            if riders := sorted(set(_blamed(finding)) - set(_own(finding))):
-                warnings.append(
-                    f"{finding.address} is not muted while a real change rides along: "
-                    f"{in_a_line(riders, 3)}. Apply that, or silence it too, with --attribute."
-                )
-            elif root.id in current.silenced:
-                warnings.append(f"{finding.address} has a change of its own, and is not muted with its root.")
-    return warnings
+    for current in workspaces:
+        where = f" in {current.workspace.name}" if len(workspaces) > 1 else ""
+        for root, cascade in families(current.findings):
+            for finding in (root, *cascade):
+                asked = finding.id in silenced or root.id in silenced
+                if asked and (why := _why_unmuted(finding, root, current.silenced)):
+                    yield f"{finding.address}{where} {why}"
+
+
+def _why_unmuted(finding: Finding, root: Finding, muted: Collection[int]) -> str | None:
+    if finding.id in muted:
+        return None
+    if finding.diagnosis.action == "delete":
+        return f"is not muted. {NO_DELETES}"
+    if riders := sorted(set(_blamed(finding)) - set(_own(finding))):
+        return (
+            f"is not muted while a real change rides along: {in_a_line(riders, 3)}. "
+            "Apply that, or silence it too, with --attribute."
+        )
+    return "has a change of its own, and is not muted with its root." if root.id in muted else None
 
 
 def _view(silence: SilenceRow, workspace: str) -> SilenceView:
@@ -109,6 +192,7 @@ def _view(silence: SilenceRow, workspace: str) -> SilenceView:
         id=silence.id,
         workspace=workspace,
         address=silence.address,
+        group=silence.group_id,
         action=silence.action,
         attributes=silence.attributes,
         reason=silence.reason,

@@ -4,8 +4,9 @@ They are public: keys may be added, and none may be removed or change its meanin
 default, so that an older daemon's answer can be read.
 """
 
+from collections.abc import Iterable
 from datetime import UTC, datetime
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
@@ -62,6 +63,7 @@ class WorkspaceView(View):
     next_run: Time | None
     labels: dict[str, str]
     warnings: list[str]
+    group: str | None = None  # Of its failure.
 
 
 class BlamedValue(View):
@@ -108,6 +110,9 @@ class FindingView(Diagnosed):
     onset: list[str]
     supersedes: int | None = None
     superseded_by: int | None = None
+    group: str | None = None  # A cascade has its root's. None until its first run after an upgrade.
+    origin: str = ""  # Where an edit would end it, with a downloaded module's source and version.
+    module: str | None = None  # That source and version alone.
 
     @property
     def since(self) -> datetime:
@@ -119,9 +124,45 @@ class FindingView(Diagnosed):
         return severity(self, self.workspace, self.address)
 
 
+class GroupView(View):
+    """The open findings, in any workspaces, that one edit would end."""
+
+    id: str
+    origin: str
+    modules: list[str]  # Each source and version that it is in.
+    workspaces: list[str]
+    findings: list[int]  # Worst first, with their cascades.
+
+    @classmethod
+    def all_of(cls, findings: Iterable[FindingView]) -> list[Self]:
+        """In the order of their first findings."""
+        members: dict[str, list[FindingView]] = {}
+        for finding in findings:
+            if finding.group:
+                members.setdefault(finding.group, []).append(finding)
+        return [cls._of(group, found) for group, found in members.items()]
+
+    @classmethod
+    def _of(cls, group: str, findings: list[FindingView]) -> Self:
+        roots = [finding for finding in findings if not finding.root] or findings
+        return cls(
+            id=group,
+            origin=roots[0].origin,
+            modules=sorted({root.module for root in roots if root.module}),
+            workspaces=sorted({root.workspace for root in roots}),
+            findings=[finding.id for finding in findings],
+        )
+
+
 class Status(Answer):
     workspaces: list[WorkspaceView]
     findings: list[FindingView]
+    groups: list[GroupView] = []
+
+    @classmethod
+    def of(cls, workspaces: Iterable[WorkspaceView], findings: Iterable[FindingView]) -> "Status":
+        worst_first = sorted(findings, key=lambda finding: finding.order)
+        return Status(workspaces=list(workspaces), findings=worst_first, groups=GroupView.all_of(worst_first))
 
 
 class SpanView(View):
@@ -162,6 +203,8 @@ class Episode(View):
 
 class Explanation(Episode, Answer):
     superseded: Episode | None = None  # The finding that it took over from.
+    group: GroupView | None = None  # While it is open.
+    proven_in: list[str] = []  # Where its group is a proven phantom, if it is none here. A sign, not proof.
 
 
 class RunView(View):
@@ -216,6 +259,7 @@ class SilenceView(View):
     author: str
     created: Time
     expires: Time
+    group: str | None = None  # With it, `address` is "*". `workspace` may be a glob, with it or without.
 
 
 class Silences(Answer):
@@ -229,6 +273,7 @@ class Workspaces(Answer):
 
 class Findings(Answer):
     findings: list[FindingView]
+    groups: list[GroupView] = []
 
 
 class Reset(Answer):

@@ -38,7 +38,7 @@ def test_the_overview_and_the_revision_follow_it(recorder, prove):
 
 
 def test_it_takes_back_the_phantom_and_a_later_proof_is_news_again(recorder, prove, monkeypatch):
-    monkeypatch.setattr("tfwatch.alerts.flushing.flush", lambda *_: [])
+    monkeypatch.setattr("tfwatch.alerts.flushing.flush", lambda *_, **__: [])
     both = HOOK | {"name": "all", "verdicts": ["phantom", "pending"]}
     recorder.configure(notify=[HOOK | {"verdicts": "phantom"}, both])
     prove(2)

@@ -3,28 +3,34 @@
 from contextlib import suppress
 
 from tfwatch.diagnosis.advice import advice, headline
+from tfwatch.diagnosis.model import Verdict
 from tfwatch.findings.cascades import family_of
 from tfwatch.findings.current import OpenFindings, read_open_findings
+from tfwatch.findings.groups import Group
 from tfwatch.storage import findings, runs, workspaces
 from tfwatch.storage.database import Session
 from tfwatch.storage.findings import Finding
 from tfwatch.watch.errors import AmbiguousError, NotFoundError
 from tfwatch.watch.lookup import ambiguous, find_resources, find_workspace
+from tfwatch.watch.queries.groups import open_group
 from tfwatch.watch.queries.status import finding_view
-from tfwatch.watch.views import Episode, Explanation
+from tfwatch.watch.views import Episode, Explanation, GroupView
 from tfwatch.watch.watcher import Watcher
 
 
 def explain(watcher: Watcher, resource: str, workspace: str | None) -> Explanation:
-    """The resource's open finding, or else the last one that it had."""
+    """The resource's open finding, or else the last one that it had. Of a group, the worst is explained."""
     with watcher.database.reading() as session:
-        found = _candidates(session, resource, workspace)
+        if workspace is None and (group := open_group(watcher, session, resource)):
+            return _explain(watcher, session, group.worst)
+        found = _candidates(watcher, session, resource, workspace)
+        finding = _latest(session, found[0])
         if len(found) > 1:
-            raise ambiguous(resource, found)
-        on_record = findings.at_address(
-            session, find_workspace(session, found[0].workspace).id, found[0].address
-        )
-        finding = max(on_record, key=lambda each: (not each.resolved_at, not each.deposed, each.id))
+            group = open_group(watcher, session, finding.group)
+            members = _members(group) if group else {}
+            if not members.keys() >= set(found):
+                raise ambiguous(resource, found)
+            finding = next(members[each] for each in members if each in found)
         return _explain(watcher, session, finding)
 
 
@@ -35,18 +41,34 @@ def explain_finding(watcher: Watcher, finding_id: int) -> Explanation:
     raise NotFoundError(f"There is no finding {finding_id}. It may have been resolved and pruned.")
 
 
-def _candidates(session: Session, resource: str, workspace: str | None) -> list[findings.Resource]:
+def _candidates(
+    watcher: Watcher, session: Session, resource: str, workspace: str | None
+) -> list[findings.Resource]:
     """Where several resources match, those with an open finding are the ones that were meant."""
     try:
-        found = find_resources(session, resource, workspace)
+        found = find_resources(session, resource, workspace, watcher.mask)
     except AmbiguousError:
         with suppress(NotFoundError):
-            return find_resources(session, resource, workspace, only_open=True)
+            return find_resources(session, resource, workspace, watcher.mask, only_open=True)
         raise
     if len(found) > 1:
         still_open = set(findings.resources(session, None, only_open=True))
         return [each for each in found if each in still_open] or found
     return found
+
+
+def _latest(session: Session, resource: findings.Resource) -> Finding:
+    on_record = findings.at_address(session, find_workspace(session, resource.workspace).id, resource.address)
+    return max(on_record, key=lambda each: (not each.resolved_at, not each.deposed, each.id))
+
+
+def _members(group: Group) -> dict[findings.Resource, Finding]:
+    """Worst first, with their cascades."""
+    return {
+        findings.Resource(workspace.name, finding.address): finding
+        for workspace, (root, cascade) in group.members
+        for finding in (root, *cascade)
+    }
 
 
 def _explain(watcher: Watcher, session: Session, finding: Finding) -> Explanation:
@@ -55,7 +77,30 @@ def _explain(watcher: Watcher, session: Session, finding: Finding) -> Explanatio
     recurrence = watcher.settings.recurrence
     earlier = findings.by_id(session, finding.supersedes) if finding.supersedes else None
     superseded = _episode(session, earlier, current, recurrence) if earlier else None
-    return Explanation(**dict(_episode(session, finding, current, recurrence)), superseded=superseded)
+    group = None if finding.resolved_at else open_group(watcher, session, finding.group)
+    return Explanation(
+        **dict(_episode(session, finding, current, recurrence)),
+        superseded=superseded,
+        group=group and _group_view(group),
+        proven_in=_proven_elsewhere(finding, group) if group else [],
+    )
+
+
+def _group_view(group: Group) -> GroupView:
+    return GroupView(
+        id=group.id,
+        origin=group.origin,
+        modules=group.modules,
+        workspaces=group.workspaces,
+        findings=[finding.id for finding in _members(group).values()],
+    )
+
+
+def _proven_elsewhere(finding: Finding, group: Group) -> list[str]:
+    if finding.diagnosis.verdict is Verdict.PHANTOM:
+        return []
+    proven = (each for each in group.members if each.family.root.diagnosis.verdict is Verdict.PHANTOM)
+    return sorted({each.workspace.name for each in proven if each.workspace.id != finding.workspace_id})
 
 
 def _episode(session: Session, finding: Finding, current: OpenFindings, recurrence: int) -> Episode:

@@ -1,6 +1,5 @@
 """Each workspace's lines in the overview: folded, ranked, and kept until they can have changed."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 from functools import cached_property
@@ -8,17 +7,20 @@ from typing import Literal, NamedTuple, get_args
 
 from tfwatch.config.alerting import Ignore
 from tfwatch.findings.cascades import families
-from tfwatch.findings.current import OpenFindings, read_open_findings
+from tfwatch.findings.current import OpenFindings, read_open_findings, silences_by_workspace
+from tfwatch.findings.failures import failure_group
+from tfwatch.findings.groups import module
 from tfwatch.findings.severity import Severity, severity
 from tfwatch.findings.traits import traits
-from tfwatch.storage import silences
 from tfwatch.storage.database import Session
 from tfwatch.storage.findings import Finding
 from tfwatch.storage.tables import WorkspaceRow
 
-State = Literal["failed", "phantom", "hazard", "suspected", "drift", "pending", "changes", "waiting", "clean"]
+State = Literal[
+    "delete", "failed", "phantom", "hazard", "suspected", "drift", "pending", "changes", "waiting", "clean"
+]
 STATES: tuple[str, ...] = get_args(State)
-FINDINGS_PLACE = 1  # Among the states: after the failed workspaces, and before the rest.
+FINDINGS_PLACE = 2  # Among the states, for any but a delete: after failed workspaces, and before the rest.
 
 
 class Entry(NamedTuple):
@@ -28,6 +30,7 @@ class Entry(NamedTuple):
     states: tuple[str, ...]  # That a filter finds it by.
     text: str  # Likewise.
     current: OpenFindings
+    group: str | None
     finding: Finding | None = None
     cascade: Sequence["Entry"] = ()
 
@@ -38,8 +41,10 @@ class Listing:
         workspace = current.workspace
         self.state = workspace.last_result or "waiting"
         order = STATES.index(self.state), workspace.name
-        text = _searchable(workspace.name, workspace.failure.message if workspace.failure else None)
-        self.workspace = Entry(order, (self.state,), text, current)
+        failure = workspace.failure
+        text = _searchable(workspace.name, failure.message if failure else None)
+        group = failure_group(failure, workspace.name) if failure else None
+        self.workspace = Entry(order, (self.state,), text, current, group)
 
     @cached_property
     def everything(self) -> list[Entry]:
@@ -60,14 +65,15 @@ class Listing:
         """Made of no views, which cost too much for a whole estate."""
         said, name = finding.diagnosis, self.current.workspace.name
         cascade = tuple(map(self._entry, followers))
-        states = {*traits(said), *(state for each in cascade for state in each.states)}
+        states = {*traits(said).intersection(STATES), *(state for each in cascade for state in each.states)}
         commit = (said.began_with.id, said.began_with.author) if said.began_with else ()
         reasons = (said.action, said.summary, said.cause, *said.hazards)
         return Entry(
-            order=(FINDINGS_PLACE, severity(said, name, finding.address)),
+            order=(0 if said.action == "delete" else FINDINGS_PLACE, severity(said, name, finding.address)),
             states=tuple(states),
-            text=_searchable(name, finding.address, *reasons, *commit),
+            text=_searchable(name, finding.address, *reasons, *commit, module(said), finding.group_id),
             current=self.current,
+            group=finding.group_id,
             finding=finding,
             cascade=cascade,
         )
@@ -96,11 +102,9 @@ class Listings:
     def read(
         self, session: Session, workspaces: Sequence[WorkspaceRow], rules: Sequence[Ignore], now: datetime
     ) -> list[Listing]:
-        in_force: defaultdict[int, list[int]] = defaultdict(list)
-        for silence, _ in silences.in_force(session, now):
-            in_force[silence.workspace_id].append(silence.id)
+        in_force = silences_by_workspace(session, workspaces, now)
         bases = {
-            row.id: _Basis(row.last_seq, row.resets, row.last_run_at, in_force[row.id], rules)
+            row.id: _Basis(row.last_seq, row.resets, row.last_run_at, [s.id for s in in_force[row.id]], rules)
             for row in workspaces
         }
         known = self._known.copy()

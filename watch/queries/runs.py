@@ -3,15 +3,18 @@
 from tfwatch.storage import findings, runs
 from tfwatch.storage.runs import Run
 from tfwatch.watch.errors import NotFoundError
-from tfwatch.watch.lookup import find_workspace
+from tfwatch.watch.lookup import find_workspaces
 from tfwatch.watch.views import ChangeView, RunDetail, Runs, RunView
 from tfwatch.watch.watcher import Watcher
 
 
 def list_runs(watcher: Watcher, workspace: str | None, limit: int, before: int | None) -> Runs:
     with watcher.database.reading() as session:
-        scope = None if workspace is None else find_workspace(session, workspace).id
-        found = runs.page(session, scope, before, limit + 1)
+        if workspace is None:
+            found = runs.page(session, None, before, limit + 1)
+        else:
+            ids = [row.id for row in find_workspaces(session, workspace)]
+            found = runs.page_among(session, ids, before, limit + 1)
     more = len(found) > limit
     return Runs(runs=[run_view(run) for run in found[:limit]], next=found[limit - 1].row.id if more else None)
 

@@ -1,33 +1,52 @@
 """What needs attention now."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from tfwatch.findings.current import OpenFindings, read_open_findings
+from tfwatch.findings.failures import failure_group
+from tfwatch.findings.groups import module, origin
 from tfwatch.storage import workspaces
+from tfwatch.storage.database import Session
 from tfwatch.storage.findings import Finding
 from tfwatch.storage.tables import WorkspaceRow
-from tfwatch.watch.lookup import find_workspace
+from tfwatch.watch.errors import NotFoundError
+from tfwatch.watch.lookup import find_workspaces
 from tfwatch.watch.views import FindingView, Status, WorkspaceView
 from tfwatch.watch.watcher import Watcher
 
 
-def status(watcher: Watcher, names: Collection[str] = ()) -> Status:
-    """Of the named workspaces, or of all that are still watched. Findings come worst first."""
+def status(watcher: Watcher, names: Collection[str] = (), labels: Mapping[str, str] | None = None) -> Status:
+    """Of the workspaces with these names or globs, or else of all that are watched. Each has all `labels`."""
     with watcher.database.reading() as session:
-        rows = workspaces.every(session, only=names or None)
-        for unknown in sorted(set(names) - {row.name for row in rows}):
-            find_workspace(session, unknown)
-        rows = [row for row in rows if names or not row.retired]
+        rows = with_labels(_named(session, names), labels or {})
         current = read_open_findings(session, rows, watcher.settings.ignore, watcher.now())
     recurrence = watcher.settings.recurrence
     views = [finding_view(f, each, recurrence) for each in current for f in each.findings]
-    views.sort(key=lambda finding: finding.order)
-    return Status(workspaces=[_workspace_view(row) for row in rows], findings=views)
+    return Status.of(map(_workspace_view, rows), views)
+
+
+def with_labels(rows: list[WorkspaceRow], labels: Mapping[str, str]) -> list[WorkspaceRow]:
+    """A misspelt label is an error, or a gate on it would always pass."""
+    found = [row for row in rows if labels.items() <= row.labels.items()]
+    if labels and not found:
+        pairs = " and ".join(f"{name}={value}" for name, value in labels.items())
+        raise NotFoundError(f"No workspace here has {pairs}. `tfwatch status --json` shows their labels.")
+    return found
+
+
+def _named(session: Session, names: Collection[str]) -> list[WorkspaceRow]:
+    """A retired workspace is shown only to whoever asks for it by its name."""
+    if not names:
+        return [row for row in workspaces.every(session) if not row.retired]
+    found = {row.name: row for row in workspaces.every(session, only=names)}
+    for glob in sorted(set(names) - set(found)):
+        found |= {row.name: row for row in find_workspaces(session, glob) if not row.retired}
+    return [found[name] for name in sorted(found)]
 
 
 def finding_view(finding: Finding, current: OpenFindings, recurrence: int) -> FindingView:
     diagnosis = finding.diagnosis
-    return FindingView(
+    view = FindingView(
         id=finding.id,
         workspace=current.workspace.name,
         address=finding.address,
@@ -54,7 +73,12 @@ def finding_view(finding: Finding, current: OpenFindings, recurrence: int) -> Fi
         onset=diagnosis.onset,
         supersedes=finding.supersedes,
         superseded_by=finding.superseded_by,
+        group=finding.group_id,
+        origin=origin(diagnosis),
+        module=module(diagnosis),
     )
+    view.model_fields_set.clear()  # Nothing asks which were set, and the set is half of a view's memory.
+    return view
 
 
 def _workspace_view(row: WorkspaceRow) -> WorkspaceView:
@@ -70,4 +94,5 @@ def _workspace_view(row: WorkspaceRow) -> WorkspaceView:
         next_run=row.next_run_at,
         labels=row.labels,
         warnings=row.warnings,
+        group=failure and failure_group(failure, row.name),
     )

@@ -2,7 +2,7 @@
 
 import gzip
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -33,13 +33,14 @@ from tfwatch.watch.views import (
 class RemoteService:
     daemon: Connection
 
-    def status(self, workspaces: Sequence[str] = ()) -> Status:
-        parts = [self.daemon.get(Status, "/status", workspace=names) for names in batches(workspaces) or [[]]]
-        return Status(
-            workspaces=[workspace for part in parts for workspace in part.workspaces],
-            findings=sorted(
-                (finding for part in parts for finding in part.findings), key=lambda each: each.order
-            ),
+    def status(self, workspaces: Sequence[str] = (), labels: Mapping[str, str] | None = None) -> Status:
+        parts = [
+            self.daemon.get(Status, "/status", workspace=names, label=_pairs(labels or {}))
+            for names in batches(workspaces) or [[]]
+        ]
+        return Status.of(
+            (workspace for part in parts for workspace in part.workspaces),
+            (finding for part in parts for finding in part.findings),
         )
 
     def history(self, resource: str, workspace: str | None, since: datetime | None) -> History:
@@ -90,12 +91,16 @@ class RemoteService:
             "after_apply": submission.after_apply,
             "commit": submission.applied.commit,
             "partial": submission.partial,
-            "label": [f"{name}={value}" for name, value in submission.labels.items()],
+            "label": _pairs(submission.labels),
         }
         headers = {"Content-Type": PREFACED_PLAN, "Content-Encoding": "gzip"}
         headers |= clone_header(submission.applied.clone)
         body = _pack(submission, history)
         return self.daemon.ask(Ingested, "POST", "/ingest", query, body, headers, UPLOAD_TIMEOUT)
+
+
+def _pairs(labels: Mapping[str, str]) -> list[str]:
+    return [f"{name}={value}" for name, value in labels.items()]
 
 
 def _history(submission: Submission, wanted: WantedHistory) -> tuple[SentHistory, ...]:

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query
 from fastapi.security import HTTPBearer
 
+from tfwatch.daemon.http.api.labels import WithLabels
 from tfwatch.daemon.http.api.parameters import InWorkspace, InWorkspaces, Moment, Resource
 from tfwatch.daemon.http.api.scans import scans
 from tfwatch.daemon.http.api.uploads import uploads
@@ -39,17 +40,18 @@ def _findings(live: Live) -> APIRouter:
     router = APIRouter()
 
     @router.get("/status")
-    def status(workspace: InWorkspaces) -> views.Status:
+    def status(workspace: InWorkspaces, labels: WithLabels) -> views.Status:
         """Workspaces and their open findings, worst first."""
-        return LocalService(live.watcher).status(workspace)
+        return LocalService(live.watcher).status(workspace, labels)
 
     @router.get("/workspaces")
-    def list_workspaces(workspace: InWorkspaces) -> views.Workspaces:
-        return views.Workspaces(workspaces=status(workspace).workspaces)
+    def list_workspaces(workspace: InWorkspaces, labels: WithLabels) -> views.Workspaces:
+        return views.Workspaces(workspaces=status(workspace, labels).workspaces)
 
     @router.get("/findings")
-    def list_findings(workspace: InWorkspaces) -> views.Findings:
-        return views.Findings(findings=status(workspace).findings)
+    def list_findings(workspace: InWorkspaces, labels: WithLabels) -> views.Findings:
+        found = status(workspace, labels)
+        return views.Findings(findings=found.findings, groups=found.groups)
 
     @router.get("/findings/{finding_id}")
     def show_finding(finding_id: int) -> views.Explanation:
@@ -109,7 +111,7 @@ def _silences(live: Live) -> APIRouter:
 
     @router.post("/silences", status_code=201)
     def add_silence(request: SilenceRequest) -> views.Silences:
-        """One silence for each open finding that matches."""
+        """One silence for a group, or for each open finding that matches."""
         return LocalService(live.watcher).add_silence(request)
 
     @router.delete("/silences/{silence_id}")

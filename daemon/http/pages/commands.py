@@ -4,7 +4,7 @@ import shlex
 from typing import NamedTuple
 
 from tfwatch.diagnosis.model import Verdict
-from tfwatch.watch.views import FindingView
+from tfwatch.watch.views import FindingView, GroupView
 
 
 class Command(NamedTuple):
@@ -20,7 +20,7 @@ def for_workspace(name: str) -> list[Command]:
     ]
 
 
-def for_finding(finding: FindingView) -> list[Command]:
+def for_finding(finding: FindingView, group: GroupView | None) -> list[Command]:
     address, where = finding.address, ("-w", finding.workspace)
     commands = [_command("See its whole history", "history", address, *where)]
     if finding.resolved_at:
@@ -33,6 +33,8 @@ def for_finding(finding: FindingView) -> list[Command]:
         )
     if not finding.silenced:
         commands.append(_command("Mute it for a week", "silence add", address, *where, "--for", "7d"))
+        if group and len(group.workspaces) > 1 and finding.action != "delete":
+            commands.append(Command("Mute its group", f"tfwatch silence add --group {group.id} --for 7d"))
     return commands
 
 

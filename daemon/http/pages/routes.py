@@ -63,9 +63,10 @@ def pages(live: Live) -> APIRouter:
         state: Annotated[Literal[State, ""], Query(alias="status")] = "",
         label: Typed = "",
         silenced: Silenced = "hidden",
+        group: Typed = "",
         page: Page = 1,
     ) -> Response:
-        watcher, filters = live.watcher, Filters(q.strip(), state, label.strip(), silenced)
+        watcher, filters = live.watcher, Filters(q.strip(), state, label.strip(), silenced, group.strip())
         found = overview(watcher, listings, filters, page)
         return render(request, "overview.html", watcher.now(), overview=found, filters=filters)
 
@@ -95,6 +96,7 @@ def pages(live: Live) -> APIRouter:
         current = status(watcher, [name])
         open_at = {(each.address, each.deposed): each for each in current.findings}
         latest = open_at.get((finding.address, finding.deposed), finding)
+        silences = list_silences(watcher, name).silences
         spans = history(watcher, finding.address, name, None).spans
         return render(
             request,
@@ -103,7 +105,7 @@ def pages(live: Live) -> APIRouter:
             explanation=explanation,
             workspace=current.workspaces[0],
             latest=latest,
-            silences=[s for s in list_silences(watcher, name).silences if s.address == finding.address],
+            silences=[s for s in silences if (s.group or s.address) in (finding.group, finding.address)],
             timeline=timeline(
                 watcher,
                 name,
@@ -111,7 +113,7 @@ def pages(live: Live) -> APIRouter:
                 others=False,
             ),
             spans=[span for span in spans if span.deposed == finding.deposed],
-            commands=commands.for_finding(finding),
+            commands=commands.for_finding(finding, explanation.group),
             server=watcher.settings.external_url,
         )
 

@@ -19,7 +19,9 @@ def test_workspaces_and_findings_are_the_halves_of_status(recorder):
         status = daemon.get("/status").json()
         assert status == json.loads(recorder.service.status().model_dump_json())
         assert daemon.get("/workspaces").json() == {"schema": 1, "workspaces": status["workspaces"]}
-        assert daemon.get("/findings").json() == {"schema": 1, "findings": status["findings"]}
+        assert daemon.get("/findings").json() == {
+            key: status[key] for key in ("schema", "findings", "groups")
+        }
         assert daemon.get("/findings", workspace="broken").json()["findings"] == []
         stamp = next(finding for finding in status["findings"] if finding["address"] == "thing.stamp")
         explained = daemon.get(f"/findings/{stamp['id']}").json()

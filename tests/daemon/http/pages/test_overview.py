@@ -30,7 +30,8 @@ def test_findings_are_ordered_and_folded_as_status_has_them(recorder, look):
     assert [row.family for row in rows if row.family] == families(
         recorder.service.status().findings, lambda f: f.workspace
     )
-    assert (rows[0].state, rows[1].state, rows[-1].state) == ("failed", "phantom", "clean")
+    assert [row.state for row in (*rows[:3], rows[-1])] == ["pending", "failed", "phantom", "clean"]
+    assert rows[0].family.root.action == "delete"
 
 
 @pytest.mark.parametrize(
