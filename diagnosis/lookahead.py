@@ -79,7 +79,7 @@ def _next_time(tracer: Tracer, change: Change) -> Change:
         before=_raw({name: value for name, value in change.after.items() if name not in unsettled}),
         after_unknown=_raw({name: mask for name, mask in unknown.items() if name in unsettled}),
     )
-    return replace(change, body=body, action_reason=None)
+    return structs.replace(change, body=body, action_reason=None)
 
 
 def _raw(value: object) -> msgspec.Raw:

@@ -11,6 +11,7 @@ from tfwatch.engine.output import read_output
 from tfwatch.engine.process import Exited
 from tfwatch.engine.runner import Runner
 from tfwatch.plans.capture import Capture
+from tfwatch.plans.limits import PlanTooLargeError
 from tfwatch.plans.model import Plan
 from tfwatch.plans.reader import read_plan
 from tfwatch.plans.saved import is_saved_plan, read_saved
@@ -81,6 +82,8 @@ def show_with_json(
         printed = printed[start : end + 1 or None]
     try:
         return read_plan(printed, "The engine's plan"), printed
+    except PlanTooLargeError as error:
+        raise RunFailed(Failure(FailureKind.OTHER, error.problem, f"{error.advice}.")) from None
     except UserError as error:
         message = f"Cannot read what {Path(runner.program).name} show printed"
         advice = "Check that `engine` names a supported Terraform or OpenTofu."

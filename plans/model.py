@@ -11,6 +11,7 @@ from msgspec import Raw, Struct
 
 from tfwatch.config.lists import in_a_line
 from tfwatch.plans.configuration import BlockAddress, Configuration
+from tfwatch.plans.limits import Entry
 from tfwatch.plans.values import NULL, Step, Value, ValuePath, decode
 
 NO_ACTION = ("no-op", "read")
@@ -24,7 +25,7 @@ class Partial(Enum):
     TARGETED = "it leaves resources out, as with -target or -exclude"
 
 
-class Body(Struct, frozen=True, gc=False):
+class Body(Entry, frozen=True):
     """The `change` object of the plan format."""
 
     actions: tuple[str, ...]
@@ -37,12 +38,11 @@ class Body(Struct, frozen=True, gc=False):
     importing: Raw = NULL
 
 
-@dataclass(frozen=True, eq=False)
-class Change:
+class Change(Struct, frozen=True, eq=False, dict=True, rename={"body": "change"}):
     """What a plan says about one resource instance, which may be that nothing happens to it."""
 
     address: str
-    body: Body = field(repr=False)
+    body: Body
     mode: str = "managed"
     type: str = ""
     name: str = ""
@@ -52,6 +52,9 @@ class Change:
     deposed: str | None = None
     previous_address: str | None = None
     action_reason: str | None = None
+
+    def __repr__(self) -> str:
+        return f"<Change {self.address}>"  # Its values may be secret.
 
     @cached_property
     def action(self) -> str:
@@ -109,7 +112,7 @@ def _plain_prefix(path: tuple[object, ...]) -> ValuePath:
     return tuple(steps)
 
 
-class StateResource(Struct, frozen=True, gc=False):
+class StateResource(Entry, frozen=True):
     """A resource or data source in the refreshed state."""
 
     address: str = ""

@@ -13,6 +13,7 @@ from tfwatch.config.errors import UserError
 from tfwatch.plans.addresses import without_keys
 from tfwatch.plans.configuration import Configuration
 from tfwatch.plans.coverage import why_partial
+from tfwatch.plans.limits import MAX_CHANGES, MAX_VALUES, Entry, PlanTooLargeError, counting_entries, exceeds
 from tfwatch.plans.model import Body, Change, Plan, StateResource
 from tfwatch.plans.values import MAX_DEPTH, NULL, Value, decode
 
@@ -25,13 +26,13 @@ _PLAN_TEXT = re.compile(
 )
 
 
-class _StateModule(Struct):
+class _StateModule(Entry, frozen=True):
     address: str = ""
     resources: tuple[StateResource, ...] = ()
     child_modules: tuple["_StateModule", ...] = ()
 
 
-class _Holder(Struct):
+class _Holder(Entry, frozen=True):
     value: Raw = NULL
     default: Raw = NULL
     sensitive: bool = False
@@ -54,7 +55,7 @@ class _Configuration(Struct):
     root_module: _RootModule | None = None
 
 
-class _Invocation(Struct):
+class _Invocation(Entry, frozen=True):
     address: str = "an action"
 
 
@@ -62,7 +63,7 @@ class _Checked(Struct):
     to_display: str = "a block"
 
 
-class _Check(Struct):
+class _Check(Entry, frozen=True):
     address: _Checked = msgspec.field(default_factory=_Checked)
     status: str = ""
 
@@ -76,8 +77,8 @@ class _Document(Struct):
     applyable: bool | None = None
     variables: dict[str, _Holder] | None = None
     planned_values: Raw = NULL
-    resource_changes: tuple["_Entry", ...] | None = None
-    resource_drift: tuple["_Entry", ...] | None = None
+    resource_changes: tuple[Change, ...] | None = None
+    resource_drift: tuple[Change, ...] | None = None
     output_changes: dict[str, Body] | None = None
     action_invocations: tuple[_Invocation, ...] | None = None
     checks: tuple[_Check, ...] | None = None
@@ -88,27 +89,16 @@ class _Document(Struct):
     encrypted_data: Raw = NULL
 
 
-class _Entry(Struct, gc=False):
-    address: str
-    change: Body
-    mode: str = "managed"
-    type: str = ""
-    name: str = ""
-    module_address: str = ""
-    index: str | int | None = None
-    provider_name: str = ""
-    deposed: str | None = None
-    previous_address: str | None = None
-    action_reason: str | None = None
-
-
 def read_plan(data: bytes, name: str) -> Plan:
     """`name` is what error messages call the input. They never quote it, since it holds secrets."""
     try:
         if (encoding := json.detect_encoding(data)) != "utf-8":
             data = data.decode(encoding).encode()
-        document = msgspec.json.decode(data, type=_Document)
-        configuration = msgspec.json.decode(document.configuration, type=_Configuration | None)
+        if exceeds(data, MAX_VALUES):
+            raise PlanTooLargeError(MAX_VALUES, "JSON values")
+        with counting_entries():
+            document = msgspec.json.decode(data, type=_Document)
+            configuration = msgspec.json.decode(document.configuration, type=_Configuration | None)
     except RecursionError:
         raise _refusal(name, f"nests more than {MAX_DEPTH} levels deep, which no plan should") from None
     except ValueError as error:
@@ -188,6 +178,8 @@ def _plan(document: _Document, root: _RootModule) -> Plan:
             check.address.to_display for check in document.checks or () if check.status in ("fail", "error")
         ),
     )
+    if len(plan.changes) > MAX_CHANGES:
+        raise PlanTooLargeError(MAX_CHANGES, "changes")
     for change in plan.changes:
         _ = change.before, change.after  # Refuse malformed values now, before anything is recorded.
     names = (f"{change.address}{change.deposed}{change.action}" for change in plan.changes)
@@ -211,13 +203,8 @@ def _plausible(time: datetime | None) -> datetime | None:
     return time if time and time.tzinfo and 2000 < time.year < 9999 else None
 
 
-def _changes(entries: Iterable[_Entry]) -> tuple[Change, ...]:
-    return tuple(_change(entry) for entry in entries if entry.mode in _MODES)
-
-
-def _change(entry: _Entry) -> Change:
-    fields = msgspec.structs.asdict(entry)
-    return Change(body=fields.pop("change"), **fields)
+def _changes(listed: Iterable[Change]) -> tuple[Change, ...]:
+    return tuple(change for change in listed if change.mode in _MODES)
 
 
 def _outputs_change(document: _Document) -> bool:

@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from tfwatch.plans.addresses import ModulePath, module_key, module_path
 from tfwatch.plans.model import Change

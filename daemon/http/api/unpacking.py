@@ -8,6 +8,7 @@ from pathlib import PureWindowsPath
 from typing import NamedTuple
 
 import msgspec
+from fastapi import HTTPException
 
 from tfwatch.config.errors import UserError
 from tfwatch.daemon.http.api.sent_history import history_reader
@@ -15,6 +16,7 @@ from tfwatch.daemon.http.refusals import too_large
 from tfwatch.diagnosis.evidence import HistoryReader
 from tfwatch.plans.capture import Capture, Commit
 from tfwatch.plans.credentials import without_credentials
+from tfwatch.plans.limits import PlanTooLargeError, exceeds
 from tfwatch.plans.links import Checkout, Site
 from tfwatch.plans.reader import read_plan
 from tfwatch.plans.snapshot import MAX_FILE_BYTES, MAX_MODULES, Snapshot
@@ -23,6 +25,7 @@ from tfwatch.watch.requests import COMMIT, check_text
 
 GZIP = b"\x1f\x8b"
 MAX_PATH_LENGTH = 1024
+MAX_PREFACE_VALUES = 5_000_000
 
 
 class Upload(NamedTuple):
@@ -36,7 +39,10 @@ def unpack(body: bytes, prefaced: bool, serial: int | None, max_upload: int) -> 
     size = _inflated_size(stream, max_upload) if isinstance(stream, gzip.GzipFile) else len(body)
     preface = _read_preface(stream.readline()) if prefaced else Preface()
     json = stream.read(size - stream.tell())
-    plan = read_plan(json, "The upload")
+    try:
+        plan = read_plan(json, "The upload")
+    except PlanTooLargeError as error:
+        raise HTTPException(413, str(error)) from None
     if preface.snapshot:
         _check_source(preface.snapshot)
     # It only makes paths and links, which is no reason to lose a plan.
@@ -60,6 +66,8 @@ def _inflated_size(stream: gzip.GzipFile, most: int) -> int:
 
 
 def _read_preface(line: bytes) -> Preface:
+    if exceeds(line, MAX_PREFACE_VALUES):
+        raise HTTPException(413, "The upload's source is too large to read. Send the plan without it.")
     try:
         preface = msgspec.json.decode(line, type=Preface)
         check_text(preface.commit.id + preface.commit.subject if preface.commit else "")

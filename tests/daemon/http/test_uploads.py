@@ -161,6 +161,19 @@ def test_a_bomb_is_refused_without_being_held(recorder):
     assert peak < 16 * 2**20
 
 
+def test_a_small_upload_of_countless_entries_is_refused(recorder):
+    countless = b"{}," * 5_000_000 + b"{}"
+    plan = b'{"format_version": "1.2", "resource_changes": [], "checks": [%s]}' % countless
+    preface = b'{"warnings": [%s]}\n' % countless.replace(b"{}", b'""')
+    with served(recorder) as daemon:
+        of_plan = daemon.ingest(gzip.compress(plan))
+        of_source = daemon.ingest(gzip.compress(preface + plan_json()), PREFACED)
+    assert (of_plan.status_code, of_source.status_code) == (413, 413)
+    assert "Split the root module" in of_plan.json()["error"]
+    assert "Send the plan without it" in of_source.json()["error"]
+    assert recorder.service.status().workspaces == []
+
+
 def test_few_uploads_are_parsed_at_once_and_the_daemon_answers_meanwhile(recorder, monkeypatch):
     unpack, inside, proceed = uploads.unpack, [], threading.Event()
 
