@@ -1,109 +1,176 @@
 """Carry a workspace's open findings, spans and silences from one successful run to the next."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+from typing import NamedTuple
 
-from sqlmodel import Session, col, select
+from msgspec import Struct
+from sqlalchemy import Executable, bindparam, insert, select, type_coerce, update
+from sqlmodel import Session, col
 
-from tfwatch.diagnosis.diagnose import Outcome
-from tfwatch.diagnosis.model import Key
+from tfwatch.diagnosis.model import Key, Outcome
 from tfwatch.storage import silences
-from tfwatch.storage.tables import FindingRow, RunRow, SilenceRow, SpanRow, WorkspaceRow
+from tfwatch.storage.columns import Json
+from tfwatch.storage.tables import FindingRow, RunRow, SpanRow, WorkspaceRow
+
+_BATCH = 1000  # Rows, whose JSON is in memory at once.
+
+_Values = dict[str, object]
+
+
+class _LastDiagnosis(Struct):
+    """The fields that matter here."""
+
+    action: str | None
+    applies_survived: int = 0
+
+
+class _OpenFinding(NamedTuple):
+    id: int
+    last: _LastDiagnosis
+
+
+class _OpenSpan(NamedTuple):
+    action: str
+    attributes: tuple[str, ...]
+
+
+_IS_OPEN = col(FindingRow.resolved_at).is_(None)
+_LASTS = col(SpanRow.last_seq).is_(None)
+_LAST_DIAGNOSIS = type_coerce(col(FindingRow.diagnosis), Json(_LastDiagnosis))
+# Each sets the columns that its other parameters name.
+_UPDATE_FINDING = update(FindingRow).where(col(FindingRow.id) == bindparam("finding"))
+_UPDATE_OPEN_SPAN = update(SpanRow).where(col(SpanRow.finding_id) == bindparam("finding"), _LASTS)
 
 
 class Ledger:
-    """Lives for one transaction, in which the workspace is locked."""
+    """Lives for one transaction, in which the workspace is locked.
+
+    It writes with bulk statements, which take a tenth of the time of mapped rows.
+    """
 
     def __init__(self, session: Session, workspace: WorkspaceRow) -> None:
-        self._session, self._name, workspace_id = session, workspace.name, workspace.id
-        findings = select(FindingRow).where(
-            FindingRow.workspace_id == workspace_id, col(FindingRow.resolved_at).is_(None)
-        )
-        spans = select(SpanRow).where(SpanRow.workspace_id == workspace_id, col(SpanRow.last_seq).is_(None))
-        self._findings = {Key(row.address, row.deposed): row for row in session.exec(findings)}
-        self._spans = {row.finding_id: row for row in session.exec(spans)}
+        self._session = session
+        self._workspace = workspace
+        self._findings = self._open_findings()
 
     def enter(self, run: RunRow, outcomes: Mapping[Key, Outcome]) -> None:
-        muting = self._silences(run.workspace_id)
         unseen = dict(self._findings)
-        seen = []
+        continued: dict[Key, _OpenFinding] = {}
+        superseded: dict[Key, _OpenFinding] = {}
         for key, outcome in outcomes.items():
-            last = unseen.pop(outcome.was, None) if outcome.was else None
-            continued = None if outcome.supersedes else last
-            seen.append((key, outcome, last, continued or self._open(key, outcome, run)))
-        self._session.flush()  # New findings get their ids in one batch.
-        for key, outcome, last, finding in seen:
-            if last and last is not finding:
-                self._resolve(last, run)
-                last.superseded_by, finding.supersedes = finding.id, last.id
-            self._extend_span(finding, outcome, run)
-            finding.address, finding.deposed = key
-            finding.diagnosis, finding.memory = outcome.diagnosis, outcome.memory
-            finding.group_id = outcome.group.id(self._name)
-            finding.last_seen = run.at
-            finding.runs += 1
-        for key, finding in unseen.items():
-            # A partial plan resolves nothing, unless another finding has moved in at the address.
-            if run.partial and key not in outcomes:
-                self._end_span(finding, run)
-            else:
-                self._resolve(finding, run)
-        for silence, findings in muting:
-            self._carry(silence, findings)
+            if outcome.was and (last := unseen.pop(outcome.was, None)):
+                (superseded if outcome.supersedes else continued)[key] = last
+        # A partial plan resolves nothing, unless another finding has moved in at the address.
+        left_open = {key: last for key, last in unseen.items() if run.partial and key not in outcomes}
+        resolved = [last for key, last in unseen.items() if key not in left_open]
 
-    def _silences(self, workspace_id: int) -> list[tuple[SilenceRow, list[FindingRow]]]:
-        """Each with the findings that it is for. Where deposed objects share an address, its action tells."""
-        at_address: dict[str, list[FindingRow]] = {}
-        for finding in self._findings.values():
-            at_address.setdefault(finding.address, []).append(finding)
-        muting = []
-        for silence in silences.of_workspace(self._session, workspace_id):
-            here = at_address.get(silence.address, [])
-            muting.append((silence, [f for f in here if f.diagnosis.action == silence.action] or here))
-        return muting
+        opened = self._open(run, {k: each for k, each in outcomes.items() if k not in continued}, superseded)
+        self._go_on(run, continued, outcomes)
+        self._resolve(run, dict.fromkeys(last.id for last in resolved))
+        self._resolve(run, {last.id: opened[key].id for key, last in superseded.items()})
+        self._extend_spans(run, continued | opened, outcomes)
+        self._carry_silences(continued | left_open)
 
-    def _carry(self, silence: SilenceRow, findings: list[FindingRow]) -> None:
-        """A silence moves with its finding, and ends with it: the next one may be a real change."""
-        if still_open := [finding for finding in findings if not finding.resolved_at]:
-            silence.address = still_open[0].address
-        else:
-            silences.remove(self._session, silence)
-
-    def _resolve(self, finding: FindingRow, run: RunRow) -> None:
-        self._end_span(finding, run)
-        finding.resolved_at, finding.memory = run.at, None
-
-    def _open(self, key: Key, outcome: Outcome, run: RunRow) -> FindingRow:
-        finding = FindingRow(
-            workspace_id=run.workspace_id,
-            address=key.address,
-            deposed=key.deposed,
-            first_seq=run.seq,
-            first_seen=run.at,
-            last_seen=run.at,
-            diagnosis=outcome.diagnosis,
-            memory=outcome.memory,
+    def _open_findings(self, first_seq: int = 0) -> dict[Key, _OpenFinding]:
+        """Those from that run on, oldest first."""
+        columns = col(FindingRow.address), col(FindingRow.deposed), col(FindingRow.id), _LAST_DIAGNOSIS
+        query = select(*columns).where(
+            col(FindingRow.workspace_id) == self._workspace.id,
+            _IS_OPEN,
+            col(FindingRow.first_seq) >= first_seq,
         )
-        self._session.add(finding)
-        return finding
+        rows = self._session.connection().execute(query.order_by(col(FindingRow.id)))
+        return {Key(address, deposed): _OpenFinding(id_, last) for address, deposed, id_, last in rows}
 
-    def _extend_span(self, finding: FindingRow, outcome: Outcome, run: RunRow) -> None:
-        diagnosis = outcome.diagnosis
-        span = self._spans.get(finding.id)
-        if span is None or (span.action, span.attributes) != (diagnosis.action, diagnosis.attributes):
-            self._end_span(finding, run)
+    def _open(
+        self, run: RunRow, outcomes: Mapping[Key, Outcome], superseded: Mapping[Key, _OpenFinding]
+    ) -> dict[Key, _OpenFinding]:
+        if not outcomes:
+            return {}
+        statement = insert(FindingRow).values(
+            workspace_id=self._workspace.id, runs=1, first_seq=run.seq, first_seen=run.at, last_seen=run.at
+        )
+        supersedes = {key: last.id for key, last in superseded.items()}
+        self._write(
+            statement,
+            (self._latest(key, each) | {"supersedes": supersedes.get(key)} for key, each in outcomes.items()),
+        )
+        return self._open_findings(run.seq)
+
+    def _go_on(
+        self, run: RunRow, findings: Mapping[Key, _OpenFinding], outcomes: Mapping[Key, Outcome]
+    ) -> None:
+        statement = _UPDATE_FINDING.values(last_seen=run.at, runs=col(FindingRow.runs) + 1)
+        self._write(
+            statement,
+            (self._latest(key, outcomes[key]) | {"finding": each.id} for key, each in findings.items()),
+        )
+
+    def _resolve(self, run: RunRow, successors: Mapping[int, int | None]) -> None:
+        statement = _UPDATE_FINDING.values(resolved_at=run.at, memory=None)
+        self._write(statement, ({"finding": old, "superseded_by": new} for old, new in successors.items()))
+
+    def _extend_spans(
+        self, run: RunRow, findings: Mapping[Key, _OpenFinding], outcomes: Mapping[Key, Outcome]
+    ) -> None:
+        """`findings` are those that the run reports. The span of any other ends."""
+        ending = self._open_spans()
+        beginning, survivors = [], []
+        for key, outcome in outcomes.items():
+            finding, diagnosis = findings[key], outcome.diagnosis
             if diagnosis.action is None:
-                return
-            span = SpanRow(
-                workspace_id=run.workspace_id,
-                finding_id=finding.id,
-                first_seq=run.seq,
-                action=diagnosis.action,
-                attributes=diagnosis.attributes,
-            )
-            self._session.add(span)
-        if diagnosis.applies_survived > finding.diagnosis.applies_survived:
-            span.applied_seq = run.seq
+                continue
+            span = _OpenSpan(diagnosis.action, diagnosis.attributes)
+            if ending.get(finding.id) == span:
+                del ending[finding.id]
+            else:
+                beginning.append((finding.id, span))
+            if diagnosis.applies_survived > finding.last.applies_survived:
+                survivors.append(finding.id)
+        self._write(_UPDATE_OPEN_SPAN.values(last_seq=run.seq - 1), _for_each(ending))
+        self._write(
+            insert(SpanRow).values(workspace_id=self._workspace.id, first_seq=run.seq),
+            ({"finding_id": finding_id, **span._asdict()} for finding_id, span in beginning),
+        )
+        self._write(_UPDATE_OPEN_SPAN.values(applied_seq=run.seq), _for_each(survivors))
 
-    def _end_span(self, finding: FindingRow, run: RunRow) -> None:
-        if span := self._spans.get(finding.id):
-            span.last_seq = run.seq - 1
+    def _open_spans(self) -> dict[int, _OpenSpan]:
+        query = select(col(SpanRow.finding_id), col(SpanRow.action), col(SpanRow.attributes))
+        rows = self._session.connection().execute(
+            query.where(col(SpanRow.workspace_id) == self._workspace.id, _LASTS)
+        )
+        return {finding_id: _OpenSpan(action, attributes) for finding_id, action, attributes in rows}
+
+    def _carry_silences(self, still_open: Mapping[Key, _OpenFinding]) -> None:
+        """A silence moves with its finding, and ends with it: the next one may be a real change."""
+        addresses = {finding.id: key.address for key, finding in still_open.items()}
+        was_at: dict[str, list[_OpenFinding]] = {}
+        for key, finding in self._findings.items():
+            was_at.setdefault(key.address, []).append(finding)
+        for silence in silences.of_workspace(self._session, self._workspace.id):
+            here = was_at.get(silence.address, [])
+            # Where deposed objects share an address, its action tells which it is for.
+            muted = [finding for finding in here if finding.last.action == silence.action] or here
+            if now_at := [addresses[finding.id] for finding in muted if finding.id in addresses]:
+                silence.address = now_at[0]
+            else:
+                silences.remove(self._session, silence)
+
+    def _latest(self, key: Key, outcome: Outcome) -> _Values:
+        """The columns that every run of a finding writes."""
+        return {
+            "address": key.address,
+            "deposed": key.deposed,
+            "diagnosis": outcome.diagnosis,
+            "memory": outcome.memory,
+            "group_id": outcome.group.id(self._workspace.name),
+        }
+
+    def _write(self, statement: Executable, rows: Iterator[_Values]) -> None:
+        while batch := list(islice(rows, _BATCH)):
+            self._session.connection().execute(statement, batch)
+
+
+def _for_each(finding_ids: Iterable[int]) -> Iterator[_Values]:
+    return ({"finding": finding_id} for finding_id in finding_ids)
