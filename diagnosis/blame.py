@@ -1,8 +1,10 @@
 """Which values a change is blamed on, and where each comes from."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from enum import StrEnum
+from types import NoneType
+
+from msgspec import Struct
 
 from tfwatch.diagnosis.comparison import likeness, same
 from tfwatch.diagnosis.context import PlanContext
@@ -25,6 +27,7 @@ class Whole(StrEnum):
     TRIGGERED = "triggered"
 
 
+_MAP_OR_NULL = (dict, NoneType)
 _REASONS = {
     "replace_because_tainted": Whole.TAINTED,
     "replace_by_request": Whole.REQUESTED,
@@ -32,12 +35,11 @@ _REASONS = {
 }
 
 
-@dataclass(frozen=True, eq=False)
-class Blamed:
+class Blamed(Struct, frozen=True, eq=False):
     path: ValuePath = ()
     whole: Whole | None = None
-    before: Value = field(default=None, repr=False)
-    after: Value = field(default=None, repr=False)
+    before: Value = None
+    after: Value = None
     unknown: bool = False
     drifted: bool = False  # The state held the target, and the refresh moved it or found the object gone.
     changed_outside: bool = False  # The refresh moved it, whether or not the state held the target.
@@ -45,6 +47,9 @@ class Blamed:
     computed: bool = False  # The source leaves it to the provider.
     origins: tuple[Origin, ...] = ()
     trail: Trail = ()
+
+    def __repr__(self) -> str:
+        return "<Blamed>"  # Its values may be secret, and so may its path.
 
     def has(self, kind: Kind) -> bool:
         return any(origin.kind is kind for origin in self.origins)
@@ -120,7 +125,7 @@ def differences(
     if before == after and type(before) is type(after) and not marks(unknown):
         return
     steps: list[Step] = []
-    if unknown is not True and all(isinstance(side, dict | None) for side in (before, after)):
+    if unknown is not True and isinstance(before, _MAP_OR_NULL) and isinstance(after, _MAP_OR_NULL):
         steps += _keys(before, after, unknown)
     elif isinstance(before, list) and isinstance(after, list) and len(before) == len(after):
         is_single_block = len(after) == 1 and isinstance(after[0], dict)

@@ -1,7 +1,9 @@
 """What a rule is asked about, and what it answers."""
 
 import re
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from tfwatch.diagnosis.blame import Blamed
 from tfwatch.diagnosis.context import PlanContext
@@ -14,8 +16,7 @@ from tfwatch.plans.tracing.flows import Origin
 _UNSEEN = (Onset.UNSEEN, Onset.AROUND_AN_APPLY, Onset.CREATION)
 
 
-@dataclass(frozen=True, kw_only=True, repr=False)
-class Case:
+class Case(Struct, frozen=True, kw_only=True):
     """One blamed value of one change."""
 
     context: PlanContext
@@ -49,8 +50,7 @@ class Case:
         return self.value.drifted and not (self.last and self.last.drifted)
 
 
-@dataclass(frozen=True)
-class Sign:
+class Sign(Struct, frozen=True):
     """A ground for suspicion."""
 
     evidence: str  # A sentence without its subject, which is the value: "comes back from the API masked".
@@ -59,8 +59,7 @@ class Sign:
     cured_by_copying: bool = False  # Where the state's form may be shown, the advice is to write that.
 
 
-@dataclass(frozen=True)
-class Reason:
+class Reason(Struct, frozen=True):
     verdict: Verdict
     cause: Cause | None
     evidence: tuple[str, ...]  # Sentences without their subject.

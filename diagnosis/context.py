@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -20,6 +21,8 @@ from tfwatch.plans.values import Value, child
 
 if TYPE_CHECKING:
     from tfwatch.plans.tracing.tracer import Tracer
+
+_NOTHING_REMEMBERED = FindingMemory()
 
 
 def key_of(change: Change) -> Key:
@@ -46,6 +49,12 @@ class PlanContext:
     computed_inputs: bool = False  # A wrapper such as Terragrunt works out the variables for each plan.
     evidence: Evidence = field(default_factory=Evidence)
     targeted: bool = False  # The caller says that the plan leaves resources out.
+
+    def given(self, evidence: Evidence) -> "PlanContext":
+        """It keeps what has been parsed and traced so far, none of which rests on evidence."""
+        informed = copy(self)
+        object.__setattr__(informed, "evidence", evidence)
+        return informed
 
     @property
     def now(self) -> datetime:
@@ -159,12 +168,12 @@ class PlanContext:
 
     def was(self, change: Change) -> Key | None:
         """The open finding that a change continues. It follows a move for as long as that is planned."""
-        return self._continued.get(key_of(change))
+        return self._continued.get(change)
 
     def finding(self, change: Change) -> FindingMemory:
         """What is remembered of the open finding. Its counts hold under any key."""
         was = self.was(change)
-        return self.open[was] if was else FindingMemory()
+        return self.open[was] if was else _NOTHING_REMEMBERED
 
     def memory(self, change: Change) -> FindingMemory | None:
         """The same, if its fingerprints can be compared."""
@@ -172,7 +181,7 @@ class PlanContext:
         return memory if memory.key_id == self.fingerprint.key_id else None
 
     @cached_property
-    def _continued(self) -> Mapping[Key, Key]:
+    def _continued(self) -> Mapping[Change, Key]:
         """A move that is still planned names its old address again, though its finding moved long ago."""
         continued = {key: key for key in self.open if key in self.resources}
         for key, change in self.resources.items():
@@ -182,7 +191,7 @@ class PlanContext:
                 if successor is None or self.open[old].action != successor.action:
                     continued.pop(old, None)
                     continued[key] = old
-        return continued
+        return {self.resources[key]: old for key, old in continued.items()}
 
     @cached_property
     def resources(self) -> Mapping[Key, Change]:

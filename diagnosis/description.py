@@ -138,7 +138,7 @@ def _evidence(redactor: Redactor, judgement: Judgement) -> Iterator[str]:
     if judgement.verdict is not Verdict.PHANTOM and not judgement.root:
         name = redactor.name(change, judgement.case.value)
         yield from (f"{name} {sentence}." for sentence in remarks(judgement.case))
-    unsaid = [each for each in judgement.answers if not each.case.track.drifted] + judgement.riders
+    unsaid = [*(each for each in judgement.answers if not each.case.track.drifted), *judgement.riders]
     if drifted := [redactor.name(change, each.case.value) for each in unsaid if each.drifted]:
         yield f"Also changed outside Terraform: {in_a_line(drifted, _MAX_EXPLAINED)}."
     real = [case.value for case, reason in judgement.shown if reason.verdict in REAL]

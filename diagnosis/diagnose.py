@@ -1,6 +1,6 @@
 """This plan, and what is remembered of earlier ones, to findings."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -45,8 +45,12 @@ def diagnose(
     show_values: bool = False,
     computed_inputs: bool = False,
     evidence: Evidence | None = None,
+    answer: Callable[[Questions], Evidence | None] | None = None,
 ) -> Report:
-    """Open findings that no outcome continues have been resolved, unless the plan is partial."""
+    """Open findings that no outcome continues have been resolved, unless the plan is partial.
+
+    `answer` is asked what the rules want to know. If it has evidence, they judge again with that.
+    """
     context = PlanContext(
         capture=capture,
         remembered=memory,
@@ -66,13 +70,13 @@ def diagnose(
     from tfwatch.diagnosis.outcomes import began_to_drift, outcomes, questions
 
     judgements = judge_all(context)
+    if answer and (evidence := answer(questions(context, judgements))):
+        del judgements  # Or a large plan would hold both.
+        context = context.given(evidence)
+        judgements = judge_all(context)
+    remembered, unanswered = _to_remember(context, began_to_drift(judgements)), questions(context, judgements)
     findings = outcomes(context, judgements, show_values=show_values)
-    return Report(
-        dump(_to_remember(context, began_to_drift(judgements))),
-        findings,
-        tuple(_warnings(context, findings)),
-        questions(context, judgements),
-    )
+    return Report(dump(remembered), findings, tuple(_warnings(context, findings)), unanswered)
 
 
 def _to_remember(context: PlanContext, drifted: list[str]) -> WorkspaceMemory:

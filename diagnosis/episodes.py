@@ -70,7 +70,7 @@ def remember(judgement: Judgement, began: tuple[str, ...], *, covert: bool, afre
         outside_edits=last.outside_edits + any(map(_is_an_outside_edit, judgement.shown)),
         state=context.state(change),
         created_with=_created_with(judgement),
-        side_effects=side_effects(context, change, judgement.values),
+        side_effects=side_effects(context, change, judgement.not_forcing),
         id_may_change=change.action == "update" and id_may_change(change, judgement.values),
         covert=covert,
         root=judgement.root,
@@ -121,7 +121,7 @@ def _created_with(judgement: Judgement) -> dict[str, str]:
     return {name: target if earlier.get(name) == target else "" for name, target in targets.items()}
 
 
-def _tracks(context: PlanContext, answers: list[JudgedValue]) -> dict[str, Track]:
+def _tracks(context: PlanContext, answers: tuple[JudgedValue, ...]) -> dict[str, Track]:
     tracks = {}
     for case, reason in answers:
         kind = reason.proof if reason.proof in _LASTING else None

@@ -9,8 +9,10 @@ _encoder = msgspec.json.Encoder(order="sorted")
 
 class Fingerprinter:
     def __init__(self, key: bytes) -> None:
-        self._key = key
+        self._keyed = hmac.new(key, digestmod="sha256")  # A copy costs half as much as a new one.
         self.key_id = hmac.digest(key, b"key id", "sha256")[:8].hex()
 
     def __call__(self, value: object) -> str:
-        return hmac.digest(self._key, _encoder.encode(value), "sha256")[:8].hex()
+        mac = self._keyed.copy()
+        mac.update(_encoder.encode(value))
+        return mac.digest()[:8].hex()

@@ -1,7 +1,8 @@
 """What happened to one resource between its last plan and this one."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
+
+from msgspec import Struct
 
 from tfwatch.diagnosis.blame import Blamed
 from tfwatch.diagnosis.context import PlanContext
@@ -26,8 +27,7 @@ class Apply(Enum):
     TOUCHED = auto()  # It worked on this very resource.
 
 
-@dataclass(frozen=True, kw_only=True)
-class BetweenPlans:
+class BetweenPlans(Struct, frozen=True, kw_only=True):
     first: bool = False  # There is no earlier plan to compare with.
     action: str
     last_action: str | None = None

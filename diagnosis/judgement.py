@@ -1,11 +1,10 @@
 """Judge every change of a plan, each after those that it depends on."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import NamedTuple
 
-from msgspec import structs
+from msgspec import Struct
+from msgspec.structs import replace
 
 from tfwatch.diagnosis import drifts
 from tfwatch.diagnosis.blame import Blamed, blame, waiting
@@ -17,13 +16,13 @@ from tfwatch.diagnosis.interval import BetweenPlans, interval
 from tfwatch.diagnosis.memory import Track
 from tfwatch.diagnosis.model import REAL, Cause, Key, Verdict
 from tfwatch.diagnosis.replans import with_replans
-from tfwatch.diagnosis.riders import riders
+from tfwatch.diagnosis.riders import not_forcing, riders
 from tfwatch.diagnosis.rivals import Rivals
 from tfwatch.diagnosis.rules import judge
 from tfwatch.diagnosis.sightings import last_track, sighting
 from tfwatch.diagnosis.tracks import advance
 from tfwatch.plans.model import Change
-from tfwatch.plans.values import is_empty
+from tfwatch.plans.values import ValuePath, is_empty
 
 
 class JudgedValue(NamedTuple):
@@ -39,10 +38,10 @@ class JudgedValue(NamedTuple):
         return changed and not expired and reason.verdict is not Verdict.PHANTOM
 
 
-@dataclass(frozen=True)
-class Judgement:
-    answers: list[JudgedValue]  # One change's values. The first gives it its verdict.
-    riders: list[JudgedValue] = field(default_factory=list)  # What else changes. They never give the verdict.
+class Judgement(Struct, frozen=True):
+    answers: tuple[JudgedValue, ...]  # One change's values. The first gives it its verdict.
+    not_forcing: tuple[ValuePath, ...]  # What else a replacement changes.
+    riders: tuple[JudgedValue, ...] = ()  # What else is asked for. They never give the verdict.
     root: str | None = None
 
     @property
@@ -57,11 +56,12 @@ class Judgement:
     def values(self) -> list[Blamed]:
         return [case.value for case, _ in self.answers]
 
-    @cached_property
+    @property
     def unattributed(self) -> bool:
         """A phantom and a real value, in a replacement by an engine that does not say which forces it."""
-        change, verdicts = self.case.change, {reason.verdict for _, reason in self.answers}
-        return change.action == "replace" and not change.replace_paths and verdicts > {Verdict.PHANTOM}
+        if len(self.answers) == 1 or self.case.change.action != "replace" or self.case.change.replace_paths:
+            return False
+        return {reason.verdict for _, reason in self.answers} > {Verdict.PHANTOM}
 
     @property
     def verdict(self) -> Verdict:
@@ -75,15 +75,13 @@ class Judgement:
         values = [value for value in values if not value.computed or is_empty(value.after)] or values
         return tuple(sorted({str(value.path[0]) for value in values if value.path}))
 
-    @cached_property
-    def shown(self) -> list[JudgedValue]:
+    @property
+    def shown(self) -> tuple[JudgedValue, ...]:
         """A rider that is no real change is only how the new object would differ in form, and is left out."""
-        hides_real_changes = self.verdict not in REAL
-        return self.answers + [
-            rider
-            for rider in self.riders
-            if rider.drifted or (hides_real_changes and rider.reason.verdict in REAL)
-        ]
+        return self.answers + tuple(filter(self._shows, self.riders))
+
+    def _shows(self, rider: JudgedValue) -> bool:
+        return rider.drifted or (self.verdict not in REAL and rider.reason.verdict in REAL)
 
 
 def judge_all(context: PlanContext) -> dict[Key, Judgement]:
@@ -103,7 +101,7 @@ def judge_all(context: PlanContext) -> dict[Key, Judgement]:
                 judged[key.address] = upstream
             continue
         answers = sorted((JudgedValue(case, judge(case, judged)) for case in cases), key=_leads)
-        judgements[key] = judgement = Judgement(answers)
+        judgements[key] = judgement = Judgement(tuple(answers), not_forcing(change, values[key]))
         if not key.deposed:
             verdicts = {case.value.path: reason.verdict for case, reason in answers}
             judged[key.address] = Upstream(change, judgement.verdict, judgement.reason.root, verdicts)
@@ -132,20 +130,20 @@ def _with_rivals(case: Case, rivals: Rivals) -> Track:
     track, last = case.track, case.last
     if case.began_to_drift:
         earlier = drifts.recent(context, drifts.name_of(context, change, value.path))
-        track = structs.replace(track, drifts_often=len(earlier) + 1 >= drifts.OFTEN)
+        track = replace(track, drifts_often=len(earlier) + 1 >= drifts.OFTEN)
     moved = value.drifted and last is not None and last.before != track.before
     just_drifted = (case.began_to_drift or moved) and not (since.first or since.edited)
     return rivals.noted(track, change, value, just_drifted=just_drifted)
 
 
-def _riders(judgement: Judgement, judged: Mapping[str, Upstream], rivals: Rivals) -> list[JudgedValue]:
+def _riders(judgement: Judgement, judged: Mapping[str, Upstream], rivals: Rivals) -> tuple[JudgedValue, ...]:
     """Judged last, since nothing follows from them and they may read any resource."""
     context, change = judgement.case.context, judgement.case.change
     if judgement.verdict in REAL and context.stored(change) is change.before:
-        return []  # Neither a real change nor drift can be hidden here.
-    values = riders(context, change, judgement.values)
+        return ()  # Neither a real change nor drift can be hidden here.
+    values = riders(context, change, judgement.values, judgement.not_forcing)
     cases = (_case(context, change, value, judgement.case.interval, rivals) for value in values)
-    return [JudgedValue(case, judge(case, judged)) for case in cases]
+    return tuple(JudgedValue(case, judge(case, judged)) for case in cases)
 
 
 def _root(judgement: Judgement, judged: Mapping[str, Upstream]) -> str | None:

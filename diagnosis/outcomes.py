@@ -16,9 +16,9 @@ from tfwatch.diagnosis.hazards import (
     missing_cascade,
     sensitive_trigger,
 )
-from tfwatch.diagnosis.judgement import Judgement
+from tfwatch.diagnosis.judgement import JudgedValue, Judgement
 from tfwatch.diagnosis.memory import FindingMemory, dump
-from tfwatch.diagnosis.model import Hazard, Key, Outcome, Verdict
+from tfwatch.diagnosis.model import Cause, Hazard, Key, Outcome, Verdict
 from tfwatch.diagnosis.onset import onset
 from tfwatch.diagnosis.origins import group_key
 from tfwatch.diagnosis.redaction import Redactor
@@ -27,20 +27,22 @@ from tfwatch.plans.model import Change
 
 
 def outcomes(
-    context: PlanContext, judgements: Mapping[Key, Judgement], *, show_values: bool
+    context: PlanContext, judgements: dict[Key, Judgement], *, show_values: bool
 ) -> dict[Key, Outcome]:
+    """It empties `judgements` as it goes, so that a large plan does not hold both."""
     redactor = Redactor(context, show_values=show_values)
     left_behind = {key_of(change): evidence for change, evidence in missing_cascade.find(context)}
     new_episodes = superseding(judgements)
+    roots = {each.root: judgements.get(Key(each.root)) for each in judgements.values() if each.root}
     found = {}
     for key, change in context.resources.items():
-        judgement, was = judgements.get(key), context.was(change)
+        judgement, was = judgements.pop(key, None), context.was(change)
         if not (judgement or key in left_behind or was):
             continue
         hazards = _hazards(redactor, context, change, judgement, left_behind)
         covert = Hazard.COVERT_REPLACEMENT in hazards
         if judgement:
-            root = judgements.get(Key(judgement.root or ""), judgement)
+            root = roots.get(judgement.root or "") or judgement
             edit = began_with(root.case, root.reason)
             began = onset(context, edit, history_read=root.case.track.history is not None)
             memory = remember(judgement, began, covert=covert, afresh=key in new_episodes)
@@ -70,7 +72,11 @@ def began_to_drift(judgements: Mapping[Key, Judgement]) -> list[str]:
 def questions(context: PlanContext, judgements: Mapping[Key, Judgement]) -> Questions:
     history, replan = {}, []
     for key, judgement in judgements.items():
-        unread = [case.value.path for case, _ in judgement.answers if case.track.history is None]
+        unread = [
+            each.case.value.path
+            for each in judgement.answers
+            if each.case.track.history is None and not (judgement.root and _follows_a_phantom(each))
+        ]
         if unread and context.capture.commit and not key.deposed:
             history[key] = unread
         unproven = [
@@ -79,6 +85,12 @@ def questions(context: PlanContext, judgements: Mapping[Key, Judgement]) -> Ques
         if any(map(is_worth_replanning, unproven)):
             replan.append(key)
     return Questions(history, replan)
+
+
+def _follows_a_phantom(judged: JudgedValue) -> bool:
+    """It has its root's commit. Being unknown, it would lose its own history with the edit that frees it."""
+    case, reason = judged
+    return reason.cause is Cause.CASCADE and reason.verdict is Verdict.PHANTOM and case.value.unknown
 
 
 def _hazards(

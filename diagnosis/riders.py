@@ -3,7 +3,7 @@
 A replacement is blamed only on what forces it, and a list is blamed whole, however little of it is volatile.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from tfwatch.diagnosis.blame import Blamed, blamed_at, blamed_on_its_twin, differences, is_explained
@@ -17,18 +17,20 @@ from tfwatch.plans.values import Value, ValuePath, at, child, is_empty, marks, m
 _MAX_PAIRED = 200  # Pairing is quadratic.
 
 
-def riders(context: PlanContext, change: Change, blamed: list[Blamed]) -> list[Blamed]:
-    beside = (blamed_at(context, change, path) for path in _not_forcing(change, blamed))
+def riders(
+    context: PlanContext, change: Change, blamed: list[Blamed], others: Iterable[ValuePath]
+) -> list[Blamed]:
+    beside = (blamed_at(context, change, path) for path in others)
     within = (rider for value in blamed for rider in _steady_parts(context, change, value))
     asked_for = (value for value in beside if _is_asked_for(context, change, value))
     return list(islice(chain(within, asked_for), MAX_VALUES))
 
 
-def side_effects(context: PlanContext, change: Change, blamed: list[Blamed]) -> tuple[str, ...] | None:
+def side_effects(context: PlanContext, change: Change, others: Iterable[ValuePath]) -> tuple[str, ...] | None:
     """All else that a replacement changes, so that the next plan can tell what an edit has added."""
     if change.action != "replace":
         return None
-    known = [path for path in _not_forcing(change, blamed) if not marks(change.unknown, path)]
+    known = [path for path in others if not marks(change.unknown, path)]
     return (
         tuple(_fingerprint(context, change, path) for path in known) if len(known) <= MAX_ATTRIBUTES else None
     )
@@ -38,13 +40,12 @@ def _fingerprint(context: PlanContext, change: Change, path: ValuePath) -> str:
     return context.fingerprint((path, at(change.after, path)))
 
 
-def _not_forcing(change: Change, blamed: list[Blamed]) -> Iterator[ValuePath]:
+def not_forcing(change: Change, blamed: list[Blamed]) -> tuple[ValuePath, ...]:
     if change.action != "replace" or not (change.replace_paths or blamed[0].whole):
-        return
-    for path in differences(change.before, change.after, change.unknown, (), set()):
-        is_blamed = any(value.path and overlap(value.path, path) for value in blamed)
-        if path and not is_blamed and not blamed_on_its_twin(change, path):
-            yield path
+        return ()
+    paths = differences(change.before, change.after, change.unknown, (), set())
+    unblamed = (path for path in paths if not any(each.path and overlap(each.path, path) for each in blamed))
+    return tuple(path for path in unblamed if path and not blamed_on_its_twin(change, path))
 
 
 def _is_asked_for(context: PlanContext, change: Change, value: Blamed) -> bool:

@@ -1,7 +1,8 @@
 """The questions that each blamed value goes through. The first answer stands."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from tfwatch.diagnosis.blame import Whole
 from tfwatch.diagnosis.case import Case, Reason

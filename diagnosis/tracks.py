@@ -4,9 +4,9 @@ A track goes on for as long as the value keeps its target and the resource its a
 begins. tests/diagnosis/test_tracks.py lays out the transitions as a table.
 """
 
-from dataclasses import dataclass
 from datetime import datetime
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from tfwatch.diagnosis.interval import Apply, BetweenPlans, Reached
@@ -18,8 +18,7 @@ _FLIP = {"create", "delete"}
 _SHORT_COMMIT = 12
 
 
-@dataclass(frozen=True, kw_only=True)
-class Sighting:
+class Sighting(Struct, frozen=True, kw_only=True):
     """One blamed value as this plan shows it. `before` and `target` are fingerprints."""
 
     before: str

@@ -2,17 +2,17 @@
 
 import json
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, partial
+from sys import intern
 
-import tree_sitter_json
-from tree_sitter import Language, Node, Parser
+from msgspec import Struct
+from tree_sitter import Node
 
 from tfwatch.plans import expressions as ast
 from tfwatch.plans import hcl
 from tfwatch.plans.expressions import Expression, Line
-
-_JSON = Language(tree_sitter_json.language())
+from tfwatch.plans.syntax import Part, parts
 
 # JSON does not show what is a block. These are the ones that tfwatch reads, with their number of labels.
 _JSON_TOP = {
@@ -30,11 +30,10 @@ _JSON_NESTED = {"lifecycle": 0, "dynamic": 1, "content": 0}
 _JSON_REFERENCES = ("depends_on", "replace_triggered_by", "type")  # Expressions written without `${}`.
 
 
-@dataclass(frozen=True)
-class Attribute:
+class Attribute(Struct, frozen=True, dict=True):
     line: Line
     span: tuple[int, int]  # In bytes of the file as it was saved.
-    read: Callable[[], Expression] = field(repr=False)
+    read: Callable[[], Expression]
 
     @cached_property
     def expression(self) -> Expression:
@@ -46,8 +45,7 @@ class Attribute:
         return expression.value if isinstance(expression, ast.Literal) else None
 
 
-@dataclass(frozen=True)
-class Block:
+class Block(Struct, frozen=True):
     type: str
     labels: tuple[str, ...]
     line: Line
@@ -75,23 +73,16 @@ def encode(text: str) -> bytes:
     return (("   " + text[1:]) if text.startswith("\ufeff") else text).encode(errors="replace")
 
 
-def syntax_tree(path: str, source: bytes) -> Node:
-    return Parser(_JSON).parse(source).root_node if path.endswith(".json") else hcl.parse(source)
-
-
 def parse_file(path: str, text: str) -> ParsedFile:
-    source = encode(text)
-    root = syntax_tree(path, source)
+    blocks: list[Block] = []
+    intact = True
     try:
-        if path.endswith(".json"):
-            bodies = [] if root.has_error else hcl.children(root, "object")
-            blocks = [block for body in bodies for block in _json_block(path, "", (), body, _JSON_TOP).blocks]
-        else:
-            nodes = [node for body in hcl.children(root, "body") for node in hcl.children(body, "block")]
-            blocks = [_block(hcl.Reader(source, path), node) for node in nodes if not node.has_error]
+        for part in parts(path, encode(text)):
+            blocks += _json_blocks(path, part.root) if path.endswith(".json") else _native_blocks(part)
+            intact &= not part.root.has_error
     except (RecursionError, ValueError):
         return ParsedFile((), intact=False)
-    return ParsedFile(tuple(blocks), intact=not root.has_error)
+    return ParsedFile(tuple(blocks), intact)
 
 
 def module_calls(files: Mapping[str, str]) -> dict[str, str]:
@@ -112,20 +103,34 @@ def is_override(path: str) -> bool:
     return stem == "override" or stem.endswith("_override")
 
 
-def _block(reader: hcl.Reader, node: Node) -> Block:
-    kind, *labels = (hcl.text(name).strip('"') for name in hcl.children(node, "identifier", "string_lit"))
+def _native_blocks(part: Part) -> list[Block]:
+    nodes = (node for body in hcl.children(part.root, "body") for node in hcl.children(body, "block"))
+    return [_block(part, node) for node in nodes if not node.has_error]
+
+
+def _block(part: Part, node: Node) -> Block:
+    kind, *labels = (
+        intern(hcl.text(name).strip('"')) for name in hcl.children(node, "identifier", "string_lit")
+    )
     members = [member for body in hcl.children(node, "body") for member in body.children]
     attributes = {
-        hcl.text(member.children[0]): Attribute(
-            reader.line(member),
-            member.byte_range,
-            partial(reader.read, hcl.children(member, "expression")[0]),
-        )
+        intern(hcl.text(member.children[0])): _attribute(part, member)
         for member in members
         if member.type == "attribute"
     }
-    blocks = tuple(_block(reader, member) for member in members if member.type == "block")
-    return Block(kind, tuple(labels), reader.line(node), node.byte_range, attributes, blocks)
+    blocks = tuple(_block(part, member) for member in members if member.type == "block")
+    return Block(kind, tuple(labels), part.line(node), part.span(node), attributes, blocks)
+
+
+def _attribute(part: Part, node: Node) -> Attribute:
+    """It is parsed again if it is used, since a node would keep the whole tree."""
+    line = part.line(node)
+    return Attribute(line, part.span(node), partial(hcl.parse_attribute, node.text or b"", line))
+
+
+def _json_blocks(path: str, root: Node) -> list[Block]:
+    bodies = [] if root.has_error else hcl.children(root, "object")
+    return [block for body in bodies for block in _json_block(path, "", (), body, _JSON_TOP).blocks]
 
 
 def _json_block(

@@ -8,8 +8,9 @@ from tree_sitter import Node
 
 from tfwatch.config.errors import UserError
 from tfwatch.plans import hcl
-from tfwatch.plans.blocks import encode, parse_file, syntax_tree
+from tfwatch.plans.blocks import encode, parse_file
 from tfwatch.plans.source import ResourceBlock
+from tfwatch.plans.syntax import syntax_tree
 
 INDENT = b"  "
 

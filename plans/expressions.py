@@ -1,8 +1,10 @@
 """HCL expressions, reduced to the few forms that matter for following a value."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, is_dataclass
 from typing import NamedTuple, TypeAlias
+
+from msgspec import Struct
+from msgspec.structs import astuple
 
 from tfwatch.plans.values import Step, ValuePath
 
@@ -12,32 +14,27 @@ class Line(NamedTuple):
     number: int
 
 
-@dataclass(frozen=True)
-class Literal:
+class Literal(Struct, frozen=True):
     value: bool | int | float | str | None
 
 
-@dataclass(frozen=True)
-class Name:
+class Name(Struct, frozen=True):
     name: str
 
 
-@dataclass(frozen=True)
-class Traversal:
+class Traversal(Struct, frozen=True):
     """`base.key` and `base[key]`."""
 
     base: "Expression"
     key: "Expression"
 
 
-@dataclass(frozen=True)
-class Splat:
+class Splat(Struct, frozen=True):
     base: "Expression"
     path: ValuePath
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(Struct, frozen=True):
     """A function call or an operator."""
 
     name: str
@@ -46,31 +43,26 @@ class Call:
     expands: bool = False  # The last argument ends in `...`.
 
 
-@dataclass(frozen=True)
-class Template:
+class Template(Struct, frozen=True):
     parts: tuple["Expression", ...]
     exact: bool = True  # False where indentation or strip markers alter the text.
 
 
-@dataclass(frozen=True)
-class Conditional:
+class Conditional(Struct, frozen=True):
     condition: "Expression"
     then: "Expression"
     otherwise: "Expression"
 
 
-@dataclass(frozen=True)
-class Tuple:
+class Tuple(Struct, frozen=True):
     items: tuple["Expression", ...]
 
 
-@dataclass(frozen=True)
-class Object:
+class Object(Struct, frozen=True):
     entries: tuple[tuple["Expression", "Expression"], ...]
 
 
-@dataclass(frozen=True)
-class Loop:
+class Loop(Struct, frozen=True):
     """A `for` expression or directive, or a `dynamic` block, which has one name for key and value."""
 
     names: tuple[str, ...]
@@ -82,16 +74,14 @@ class Loop:
     dynamic: bool = False
 
 
-@dataclass(frozen=True)
-class Located:
+class Located(Struct, frozen=True):
     """A line worth showing to someone who follows the value."""
 
     expression: "Expression"
     line: Line
 
 
-@dataclass(frozen=True)
-class Unparsed:
+class Unparsed(Struct, frozen=True):
     pass
 
 
@@ -162,8 +152,8 @@ def references(expression: Expression) -> Iterator[ValuePath]:
                     stack.append(base)
             case tuple():
                 stack += node
-            case _ if is_dataclass(node):
-                stack += vars(node).values()
+            case Struct():
+                stack += astuple(node)
 
 
 def elements(expression: Expression) -> tuple[Expression, ...]:

@@ -40,6 +40,16 @@ def _unescaped(escape: re.Match[str]) -> str:
     return escape.group().encode().decode("unicode_escape")
 
 
+def parse_attribute(written: bytes, line: Line) -> Expression:
+    """The value of a `name = value` that starts on that line."""
+    source = written + b"\n"
+    root = parse(source)
+    if root.has_error:
+        return ast.Unparsed()
+    attribute = root.children[0].children[0]
+    return Reader(source, line.file, line.number).read(children(attribute, "expression")[0])
+
+
 def parse_template(template: str, start: Line, *, one_line: bool = False) -> Expression:
     """A template file, or a string of the JSON syntax, which stays on `one_line` whatever it holds."""
     if "${" not in template and "%{" not in template:

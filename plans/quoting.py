@@ -6,8 +6,10 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from tfwatch.plans import hcl
-from tfwatch.plans.blocks import encode, syntax_tree
+from tfwatch.plans.blocks import encode
+from tfwatch.plans.expressions import Line
 from tfwatch.plans.snapshot import is_module_file, plain
+from tfwatch.plans.syntax import Part, parts
 
 _MAX_BYTES = 240
 
@@ -41,19 +43,23 @@ class QuotableFile:
         self._source = encode(plain(text))
         self._starts = [0]
         if is_module_file(path.rpartition("/")[2]):
-            root = syntax_tree(path, self._source)
+            trees = parts(path, self._source)
         else:
             self._source = hcl.TEMPLATE_START + self._source + hcl.TEMPLATE_END
             self._starts = [len(hcl.TEMPLATE_START)]
-            root = hcl.parse(self._source)
+            trees = iter([Part(hcl.parse(self._source), Line(path, 0))])
         for line in self._source[self._starts[0] :].split(b"\n"):
             self._starts.append(self._starts[-1] + len(line) + 1)
         self._spans: list[_Span] = []
-        stack = [root]
+        for part in trees:
+            self._find_literals(part)
+
+    def _find_literals(self, part: Part) -> None:
+        stack = [part.root]
         while stack:
             node = stack.pop()
             if node.type in _PIECES:
-                self._add(_Span(node.start_byte, node.end_byte, _PIECES[node.type]))
+                self._add(_Span(*part.span(node), _PIECES[node.type]))
             elif node.type == "block":  # Its labels are names, not values.
                 stack += [child for child in reversed(node.children) if child.type != "string_lit"]
             elif node.type == "pair":  # So is a key in JSON.

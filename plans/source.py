@@ -3,8 +3,10 @@
 import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+
+from msgspec.structs import replace
 
 from tfwatch.plans import expressions as ast
 from tfwatch.plans.addresses import module_key, module_path
@@ -113,6 +115,11 @@ def _block_list(block: Block, depth: int) -> Expression:
     return ast.Loop((name,), block.attributes["for_each"].expression, body, dynamic=True)
 
 
+@lru_cache(maxsize=4096)
+def _module_key(address: str) -> str:
+    return module_key(module_path(address))
+
+
 class Source:
     def __init__(self, snapshot: Snapshot | None, *, tofu_files: bool = True) -> None:
         self._tofu_files = tofu_files
@@ -131,14 +138,13 @@ class Source:
 
     def resource(self, change: Change) -> ResourceBlock | None:
         """The block that a resource instance comes from."""
-        key = module_key(module_path(change.module_address))
-        name = ("data" if change.mode == "data" else "resource", change.type, change.name)
-        if (key, *name) not in self._resources:
-            module = self.module(key)
-            block = module.blocks.get(name) if module else None
+        key = (_module_key(change.module_address), change.mode, change.type, change.name)
+        if key not in self._resources:
+            module, kind = self.module(key[0]), "data" if change.mode == "data" else "resource"
+            block = module.blocks.get((kind, change.type, change.name)) if module else None
             found = ResourceBlock(block, module, self._calls[module.directory]) if module and block else None
-            self._resources[key, *name] = found
-        return self._resources[key, *name]
+            self._resources[key] = found
+        return self._resources[key]
 
     def template(self, path: str) -> Expression:
         if path not in self._templates:

@@ -32,6 +32,8 @@ def decode(raw: msgspec.Raw) -> Value:
         raise UserError(
             "The plan holds a malformed value. Make it again with `terraform show -json`."
         ) from None
+    if len(raw) <= 2 * MAX_DEPTH:
+        return value
     text = bytes(raw)
     level = [value] if text.count(b"{") + text.count(b"[") > MAX_DEPTH else []
     for _ in range(MAX_DEPTH):
@@ -90,7 +92,10 @@ def mask_at(mask: Value, path: ValuePath) -> Value:
 
 def marks(mask: Value, path: ValuePath = ()) -> bool:
     """Whether a mask marks the value at a path, or any part of it."""
-    return any(leaf is True for leaf in leaves(mask_at(mask, path)))
+    mask = mask_at(mask, path)
+    if isinstance(mask, dict):
+        return any(map(marks, mask.values()))
+    return any(map(marks, mask)) if isinstance(mask, list) else mask is True
 
 
 def overlap(one: ValuePath, other: ValuePath) -> bool:

@@ -1,8 +1,9 @@
 """The value follows from another resource's change, and takes that change's verdict."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from tfwatch.diagnosis.blame import Whole, changes_at, unknown_at
 from tfwatch.diagnosis.case import Case, Reason, precedence
@@ -14,14 +15,13 @@ from tfwatch.plans.tracing.flows import Kind, Origin
 from tfwatch.plans.values import ValuePath, overlap
 
 
-@dataclass(frozen=True)
-class Upstream:
+class Upstream(Struct, frozen=True):
     """A change that has been judged, as those that depend on it see it."""
 
     change: Change
     verdict: Verdict
     root: str | None = None
-    values: Mapping[ValuePath, Verdict] = field(default_factory=dict)
+    values: Mapping[ValuePath, Verdict] = {}
     waits_for: Origin | None = None  # For a data source that is read during the apply.
 
 

@@ -3,9 +3,10 @@
 import re
 from abc import abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar
+
+from msgspec.structs import replace
 
 from tfwatch.plans import expressions as ast
 from tfwatch.plans.addresses import ModulePath
@@ -28,8 +29,7 @@ _HANDS_ON = ("sensitive", "nonsensitive", "tomap")
 _Result = TypeVar("_Result")
 
 
-@dataclass(frozen=True, eq=False)
-class Named(Flow):
+class Named(Flow, frozen=True, eq=False):
     """A flow that does not fold, and whose name is worked out."""
 
     opaque: Opaque | None = None
@@ -49,7 +49,7 @@ class _NoIndexes(FilterIndexes):
 class NamingResolver(Resolver):
     def __init__(self, source: Source, plan: Plan, budget: ValueBudget) -> None:
         super().__init__(source, plan, budget)
-        self.filters = _NoIndexes(self)
+        self.filters = _NoIndexes()
         self._operands: list[Flow] = []  # Those of the expression that is being evaluated.
 
     @abstractmethod

@@ -1,7 +1,8 @@
 """Functions that rearrange lists, sets and maps. Each gives None if it cannot say, or if it would fail."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from tfwatch.plans.tracing import flows
 from tfwatch.plans.tracing.conversion import primitive

@@ -46,10 +46,14 @@ class Evaluator(ABC):
     def __init__(self, budget: QuickBudget | ValueBudget) -> None:
         self.depth = 0
         self.may_fail = False  # Whether anything since the innermost `attempt` began could be an error.
-        self.converter = Converter(partial(self.evaluate, scope=Scope(())), self.affords)
         self.budget = budget
-        self.filters = FilterIndexes(self)
+        self.filters = FilterIndexes()
         self._splats: dict[tuple[int, ValuePath], tuple[Flow, functions.Result]] = {}
+
+    @property
+    def converter(self) -> Converter:
+        """Not kept, as that cycle would keep all that was traced until the next full collection."""
+        return Converter(partial(self.evaluate, scope=Scope(())), self.affords)
 
     @abstractmethod
     def reference(self, name: str, keys: list[Flow], scope: Scope) -> tuple[Flow, int]:

@@ -31,18 +31,22 @@ class _Index:
 
 
 class FilterIndexes:
-    def __init__(self, evaluator: "Evaluator") -> None:
-        self._evaluator = evaluator
+    def __init__(self) -> None:
         self._indexes: dict[tuple[int, int, Container | None], _Index] = {}
 
     def candidates(
-        self, loop: ast.Loop, source: Flow, scope: "Scope", bind: Callable[[Step, Flow], "Scope"]
+        self,
+        evaluator: "Evaluator",
+        loop: ast.Loop,
+        source: Flow,
+        scope: "Scope",
+        bind: Callable[[Step, Flow], "Scope"],
     ) -> list[Step] | None:
         """The keys of the members that may pass the loop's condition, or None if any of them may."""
         if (flows.size(source) or 0) < _WORTH_INDEXING or not (sides := _sides(loop)):
             return None
         strings_of_member, outside = sides
-        wanted, may_fail = self._evaluator.attempt(partial(self._evaluator.evaluate, outside, scope))
+        wanted, may_fail = evaluator.attempt(partial(evaluator.evaluate, outside, scope))
         if may_fail or not isinstance(wanted.value, str):
             return None
         # The same members come in a new flow each time that they are selected from something.
@@ -52,25 +56,30 @@ class FilterIndexes:
             source.container,
         )
         if key not in self._indexes:
-            if not self._evaluator.affords(source):
+            if not evaluator.affords(source):
                 return None
-            self._indexes[key] = self._index(loop, source, strings_of_member, bind)
+            self._indexes[key] = _index(evaluator, loop, source, strings_of_member, bind)
         index = self._indexes[key]
         return sorted({*index.by_string.get(wanted.value, ()), *index.undecided})
 
-    def _index(
-        self, loop: ast.Loop, source: Flow, strings: Expression, bind: Callable[[Step, Flow], "Scope"]
-    ) -> _Index:
-        evaluator, index = self._evaluator, _Index((loop, source))
-        for key, member in (flows.members(source) or {}).items():
-            flow, may_fail = evaluator.attempt(partial(evaluator.evaluate, strings, bind(key, member)))
-            found = items(flow) if evaluator.affords(flow) else None
-            if may_fail or found is None or not all(isinstance(each.value, str) for each in found):
-                index.undecided.append(key)
-                continue
-            for each in found:
-                index.by_string[str(each.value)].append(key)
-        return index
+
+def _index(
+    evaluator: "Evaluator",
+    loop: ast.Loop,
+    source: Flow,
+    strings: Expression,
+    bind: Callable[[Step, Flow], "Scope"],
+) -> _Index:
+    index = _Index((loop, source))
+    for key, member in (flows.members(source) or {}).items():
+        flow, may_fail = evaluator.attempt(partial(evaluator.evaluate, strings, bind(key, member)))
+        found = items(flow) if evaluator.affords(flow) else None
+        if may_fail or found is None or not all(isinstance(each.value, str) for each in found):
+            index.undecided.append(key)
+            continue
+        for each in found:
+            index.by_string[str(each.value)].append(key)
+    return index
 
 
 def _sides(loop: ast.Loop) -> tuple[Expression, Expression] | None:

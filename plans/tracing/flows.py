@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import NamedTuple, TypeAlias
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from tfwatch.plans.expressions import Line
 from tfwatch.plans.values import Step, Value, ValuePath, child, marks, mask_at
@@ -49,8 +51,7 @@ class Origin(NamedTuple):
     unknown: bool = False  # What comes from there is known only after the apply.
 
 
-@dataclass(frozen=True, eq=False)
-class Flow:
+class Flow(Struct, frozen=True, eq=False):
     value: Value | Undecided = UNDECIDED
     parts: "dict[str, Flow] | list[Flow] | None" = None
     rest: "Flow | None" = None  # What a key that is not among the parts may hold.

@@ -3,8 +3,9 @@
 import operator
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from tfwatch.plans.tracing import conditions, containers, flows, folding, literals
 from tfwatch.plans.tracing.flows import PLAN_TIME, UNDECIDED, Flow, blend, maybe, members

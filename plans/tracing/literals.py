@@ -1,7 +1,8 @@
 """Strings and objects, put together from parts that have been evaluated."""
 
 from collections import defaultdict
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from tfwatch.plans.tracing import flows, folding
 from tfwatch.plans.tracing.flows import Flow, blend, collection, maybe

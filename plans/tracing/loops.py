@@ -32,7 +32,7 @@ def evaluate(evaluator: "Evaluator", loop: ast.Loop, scope: "Scope") -> Flow:
         new_value = evaluator.evaluate(loop.value, inside)
         return _Iteration(condition, new_key, flows.chosen(new_value, [condition]))
 
-    candidates = evaluator.filters.candidates(loop, source, scope, bind)
+    candidates = evaluator.filters.candidates(evaluator, loop, source, scope, bind)
     if candidates is not None and evaluator.budget.affords(len(candidates)):
         found: dict[Step, Flow] | None = {key: flows.select(source, key) for key in candidates}
     else:

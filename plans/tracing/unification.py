@@ -5,7 +5,8 @@ Types are not worked out here. Whatever such a conversion could alter is left un
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from tfwatch.plans.tracing import flows
 from tfwatch.plans.tracing.flows import Container, Flow, collection, members

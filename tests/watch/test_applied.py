@@ -64,12 +64,10 @@ def estate(recorder, upstream, tmp_path, monkeypatch):
 
 @pytest.fixture
 def diagnosed(monkeypatch):
-    """The applied commit of each run so far. One that had questions is diagnosed again, with `evidence`."""
+    """The applied commit of each run so far."""
     spy = Mock(wraps=diagnose)
     monkeypatch.setattr("tfwatch.watch.runs.record.diagnose", spy)
-    return lambda: [
-        call.kwargs["applied_commit"] for call in spy.call_args_list if "evidence" not in call.kwargs
-    ]
+    return lambda: [call.kwargs["applied_commit"] for call in spy.call_args_list]
 
 
 def test_a_local_scan_takes_the_callers_commit_only_for_its_repository(recorder, estate, diagnosed):

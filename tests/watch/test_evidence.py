@@ -8,10 +8,10 @@ from unittest.mock import Mock
 import pytest
 
 from tests.engine.git.servers import Upstream
-from tests.support.plans import change
+from tests.support.plans import FOLLOWER, STAMP, change
 from tests.support.stacks import Stack, provider_mirror, write
 from tests.support.tools import tool
-from tfwatch.diagnosis.diagnose import diagnose
+from tfwatch.diagnosis.judgement import judge_all
 from tfwatch.plans.capture import Commit
 from tfwatch.watch.runs.evidence import EvidenceSources
 
@@ -93,11 +93,20 @@ def test_a_first_scan_names_the_commit_and_later_ones_ask_nothing(
     assert tally(started()) == {"git": git_processes, "terraform": 2}
 
 
-def test_only_a_run_with_a_question_is_diagnosed_twice(recorder, monkeypatch):
-    diagnosed, history = Mock(wraps=diagnose), Mock(return_value={})
-    monkeypatch.setattr("tfwatch.watch.runs.record.diagnose", diagnosed)
+def test_a_phantoms_cascade_gets_a_history_of_its_own_only_once_it_stands_alone(recorder):
+    history = Mock(return_value={})
+    in_git = {"commit": Commit("abc", "Grow"), "sources": EvidenceSources(history)}
+    recorder.plan(STAMP, FOLLOWER, times=2, **in_git)
+    recorder.plan(FOLLOWER, source='resource "thing" "follower" { size = uuid() }', **in_git)
+    asked = [[key.address for key in call.args[0]] for call in history.call_args_list]
+    assert asked == [["thing.stamp"], ["thing.follower"]]
+
+
+def test_only_a_run_with_a_question_is_judged_twice(recorder, monkeypatch):
+    judged, history = Mock(wraps=judge_all), Mock(return_value={})
+    monkeypatch.setattr("tfwatch.diagnosis.judgement.judge_all", judged)
     recorder.plan(change("thing.a"), times=3, commit=Commit("abc", "Grow"), sources=EvidenceSources(history))
-    assert (diagnosed.call_count, history.call_count) == (4, 1)
+    assert (judged.call_count, history.call_count) == (4, 1)
 
 
 @pytest.fixture

@@ -32,7 +32,9 @@ def ingest(watcher: Watcher, submission: Submission) -> Ingested:
         digest=watcher.fingerprinter(hashlib.sha256(submission.json).hexdigest()),
     )
     recorded = record(watcher, attempt)
-    return Ingested(run=recorded.run, repeated=recorded.repeated, **dict(status(watcher, [name])))
+    return Ingested(
+        run=recorded.run, repeated=recorded.repeated, **dict(status(watcher, [recorded.run.workspace]))
+    )
 
 
 def _applied_commit(watcher: Watcher, submission: Submission) -> str | None:

@@ -3,6 +3,7 @@
 import sys
 from dataclasses import replace
 from pathlib import Path
+from posixpath import dirname
 
 from tfwatch.config.errors import UserError
 from tfwatch.config.home import Home
@@ -12,7 +13,9 @@ from tfwatch.diagnosis.evidence import Histories, HistoryReader, WantedHistory
 from tfwatch.engine.git.local import at_commit, local_commit
 from tfwatch.engine.programs import is_root_module
 from tfwatch.engine.terragrunt.includes import with_unit
+from tfwatch.plans.addresses import module_key, module_path
 from tfwatch.plans.capture import Capture
+from tfwatch.plans.model import Change
 from tfwatch.plans.reader import read_plan
 from tfwatch.plans.saved import is_saved_plan
 from tfwatch.plans.snapshot import is_module_file, read_directory
@@ -66,7 +69,15 @@ def describes(capture: Capture) -> bool:
     """Whether the source could be the plan's. Of what is deleted, it says nothing."""
     source = Source(capture.snapshot)
     planned = [change for change in capture.plan.changes if change.action in ("create", "update", "replace")]
-    return not planned or any(map(source.resource, planned))
+    return not planned or _has_header(source, planned[0]) or any(map(source.resource, planned))
+
+
+def _has_header(source: Source, change: Change) -> bool:
+    """Mostly this settles it, and nothing is parsed."""
+    header = f'resource "{change.type}" "{change.name}"'
+    directory = source.snapshot.modules.get(module_key(module_path(change.module_address)))
+    files = source.snapshot.files
+    return any(header in files[path] for path in files if (dirname(path) or ".") == directory)
 
 
 def source_of(file: Path, given: Path | None) -> Path | None:

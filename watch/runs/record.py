@@ -1,6 +1,5 @@
 """Diagnose an attempt, and record it as a run. Scheduled runs, `scan` and `ingest` all come through here."""
 
-import functools
 import time
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -115,8 +114,7 @@ def _vetted(outcome: Capture | Failure, *, expects_state: bool) -> Capture | Fai
 def _diagnose(watcher: Watcher, attempt: Attempt, capture: Capture, memory: Memory) -> DiagnosedPlan:
     partial = attempt.partial or not capture.plan.complete
     masks = PlanMasks(capture.plan, memory, watcher.mask)
-    diagnosed = functools.partial(
-        diagnose,
+    report = diagnose(
         capture,
         masks.memory,
         at=attempt.at,
@@ -127,10 +125,8 @@ def _diagnose(watcher: Watcher, attempt: Attempt, capture: Capture, memory: Memo
         partial=partial,
         computed_inputs=bool(capture.snapshot and capture.snapshot.terragrunt),
         show_values=watcher.settings.values == "unmarked",
+        answer=attempt.sources.answer,
     )
-    report = diagnosed()
-    if evidence := attempt.sources.answer(report.questions):
-        report = diagnosed(evidence=evidence)
     return DiagnosedPlan(capture, masks.masked(report), partial)
 
 
