@@ -24,18 +24,18 @@ def forget_moving(data_dir: Path) -> bool:
 
     The engine never refreshes them unasked, and `get -update` would upgrade every other module as well.
     """
-    records = _records(data_dir)
-    moving = tuple(f"{record['Key']}." for record in records if is_moving(record["Source"]))
+    installed = records(data_dir)
+    moving = tuple(f"{record['Key']}." for record in installed if is_moving(record["Source"]))
     if moving:
-        kept = [record for record in records if not f"{record['Key']}.".startswith(moving)]
-        _manifest(data_dir).write_text(json.dumps({"Modules": kept}))
+        kept = [record for record in installed if not f"{record['Key']}.".startswith(moving)]
+        manifest(data_dir).write_text(json.dumps({"Modules": kept}))
     return bool(moving)
 
 
 def constraints(directory: Path, data_dir: Path) -> str:
     """A digest of every line that could hold a version constraint."""
     digest = hashlib.sha256()
-    for module in sorted({".", *(record["Dir"] for record in _records(data_dir))}):
+    for module in sorted({".", *(record["Dir"] for record in records(data_dir))}):
         for file in sorted((directory / module).glob("*.t*")):
             if is_module_file(file.name) and file.is_file():
                 lines = file.read_bytes().splitlines()
@@ -43,15 +43,19 @@ def constraints(directory: Path, data_dir: Path) -> str:
     return digest.hexdigest()
 
 
-def _manifest(data_dir: Path) -> Path:
+def manifest(data_dir: Path) -> Path:
     return data_dir / "modules" / "modules.json"
 
 
-def _records(data_dir: Path) -> list[dict[str, str]]:
+def read(data_dir: Path) -> list[dict[str, str]]:
+    return list(json.loads(manifest(data_dir).read_bytes())["Modules"])
+
+
+def records(data_dir: Path) -> list[dict[str, str]]:
     try:
-        return list(json.loads(_manifest(data_dir).read_bytes())["Modules"])
+        return read(data_dir)
     except FileNotFoundError:
         return []
     except ValueError:  # An engine was killed as it wrote, and the next would refuse the file.
-        _manifest(data_dir).unlink()
+        manifest(data_dir).unlink()
         return []

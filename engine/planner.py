@@ -1,5 +1,6 @@
 """Plan workspaces without disturbing them. The rest of tfwatch comes in here."""
 
+import os
 import shutil
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -9,6 +10,7 @@ from pathlib import Path
 
 from tfwatch.config.errors import Stopped
 from tfwatch.config.home import AT_ONCE, Home, slug
+from tfwatch.config.lists import in_a_line
 from tfwatch.config.stop import Stop
 from tfwatch.config.workspaces import Options, Workspace
 from tfwatch.engine import environment, terraform
@@ -23,7 +25,9 @@ from tfwatch.engine.saved_plan import capture_saved
 from tfwatch.engine.scratch import clear_abandoned, scratch
 from tfwatch.engine.state import missing_workspace
 from tfwatch.engine.terragrunt import unit
+from tfwatch.plans.addresses import without_keys
 from tfwatch.plans.capture import Capture
+from tfwatch.plans.model import Plan
 
 
 class Planner:
@@ -54,7 +58,8 @@ class Planner:
             if capture.plan.errored:
                 advice = "Run the plan by hand to see why."
                 raise RunFailed(Failure(FailureKind.OTHER, "The engine marked its plan as failed", advice))
-            return replace(capture, warnings=(*capture.warnings, *_warnings(workspace, job)))
+            warnings = (*_warnings(workspace, job), *_own_paths(capture.plan, self._home))
+            return replace(capture, warnings=(*capture.warnings, *warnings))
 
     @contextmanager
     def job(
@@ -151,3 +156,19 @@ def _warnings(workspace: Workspace, job: EngineJob) -> Iterator[str]:
         selected = selection.read_text(errors="replace").strip()
         if selected != "default":
             yield f"Planned the default Terraform workspace, not {selected!r}: set `terraform_workspace`."
+
+
+def _own_paths(plan: Plan, home: Home) -> Iterator[str]:
+    """Where the user would plan is not known, so such a change can only be pointed out."""
+    roots = {home.root, home.root.resolve()}
+    folders = [os.fsencode(f"{root / name}/") for root in roots for name in ("git", "workspaces")]
+    blocks = {
+        without_keys(change.address)
+        for change in plan.changes
+        if change.action != "create" and any(folder in bytes(change.body.after) for folder in folders)
+    }
+    if blocks:
+        yield (
+            f"A path in tfwatch's home is planned for {in_a_line(sorted(blocks), 3)}, as from abspath() or "
+            "path.cwd. Your own plan may not show that change."
+        )

@@ -1,7 +1,8 @@
 """A stand-in for a root module, made of links, in which `init` may write what it likes.
 
 Run in place, `init` creates or edits the lock file, makes a folder for a misspelt workspace, and tries to
-migrate any local state that it finds. Plans do run in place, so that paths in the configuration hold.
+migrate any local state that it finds. Plans run in place, so that paths in the configuration hold,
+but for the second plan that a downloaded module may need.
 """
 
 from collections.abc import Callable
@@ -19,6 +20,13 @@ def shadow(directory: Path, folder: Path) -> Path:
     for real, mirror in zip(directory.parents, stand_in.parents, strict=False):
         with suppress(PermissionError):
             _link(real, mirror, lambda _: True)
+    return stand_in
+
+
+def shadow_for_plan(directory: Path, folder: Path) -> Path:
+    """A plan needs the lock file and local state, and only reads them."""
+    stand_in = shadow(directory, folder)
+    _link(directory, stand_in, lambda name: name != ".terraform")
     return stand_in
 
 

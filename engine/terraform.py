@@ -5,7 +5,9 @@ from dataclasses import replace
 from tfwatch.engine import state
 from tfwatch.engine.capturing import capture, run_plan
 from tfwatch.engine.job import EngineJob
+from tfwatch.engine.module_paths import ModulePaths
 from tfwatch.engine.runner import Refused
+from tfwatch.engine.second_plan import corrected
 from tfwatch.engine.setup import Setup, initialise, is_blank, resume, runner_for, state_file
 from tfwatch.plans.capture import Capture
 from tfwatch.plans.snapshot import LOCK_FILE, Snapshot
@@ -31,6 +33,39 @@ def plan(job: EngineJob, *, needs_state: bool) -> Capture:
 
 
 def _plan(job: EngineJob, setup: Setup, *, needs_state: bool) -> Capture:
+    paths = ModulePaths(job)
+    if not paths.exposed:
+        return _plan_once(job, setup, needs_state=needs_state)
+    if paths.users_copies_will_do():
+        return _plan_once(paths.with_users_copies(), setup, needs_state=needs_state)
+    try:
+        first = _plan_once(job, setup, needs_state=needs_state)
+    except Refused as refused:
+        # As from "${path.cwd}/${path.module}", which cannot take an absolute path.
+        may_be_the_path = refused.says(paths.own.pattern) and not refused.failure.transient
+        if may_be_the_path and (second := _plan_in_stand_in(paths, setup)):
+            return second
+        raise
+    if first.remote or not (first.plan.has_state and first.plan.has_changes):
+        return first
+    second = _plan_in_stand_in(paths, setup)
+    if second is None or second.serial != first.serial:
+        return first
+    return replace(first, plan=corrected(first.plan, second.plan, paths.as_users))
+
+
+def _plan_in_stand_in(paths: ModulePaths, setup: Setup) -> Capture | None:
+    """A failure that may pass fails the run, or a finding would come and go with it."""
+    with paths.in_stand_in() as job:
+        try:
+            return _plan_once(job, setup, needs_state=True)
+        except Refused as refused:
+            if refused.failure.transient:
+                raise
+            return None
+
+
+def _plan_once(job: EngineJob, setup: Setup, *, needs_state: bool) -> Capture:
     runner, var_files, local = runner_for(job, setup), job.inputs.var_files, state_file(job)
     if job.terraform_workspace:
         state.require_workspace(job.terraform_workspace, local, runner, setup.release, var_files)
