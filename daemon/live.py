@@ -16,12 +16,16 @@ from tfwatch.config.schedules import Interval
 from tfwatch.config.workspaces import Workspace
 from tfwatch.daemon.recording import RecordingHealth
 from tfwatch.engine.git.checkouts import Checkouts
+from tfwatch.storage.database import StorageError
 from tfwatch.watch.discovery.resolve import Estate, resolve
-from tfwatch.watch.runs.jobs import Job, run_job
+from tfwatch.watch.runs.jobs import GoneError, Job, run_job
+from tfwatch.watch.runs.lock import RenamedError
 from tfwatch.watch.watcher import Watcher, build_planner
+from tfwatch.watch.workspaces.rename import as_renamed
 from tfwatch.watch.workspaces.sweep import sweep
 
 REDISCOVER_EVERY = timedelta(minutes=1)
+REDISCOVER_AT_MOST_EVERY = timedelta(seconds=10)
 NEEDS_RESTART = ("database", "workers")
 
 log = structlog.get_logger()
@@ -45,7 +49,7 @@ class Live:
         self.reloaded_at = watcher.now()
         self.reload_wanted = False
         self._loaded = self._last_seen = self._signature()
-        self._rediscover_at = 0.0
+        self._discovered_at = self._rediscover_at = 0.0
         self._named: set[str] = set()
 
     def refresh(self) -> bool:
@@ -63,8 +67,15 @@ class Live:
     def execute(self, job: Job) -> datetime | None:
         """Run a job and log the result. Returns when to try again, after a transient failure."""
         workspace = self.workspaces.get(job.workspace)
+        # After a search that went wrong, it is the runs that show what is wrong.
+        discovered = job.workspace not in self._named and not self.estate.problems
         try:
-            done = workspace and run_job(self.watcher, workspace, job, self._checkouts, self.stop)
+            done = workspace and run_job(
+                self.watcher, workspace, job, self._checkouts, self.stop, discovered=discovered
+            )
+        except (GoneError, RenamedError):
+            log.info("run dropped; its workspace has moved or gone", workspace=job.workspace)
+            self.rediscover_soon()
         except Stopped:
             log.info("run interrupted", workspace=job.workspace)
         except (UserError, OSError) as error:
@@ -80,6 +91,11 @@ class Live:
                 (log.warning if done.run.error else log.info)("run finished", run=done.run.id, **said)
                 return done.retry_at
         return None
+
+    def rediscover_soon(self) -> None:
+        self._rediscover_at = min(
+            self._rediscover_at, self._discovered_at + REDISCOVER_AT_MOST_EVERY.total_seconds()
+        )
 
     def clear_leftovers(self) -> None:
         """Of a process that was killed."""
@@ -121,8 +137,11 @@ class Live:
     def _rediscover(self) -> None:
         schedules = (entry.schedule for entry in self.watcher.settings.discover)
         pause = min([REDISCOVER_EVERY, *(each.every for each in schedules if isinstance(each, Interval))])
-        self._rediscover_at = time.monotonic() + pause.total_seconds()
+        self._discovered_at = time.monotonic()
+        self._rediscover_at = self._discovered_at + pause.total_seconds()
         estate = resolve(self.watcher.settings, self._checkouts, fresh_since=self.watcher.now() - pause)
+        with suppress(StorageError):  # The next look catches up.
+            estate = as_renamed(self.watcher, estate)
         for problem in set(estate.problems) - set(self.estate.problems):
             log.error("discovery failed", error=problem)
         for warning in set(estate.warnings) - set(self.estate.warnings):

@@ -51,7 +51,7 @@ def capture(
     output = read_output(planned)
     release = output.release or release
     saved = read_saved(file, root)
-    serial = saved.serial if saved else state.pull_serial(runner, release, var_files)
+    serial, lineage, resources = state.summarise(file if saved else None, runner, release, var_files)
     state.require_whole(local, serial)
     # Wrappers turn exit code 2 into 0, so the engine must have said in words that there is nothing to do.
     is_clean = planned.code == NO_CHANGES and output.says_clean
@@ -64,7 +64,10 @@ def capture(
     snapshot = (saved and saved.snapshot) or read_directory(root, data_dir)
     warning = summary_warning(plan, output.totals)
     remote = not is_saved_plan(file)  # It is a bookmark to a run.
-    return Capture(plan, snapshot, serial, warnings=(warning,) if warning else (), remote=remote)
+    warnings = (warning,) if warning else ()
+    return Capture(
+        plan, snapshot, serial, warnings=warnings, remote=remote, lineage=lineage, resources=resources
+    )
 
 
 def show(runner: Runner, release: Release, var_files: Sequence[Path], file: Path) -> Plan:

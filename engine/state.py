@@ -3,10 +3,14 @@ half written, with "create everything".
 """
 
 import re
+import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
 
 from tfwatch.engine import commands
 from tfwatch.engine.backend import RECORD
@@ -19,6 +23,24 @@ from tfwatch.engine.shadow import shadow
 
 STATE_LIMIT = 1 << 30
 _SERIAL = re.compile(rb'"serial":\s*(\d+)')
+
+
+class StateSummary(NamedTuple):
+    """Each part is None if it could not be read."""
+
+    serial: int | None = None
+    lineage: str | None = None
+    resources: int | None = None
+
+
+class _Resource(msgspec.Struct, gc=False):
+    mode: str = "managed"
+    instances: tuple[msgspec.Raw, ...] = ()
+
+
+class _StateFile(msgspec.Struct):
+    lineage: str
+    resources: tuple[_Resource, ...] = ()
 
 
 def require_workspace(
@@ -59,14 +81,31 @@ def missing_workspace(name: str) -> RunFailed:
     return RunFailed(Failure(FailureKind.MISSING_STATE, f'There is no Terraform workspace "{name}"', advice))
 
 
-def pull_serial(runner: Runner, release: Release, var_files: Sequence[Path]) -> int | None:
-    """For a saved plan that cannot be opened. The state is read a moment later than the plan read it."""
+def summarise(
+    saved_plan: Path | None, runner: Runner, release: Release, var_files: Sequence[Path]
+) -> StateSummary:
+    """With no saved plan that can be opened, the state is read a moment later than the plan read it."""
+    if saved_plan:
+        with zipfile.ZipFile(saved_plan) as archive:
+            return _summary(archive.read("tfstate"))
     try:
-        state = runner.run(commands.pull_state(release, var_files), limit=STATE_LIMIT).stdout
+        return _summary(runner.run(commands.pull_state(release, var_files), limit=STATE_LIMIT).stdout)
     except Refused:
-        return None
-    serial = _SERIAL.search(state)
-    return int(serial[1]) if serial else 0
+        return StateSummary()
+
+
+def _summary(printed: bytes) -> StateSummary:
+    """Wrappers and hooks have their say before the JSON, and after it."""
+    if not (serial := _SERIAL.search(printed)):
+        return StateSummary(serial=0, lineage="", resources=0)
+    start, end = printed.rfind(b"{", 0, serial.start()), printed.rfind(b"}")
+    try:
+        state = msgspec.json.decode(memoryview(printed)[start : end + 1], type=_StateFile)
+    except ValueError:
+        return StateSummary(int(serial[1]))
+    managed = sum(len(resource.instances) for resource in state.resources if resource.mode == "managed")
+    # Some backends make up a lineage whenever they are asked for a state that nobody has written.
+    return StateSummary(int(serial[1]), state.lineage if int(serial[1]) or managed else "", managed)
 
 
 @contextmanager

@@ -22,6 +22,15 @@ class Capture:
     warnings: tuple[str, ...] = ()  # Always includes the plan's own.
     checkout: Checkout | None = None
     remote: bool = False  # The engine had a service make the plan, which leaves a run there.
+    lineage: str | None = None  # The state's. It is empty if there is no state, and None if that is unknown.
+    resources: int | None = None  # As counted in the state itself: a clean plan may list none.
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "warnings", tuple(dict.fromkeys((*self.plan.warnings, *self.warnings))))
+
+    @property
+    def managed(self) -> int:
+        """How many objects the state manages."""
+        if self.resources is not None:
+            return self.resources
+        return sum(resource.mode == "managed" for resource in self.plan.state.values())

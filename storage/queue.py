@@ -44,8 +44,10 @@ def beat(session: Session, worker_id: int) -> bool:
 
 
 def drop_waiting_for_retired(session: Session) -> None:
+    """And those that wait under a name that has been changed."""
     query = """DELETE FROM procrastinate_jobs
-               WHERE status = 'todo' AND lock IN (SELECT name FROM workspace WHERE retired)"""
+               WHERE status = 'todo'
+               AND NOT EXISTS (SELECT FROM workspace WHERE name = lock AND NOT retired)"""
     session.connection().execute(text(query))
 
 

@@ -89,11 +89,19 @@ class WorkspaceRow(Row, table=True):
     resets: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
 
     # What tells that a new workspace is an old one, moved.
-    lineage: str | None = Field(None, index=True)
+    lineage: str | None = Field(default=None, index=True)
     resources: int | None = None  # In its state.
     code_digest: str | None = None
-    missing_since: datetime | None = _optional(Moment())
-    former_name: str | None = None
+    missing_since: datetime | None = _optional(Moment())  # From its config. It is not retired yet.
+    former_name: str | None = None  # After a rename, until its config or its pipeline uses the new one.
+
+    @property
+    def is_listed(self) -> bool:
+        return not self.retired and self.missing_since is None
+
+    @property
+    def is_configured(self) -> bool:
+        return self.origin in (WorkspaceOrigin.NAMED, WorkspaceOrigin.DISCOVERED)
 
 
 class ContextRow(Row, table=True):
@@ -162,7 +170,7 @@ class FindingRow(Row, table=True):
     # Ids of findings, and no foreign keys: either may have been pruned, and its id is never used again.
     supersedes: int | None = _optional(Id)
     superseded_by: int | None = _optional(Id)
-    group_id: str | None = Field(None, index=True)
+    group_id: str | None = Field(default=None, index=True)
 
 
 class SpanRow(Row, table=True):

@@ -18,3 +18,7 @@ class Total(Struct, frozen=True, array_like=True):
         if seconds is not None:
             buckets[bisect_left(BUCKET_SECONDS, seconds)] += 1
         return Total(self.runs + 1, round(self.seconds + (seconds or 0), 3), tuple(buckets))
+
+    def plus(self, other: "Total") -> "Total":
+        buckets = tuple(map(sum, zip(self.buckets, other.buckets, strict=True)))
+        return Total(self.runs + other.runs, round(self.seconds + other.seconds, 3), buckets)

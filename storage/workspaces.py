@@ -25,14 +25,25 @@ def every(session: Session, only: Collection[str] | None = None) -> Sequence[Wor
     return sorted(session.exec(query), key=lambda workspace: workspace.name)
 
 
-def lock(session: Session, name: str, origin: str) -> WorkspaceRow:
-    """The workspace, created if need be, and held against other writers until the transaction ends."""
+def lock_if_known(session: Session, name: str) -> WorkspaceRow | None:
+    """The workspace, held against other writers until the transaction ends."""
     query = select(WorkspaceRow).where(WorkspaceRow.name == name).with_for_update()
-    query = query.execution_options(populate_existing=True)
-    if workspace := session.exec(query).first():
-        return workspace
-    insert_if_absent(session, WorkspaceRow(name=name, origin=origin))
-    return session.exec(query).one()
+    return session.exec(query.execution_options(populate_existing=True)).first()
+
+
+def lock(session: Session, name: str, origin: str) -> WorkspaceRow:
+    """The same, created if need be."""
+    while not (workspace := lock_if_known(session, name)):
+        insert_if_absent(session, WorkspaceRow(name=name, origin=origin))
+    return workspace
+
+
+def insert(session: Session, workspace: WorkspaceRow) -> WorkspaceRow:
+    """Its name may be one that another has given up in this transaction."""
+    session.flush()
+    session.add(workspace)
+    session.flush()
+    return workspace
 
 
 def add(session: Session, described: Sequence[Mapping[str, object]]) -> None:
@@ -43,6 +54,10 @@ def add(session: Session, described: Sequence[Mapping[str, object]]) -> None:
 def lock_list(session: Session) -> None:
     """Hold the list of workspaces against others who would add to it, until the transaction ends."""
     locks.hold(session, "roster")  # Earlier releases take it under this name.
+
+
+def by_id_if_known(session: Session, workspace_id: int) -> WorkspaceRow | None:
+    return session.get(WorkspaceRow, workspace_id)
 
 
 def by_id(session: Session, workspace_id: int) -> WorkspaceRow:

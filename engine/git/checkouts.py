@@ -38,6 +38,10 @@ class Tree:
     env: Mapping[str, str] = field(repr=False)  # Git's credentials, for the engine's private modules.
 
 
+class NoFolder(RunFailed):
+    """The commit was fetched, and has nothing at the path."""
+
+
 class Checkouts:
     def __init__(self, home: Home, stop: Stop) -> None:
         self.home = home
@@ -144,4 +148,4 @@ def _locate(top: Path, path: Path, commit: Commit) -> Path:
     if (top / path).is_dir() and (directory := (top / path).resolve()).is_relative_to(top):
         return directory
     message = f"There is no folder {path} in commit {commit.id[:7]}"
-    raise RunFailed(Failure(FailureKind.SOURCE, message, "Check `path`, and `ref` under `git`."))
+    raise NoFolder(Failure(FailureKind.SOURCE, message, "Check `path`, and `ref` under `git`."))

@@ -6,17 +6,21 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
 
 from tfwatch.config.errors import UserError
 from tfwatch.config.schedules import Schedule
 from tfwatch.config.workspaces import Workspace
+from tfwatch.diagnosis.memory import WorkspaceMemory, load
 from tfwatch.engine.failures import Failure, FailureKind, RunFailed
-from tfwatch.engine.git.checkouts import Checkouts
+from tfwatch.engine.git.checkouts import ANY_TIME, Checkouts, NoFolder
 from tfwatch.plans.capture import Capture, Commit
+from tfwatch.storage.tables import WorkspaceRow
 from tfwatch.watch.runs.evidence import EvidenceSources
 from tfwatch.watch.runs.lock import Lock
 from tfwatch.watch.runs.planning import Planning
 from tfwatch.watch.watcher import Watcher
+from tfwatch.watch.workspaces.lineage import follow_state
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,7 @@ class FromIngest:
 @dataclass(frozen=True, kw_only=True)
 class Attempt:
     workspace: str
+    history: int | None = None  # The id of the workspace that was planned, which may be renamed meanwhile.
     at: datetime
     outcome: Capture | Failure
     origin: FromJob | FromIngest | None = None  # None for a `scan`.
@@ -44,6 +49,7 @@ class Attempt:
     sources: EvidenceSources = field(default_factory=EvidenceSources)
     # An attempt that arrives twice, with one digest and one time, is recorded once.
     digest: str = field(default_factory=lambda: uuid.uuid4().hex)
+    gone: bool = False  # It failed, and there is no root module at the workspace's path.
     detail: str = field(default="", repr=False)  # The rest of a failure, which is never stored.
 
 
@@ -65,18 +71,29 @@ def planned(
     at, started = watcher.now(), time.monotonic()
     outcome: Capture | Failure
     commit, detail, sources = None, "", EvidenceSources()
+    history, gone = lock.row.id, False
     with closing(Planning(watcher, workspace, checkouts, lock.stop)) as planning:
         try:
             commit = planning.check_out(fresh_since)
             outcome = planning.plan(needs_state=lock.has_findings)
+            lineage_now = partial(_lineage_now, planning, lock.row, outcome, fresh_since)
+            moved = outcome.lineage != lock.row.lineage and follow_state(
+                watcher, workspace.name, outcome, lineage_now
+            )
+            if moved and moved.id != history:
+                # The history may have findings, which need the state, and a run since this one began.
+                history, at = moved.id, watcher.now()
+                commit, outcome = planning.check_out(ANY_TIME), planning.plan(needs_state=True)
             sources = planning.sources(outcome, began=at)
         except RunFailed as error:
             outcome, detail = error.failure, error.detail
+            gone = isinstance(error, NoFolder) or planning.is_empty
         except (UserError, OSError) as error:
             advice = "Check the disk and the permissions of tfwatch's home, or run `tfwatch doctor`."
             outcome = Failure(FailureKind.OTHER, str(error), advice, transient=True)
         yield Attempt(
             workspace=workspace.name,
+            history=history,
             at=at,
             outcome=outcome,
             commit=commit,
@@ -84,5 +101,17 @@ def planned(
             after_apply=after_apply,
             applied_commit=applied_commit,
             sources=sources,
+            gone=gone,
             detail=detail,
         )
+
+
+def _lineage_now(
+    planning: Planning, own: WorkspaceRow, capture: Capture, fresh_since: datetime, other: WorkspaceRow
+) -> str | None:
+    """Copies that are new together do not plan each other: one has only just been seen with its state."""
+    commit = capture.commit.id if capture.commit else None
+    is_fresh = other.last_success_at is not None and other.last_success_at >= fresh_since
+    if not own.lineage and is_fresh and load(other.memory or "{}", WorkspaceMemory).commit == commit:
+        return other.lineage
+    return planning.lineage_of(other) if other.is_configured else None

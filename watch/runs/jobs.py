@@ -3,8 +3,11 @@
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
+from msgspec import structs
+
 from tfwatch.config.stop import Stop
 from tfwatch.config.workspaces import Workspace
+from tfwatch.engine.failures import Failure
 from tfwatch.engine.git.checkouts import Checkouts
 from tfwatch.storage import workspaces
 from tfwatch.storage.tables import WorkspaceRow
@@ -49,6 +52,10 @@ class Job:
         return row.last_run_at is not None and self.due <= row.last_run_at <= now + CLOCKS_DIFFER
 
 
+class GoneError(Exception):
+    """A discovered workspace is no longer where it was found. It has been moved or removed."""
+
+
 @dataclass(frozen=True)
 class Done:
     run: RunView
@@ -56,9 +63,18 @@ class Done:
 
 
 def run_job(
-    watcher: Watcher, workspace: Workspace, job: Job, checkouts: Checkouts, stop: Stop
+    watcher: Watcher,
+    workspace: Workspace,
+    job: Job,
+    checkouts: Checkouts,
+    stop: Stop,
+    *,
+    discovered: bool = False,
 ) -> Done | None:
-    """None if another run has served the job since it fell due: a `scan`, or another replica's."""
+    """None if another run has served the job since it fell due: a `scan`, or another replica's.
+
+    If the workspace was `discovered`, its folder's absence is for the next search to report.
+    """
     with locked(watcher, workspace.name, stop) as lock:
         now = watcher.now()
         if job.is_served(lock.row, now):
@@ -77,6 +93,11 @@ def run_job(
             after_apply=job.after_apply,
             applied_commit=commit,
         ) as attempt:
+            if discovered and attempt.gone and isinstance(attempt.outcome, Failure):
+                if not job.requested:
+                    raise GoneError
+                # Someone is waiting for a run. A transient failure answers them, and alerts nobody.
+                attempt = replace(attempt, outcome=structs.replace(attempt.outcome, transient=True))
             origin = FromJob(job.stamp, workspace.schedule)
             recorded = record_locked(watcher, replace(attempt, origin=origin), lock)
         return Done(recorded.run, _retry_at(recorded.workspace, watcher.now()))

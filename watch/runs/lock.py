@@ -4,12 +4,17 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
-from tfwatch.config.errors import Stopped
+from tfwatch.config.errors import Stopped, UserError
 from tfwatch.config.stop import Stop
 from tfwatch.storage import findings, workspaces
 from tfwatch.storage.tables import WorkspaceRow
 from tfwatch.watch.runs.lease import Lease, leased
 from tfwatch.watch.watcher import Watcher
+
+
+class RenamedError(UserError):
+    def __init__(self, workspace: str) -> None:
+        super().__init__(f"{workspace} was renamed while it waited to be planned. Scan again.")
 
 
 @dataclass(frozen=True)
@@ -36,7 +41,8 @@ def locked(watcher: Watcher, workspace: str, shutdown: Stop) -> Iterator[Lock]:
             raise Stopped
         database.synchronise()
         with database.reading() as session:
-            (row,) = workspaces.every(session, only=[workspace])
+            if not (row := workspaces.named(session, workspace)):
+                raise RenamedError(workspace)
             has_findings = findings.any_open(session, row.id)
         yield Lock(row, has_findings, lease, shutdown)
 

@@ -2,19 +2,23 @@
 
 import time
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from datetime import datetime, timedelta
 from functools import partial
 
+from tfwatch.config.errors import UserError
 from tfwatch.config.stop import Stop
 from tfwatch.config.workspaces import Workspace
 from tfwatch.diagnosis.evidence import Histories, WantedHistory
 from tfwatch.engine.git.checkouts import ANY_TIME, Checkouts, Tree
 from tfwatch.engine.git.local import at_commit
+from tfwatch.engine.programs import is_root_module
 from tfwatch.plans.capture import Capture, Commit
+from tfwatch.storage.tables import WorkspaceRow
 from tfwatch.watch.runs.evidence import EvidenceSources
 from tfwatch.watch.runs.replanning import Replanner
 from tfwatch.watch.watcher import Watcher, build_planner
+from tfwatch.watch.workspaces import select
 
 
 class Planning:
@@ -44,6 +48,31 @@ class Planning:
             workspace, tree.directory, needs_state=needs_state, extra_env=tree.env, targets=targets
         )
         return at_commit(capture, tree.directory, tree.commit)
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether the folder that was checked out has nothing to plan."""
+        if not hasattr(self, "_tree"):
+            return False
+        try:
+            return not is_root_module(self._tree.directory)
+        except OSError as error:
+            return isinstance(error, FileNotFoundError)
+
+    def lineage_of(self, other: WorkspaceRow) -> str | None:
+        """Plan another workspace, only to see which state it has now. None if that cannot be done here."""
+        watcher, checkouts = self._watcher, self._checkouts
+        self.close()  # Two checkouts are never held at once.
+        try:
+            workspace = select.locate(watcher, other, None, checkouts, ANY_TIME)
+            with closing(Planning(watcher, workspace, checkouts, self._stop)) as planning:
+                planning.check_out(ANY_TIME)
+                lineage = planning.plan(needs_state=False).lineage
+        except UserError:
+            lineage = None
+        self._deadline = None  # That took none of this workspace's time.
+        self.check_out(ANY_TIME)
+        return lineage
 
     def sources(self, capture: Capture, began: datetime) -> EvidenceSources:
         now = self._watcher.now

@@ -1,16 +1,18 @@
 """Diagnose an attempt, and record it as a run. Scheduled runs, `scan` and `ingest` all come through here."""
 
 import time
+from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from tfwatch.alerts.transitions import announce
 from tfwatch.diagnosis.diagnose import Memory, Report, diagnose
 from tfwatch.diagnosis.plan_masks import PlanMasks
+from tfwatch.diagnosis.relocation import relocated
 from tfwatch.engine.failures import Failure, FailureKind
 from tfwatch.plans.capture import Capture
-from tfwatch.storage import memories, runs, workspaces
-from tfwatch.storage.database import DatabaseAwayError, Session
+from tfwatch.storage import memories, moves, runs, workspaces
+from tfwatch.storage.database import DatabaseAwayError, Session, StorageError
 from tfwatch.storage.ledger import Ledger
 from tfwatch.storage.runs import Run
 from tfwatch.storage.tables import ContextRow, RunRow, WorkspaceOrigin, WorkspaceRow
@@ -22,6 +24,7 @@ from tfwatch.watch.runs.lease import Lease
 from tfwatch.watch.runs.lock import Lock
 from tfwatch.watch.views import RunView
 from tfwatch.watch.watcher import Watcher
+from tfwatch.watch.workspaces.retirement import retire_missing
 
 # How long a finished plan waits for a database that is away.
 DATABASE_WAIT_SECONDS = 120
@@ -42,13 +45,16 @@ STATE_VANISHED = Failure(
 class Recorded(NamedTuple):
     run: RunView
     workspace: WorkspaceRow  # As the run left it.
-    repeated: bool = False  # The attempt was on record already, and nothing has changed.
+    repeated: bool = (
+        False  # The attempt was on record already, or of a name that is no more. Nothing changed.
+    )
 
 
 class DiagnosedPlan(NamedTuple):
     capture: Capture
     report: Report
     partial: bool
+    code_digest: str | None = None
 
 
 def record_locked(watcher: Watcher, attempt: Attempt, lock: Lock) -> Recorded:
@@ -56,32 +62,62 @@ def record_locked(watcher: Watcher, attempt: Attempt, lock: Lock) -> Recorded:
     deadline = time.monotonic() + DATABASE_WAIT_SECONDS
     while True:
         try:
-            return record(watcher, attempt, lock.lease)
+            recorded = record(watcher, attempt, lock.lease)
+            break
         except DatabaseAwayError:  # If only the answer to a commit was lost, the next try finds that run.
             if time.monotonic() > deadline or lock.shutdown.wait(1):
                 raise
+    is_first_plan = lock.row.last_success_at is None and recorded.workspace.last_success_at is not None
+    if is_first_plan or recorded.workspace.id != lock.row.id:
+        # A retirement may have waited for it. Failing this, the next look at the config sees to that.
+        with suppress(StorageError), watcher.database.writing() as session:
+            retire_missing(watcher, session)
+    return recorded
 
 
 def record(watcher: Watcher, attempt: Attempt, lease: Lease | None = None) -> Recorded:
     """A diagnosis may be slow, so it holds no transaction, and is made again if its memory went stale."""
-    name = attempt.workspace
     while True:
         with watcher.database.reading() as session:
-            seen = workspaces.named(session, name) or WorkspaceRow(name=name, origin=WorkspaceOrigin.PUSHED)
-            if (attempt.digest, attempt.at) == (seen.last_digest, seen.last_run_at):
+            seen = _workspace_of(session, attempt)
+            has_moved_on = attempt.workspace not in (seen.name, seen.former_name) and seen.last_seq > 0
+            if has_moved_on or (attempt.digest, attempt.at) == (seen.last_digest, seen.last_run_at):
                 return Recorded(run_view(runs.page(session, seen.id, None, 1)[0]), seen, repeated=True)
             memory = Memory(seen.memory, memories.recall(session, seen.id))
         _check_order(attempt, seen, watcher.now())
 
         outcome = _vetted(attempt.outcome, expects_state=seen.had_state or attempt.after_apply)
-        result = outcome if isinstance(outcome, Failure) else _diagnose(watcher, attempt, outcome, memory)
+        result: DiagnosedPlan | Failure
+        if isinstance(outcome, Failure):
+            result = outcome
+        else:
+            code, memory = relocated(memory, seen.code_digest, outcome.snapshot, watcher.fingerprinter)
+            result = _diagnose(watcher, attempt, outcome, memory)._replace(code_digest=code)
 
         with watcher.database.writing() as session:
-            workspace = workspaces.lock(session, name, seen.origin)
-            if (workspace.last_seq, workspace.resets) == (seen.last_seq, seen.resets):
+            if seen.id is None:
+                workspace = workspaces.lock(session, seen.name, seen.origin)
+            else:
+                workspace = workspaces.lock_if_known(session, seen.name)
+            if workspace and _is_unchanged(workspace, seen):
                 if lease:
                     lease.confirm(session)
                 return Recorded(_write(watcher, session, workspace, attempt, result), workspace)
+
+
+def _workspace_of(session: Session, attempt: Attempt) -> WorkspaceRow:
+    """It may have been renamed, or have moved, since the attempt began."""
+    name = attempt.workspace
+    planned = workspaces.by_id_if_known(session, attempt.history) if attempt.history else None
+    known = planned or workspaces.named(session, name) or moves.renamed(session).get(name)
+    return known or WorkspaceRow(name=name, origin=WorkspaceOrigin.PUSHED)
+
+
+def _is_unchanged(workspace: WorkspaceRow, seen: WorkspaceRow) -> bool:
+    return seen.id in (None, workspace.id) and (workspace.last_seq, workspace.resets) == (
+        seen.last_seq,
+        seen.resets,
+    )
 
 
 def _check_order(attempt: Attempt, workspace: WorkspaceRow, now: datetime) -> None:
@@ -154,18 +190,22 @@ def _write(
     runs.add(session, run, context)
     _advance(workspace, run, attempt)
     _note_origin(watcher, workspace, attempt)
-    announce(session, workspace, watcher.settings, watcher.now())
+    if workspace.is_listed:
+        announce(session, workspace, watcher.settings, watcher.now())
     return run_view(Run(run, workspace.name, context))
 
 
 def _enter(session: Session, workspace: WorkspaceRow, run: RunRow, diagnosed: DiagnosedPlan) -> None:
-    capture, report, run.partial = diagnosed
+    capture, report, run.partial, code_digest = diagnosed
     run.result = "changes" if capture.plan.has_changes else "clean"
     run.counts = capture.plan.counts() or None
     run.warnings = (*capture.warnings, *report.warnings) or None
     Ledger(session, workspace).enter(run, report.findings)
     workspace.memory = report.workspace_memory
     workspace.had_state |= bool(capture.serial or capture.plan.state)
+    workspace.lineage, workspace.resources = capture.lineage or workspace.lineage, capture.managed
+    if not run.partial:
+        workspace.code_digest = code_digest
 
 
 def _context(attempt: Attempt) -> ContextRow | None:
@@ -201,10 +241,13 @@ def _note_origin(watcher: Watcher, workspace: WorkspaceRow, attempt: Attempt) ->
     match attempt.origin:
         case FromJob(stamp, schedule):
             workspace.last_job = stamp
-            workspace.next_run_at = schedule.next_after(watcher.now(), workspace.name)
+            if workspace.is_listed:
+                workspace.next_run_at = schedule.next_after(watcher.now(), workspace.name)
         case FromIngest(labels):
             configured = watcher.settings.workspace(workspace.name)
-            if workspace.retired and not configured:  # No config has it any more, and plans still arrive.
+            if not workspace.is_listed and not configured:  # No config has it now, and plans still arrive.
                 workspace.origin = WorkspaceOrigin.PUSHED
-            workspace.retired = False
+            workspace.retired, workspace.missing_since = False, None
+            if attempt.workspace == workspace.name and not workspace.is_configured:
+                workspace.former_name = None
             workspace.labels = {**workspace.labels, **labels, **(configured.labels if configured else {})}

@@ -22,6 +22,7 @@ from tfwatch.watch.service import Progress
 from tfwatch.watch.views import RunView
 from tfwatch.watch.watcher import Watcher, build_planner
 from tfwatch.watch.workspaces import select, sync
+from tfwatch.watch.workspaces.rename import as_renamed
 from tfwatch.watch.workspaces.sweep import sweep
 
 
@@ -40,7 +41,7 @@ def scan(
     """
     began, checkouts = watcher.now(), Checkouts(watcher.home, stop)
     build_planner(watcher.config, watcher.home).clear_leftovers()
-    estate = resolve(watcher.settings, checkouts, fresh_since=began)
+    estate = as_renamed(watcher, resolve(watcher.settings, checkouts, fresh_since=began))
     chosen = _choose(watcher, names, estate)
     roles.require_to_plan(watcher.config, chosen)
     progress.began(len(chosen), estate.warnings, estate.problems)

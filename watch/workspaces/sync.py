@@ -5,14 +5,14 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tfwatch.alerts.transitions import announce
 from tfwatch.config.errors import UserError
 from tfwatch.config.workspaces import Workspace
-from tfwatch.storage import workspaces
+from tfwatch.storage import moves, workspaces
 from tfwatch.storage.database import Session
 from tfwatch.storage.tables import WorkspaceOrigin, WorkspaceRow
-from tfwatch.watch.lookup import find_workspace
 from tfwatch.watch.watcher import Watcher
+from tfwatch.watch.workspaces.retirement import retire as retire
+from tfwatch.watch.workspaces.retirement import retire_missing
 
 if TYPE_CHECKING:
     from tfwatch.watch.discovery.resolve import Estate
@@ -33,8 +33,13 @@ def enrol_estate(
     """
     named = {workspace.name for workspace in watcher.settings.workspaces}
     declared_in = str(watcher.config.file)
+    renamed = {former: row.name for former, row in moves.renamed(session).items()}
+    named |= {name for former, name in renamed.items() if former in named}
+    # One that was renamed after the estate was read is left as it is, until the next look.
+    stale = {renamed[each.name] for each in estate.workspaces if each.name in renamed}
+    listed = [each for each in estate.workspaces if each.name not in renamed]
     described = {}
-    for workspace in estate.workspaces:
+    for workspace in listed:
         origin = WorkspaceOrigin.NAMED if workspace.name in named else WorkspaceOrigin.DISCOVERED
         described[workspace.name] = _columns(workspace, origin, declared_in)
     known = set(workspaces.names(session))
@@ -42,7 +47,7 @@ def enrol_estate(
 
     rows = {row.name: row for row in workspaces.every(session)}
     enrolled = []
-    for workspace in estate.workspaces:
+    for workspace in listed:
         row = rows.pop(workspace.name)
         if not sole:
             _refuse_namesake(watcher, row, workspace)
@@ -52,11 +57,13 @@ def enrol_estate(
     retirable = (
         {WorkspaceOrigin.NAMED} if estate.problems else {WorkspaceOrigin.NAMED, WorkspaceOrigin.DISCOVERED}
     )
+    now = watcher.now()
     for row in rows.values():
-        if row.retired or row.origin not in retirable:
+        if not row.is_listed or row.origin not in retirable or row.name in stale:
             continue
         if row.declared_in == declared_in or (sole and not in_use(str(row.declared_in))):
-            _retire(watcher, session, row)
+            row.missing_since, row.next_run_at, row.former_name = now, None, None
+    retire_missing(watcher, session)
     return enrolled
 
 
@@ -67,19 +74,7 @@ def enrol_directory(session: Session, workspace: Workspace) -> None:
 
 def is_sole(watcher: Watcher, watched: Sequence[WorkspaceRow]) -> bool:
     """Whether every configured workspace among these comes from this watcher's config."""
-    configured = (row for row in watched if row.origin in (WorkspaceOrigin.NAMED, WorkspaceOrigin.DISCOVERED))
-    return all(row.declared_in == str(watcher.config.file) for row in configured)
-
-
-def retire(watcher: Watcher, name: str) -> None:
-    """For a workspace that no config lists, and that would otherwise alert for ever."""
-    with watcher.database.writing() as session:
-        row = find_workspace(session, name)
-        if row.declared_in == str(watcher.config.file) and watcher.settings.workspace(name):
-            raise UserError(
-                f"{watcher.config.file} lists {name}. Take it out there, and it retires by itself."
-            )
-        _retire(watcher, session, row)
+    return all(row.declared_in == str(watcher.config.file) for row in watched if row.is_configured)
 
 
 def _refuse_namesake(watcher: Watcher, row: WorkspaceRow, workspace: Workspace) -> None:
@@ -100,13 +95,6 @@ def _refuse_namesake(watcher: Watcher, row: WorkspaceRow, workspace: Workspace) 
         )
 
 
-def _retire(watcher: Watcher, session: Session, row: WorkspaceRow) -> None:
-    was_watched = not row.retired
-    row.retired, row.next_run_at = True, None
-    if was_watched:
-        announce(session, row, watcher.settings, watcher.now())
-
-
 def _columns(workspace: Workspace, origin: WorkspaceOrigin, declared_in: str) -> dict[str, object]:
     """The part of its row that the config decides."""
     return {
@@ -114,6 +102,7 @@ def _columns(workspace: Workspace, origin: WorkspaceOrigin, declared_in: str) ->
         "origin": origin,
         "declared_in": declared_in,
         "retired": False,
+        "missing_since": None,
         "labels": workspace.labels,
         "timeout_seconds": int(workspace.timeout.total_seconds()),
     }

@@ -11,7 +11,8 @@ from tfwatch.storage.database import StorageError
 from tfwatch.watch.requests import Applied, Clone
 from tfwatch.watch.runs.attempt import FromJob
 from tfwatch.watch.runs.jobs import Job
-from tfwatch.watch.workspaces.sync import retire
+from tfwatch.watch.workspaces.rename import rename
+from tfwatch.watch.workspaces.retirement import retire
 
 DUE = datetime(2020, 3, 2, tzinfo=UTC)
 LATER = DUE + timedelta(hours=1)
@@ -120,9 +121,10 @@ def test_a_request_that_is_handed_back_joins_the_one_behind_it(queue, worker, re
     assert queue.backlog().depth == 0
 
 
-def test_only_a_silent_workers_jobs_are_recovered(queue, worker, fleet):
+def test_only_a_silent_workers_jobs_are_recovered(queue, worker, fleet, recorder):
     living = queue.report_in(None)
     for name, taker in zip(ALL, (worker, living), strict=True):
+        recorder.fail(workspace=name, at=DUE - timedelta(hours=1))
         queue.put(Job(name, DUE))
         queue.take(taker, ALL)
     fleet.pass_seconds(60)
@@ -148,6 +150,9 @@ def test_a_retired_workspaces_job_is_dropped(queue, recorder, fleet):
     retire(recorder.watcher, "test")
     queue.drop_retired()
     assert fleet.jobs() == [("prod", "todo")]
+    rename(recorder.watcher, "prod", "live")
+    queue.drop_retired()
+    assert fleet.jobs() == []
 
 
 def test_the_queue_says_so_while_the_database_is_away(own_server, queue):
