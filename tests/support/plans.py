@@ -66,6 +66,7 @@ class Recorder:
     database: object
     now: datetime = datetime(2026, 3, 2, tzinfo=UTC)
     config: Config = None
+    root: str = None  # With one, all workspaces plan the same root module, and so can share a group.
 
     def configure(self, **settings):
         self.config = Config(Settings.model_validate(settings))
@@ -80,7 +81,7 @@ class Recorder:
 
     def plan(self, *changes, times=1, keys=None, serial=1, commit=None, source=SOURCE, **attempt):
         plan = read_plan(plan_json(*changes, **keys or {}), "plan")
-        capture = Capture(plan, Snapshot({"main.tf": source}, {"": "."}), serial, commit)
+        capture = Capture(plan, Snapshot({"main.tf": source}, {"": "."}, root=self.root), serial, commit)
         return [self._record(capture, commit=commit, **attempt) for _ in range(times)][-1]
 
     def fail(self, failure=BROKEN, times=1, **attempt):

@@ -1,20 +1,17 @@
 """Each workspace's lines in the overview: folded, ranked, and kept until they can have changed."""
 
 from collections.abc import Sequence
-from datetime import datetime
 from functools import cached_property
 from typing import Literal, NamedTuple, get_args
 
-from tfwatch.config.alerting import Ignore
+from tfwatch.findings.cache import WorkspaceCache
 from tfwatch.findings.cascades import families
-from tfwatch.findings.current import OpenFindings, read_open_findings, silences_by_workspace
+from tfwatch.findings.current import OpenFindings
 from tfwatch.findings.failures import failure_group
 from tfwatch.findings.groups import module
 from tfwatch.findings.severity import Severity, severity
 from tfwatch.findings.traits import traits
-from tfwatch.storage.database import Session
 from tfwatch.storage.findings import Finding
-from tfwatch.storage.tables import WorkspaceRow
 
 State = Literal[
     "delete", "failed", "phantom", "hazard", "suspected", "drift", "pending", "changes", "waiting", "clean"
@@ -38,7 +35,7 @@ class Entry(NamedTuple):
 class Listing:
     def __init__(self, current: OpenFindings) -> None:
         self.current = current
-        workspace = current.workspace
+        self.row = workspace = current.workspace
         self.state = workspace.last_result or "waiting"
         order = STATES.index(self.state), workspace.name
         failure = workspace.failure
@@ -83,33 +80,6 @@ def _searchable(*texts: str | None) -> str:
     return " ".join(filter(None, texts)).casefold()
 
 
-class _Basis(NamedTuple):
-    """All that a listing depends on: only a run or a reset changes findings, and only a run a silence."""
-
-    last_seq: int
-    resets: int
-    last_run_at: datetime | None
-    silences: list[int]
-    rules: Sequence[Ignore]
-
-
-class Listings:
-    """Between two looks at a large estate, few workspaces have run. Any thread may read."""
-
+class Listings(WorkspaceCache[Listing]):
     def __init__(self) -> None:
-        self._known: dict[int, tuple[_Basis, Listing]] = {}
-
-    def read(
-        self, session: Session, workspaces: Sequence[WorkspaceRow], rules: Sequence[Ignore], now: datetime
-    ) -> list[Listing]:
-        in_force = silences_by_workspace(session, workspaces, now)
-        bases = {
-            row.id: _Basis(row.last_seq, row.resets, row.last_run_at, [s.id for s in in_force[row.id]], rules)
-            for row in workspaces
-        }
-        known = self._known.copy()
-        stale = [row for row in workspaces if row.id not in known or known[row.id][0] != bases[row.id]]
-        for current in read_open_findings(session, stale, rules, now):
-            known[current.workspace.id] = bases[current.workspace.id], Listing(current)
-        self._known = known
-        return [known[workspace_id][1] for workspace_id in bases]
+        super().__init__(Listing)

@@ -12,7 +12,6 @@ from typing import Literal, NamedTuple
 from tfwatch.config.lists import gathered
 from tfwatch.findings.cascades import Family
 from tfwatch.findings.current import OpenFindings
-from tfwatch.storage import workspaces
 from tfwatch.watch import phrases
 from tfwatch.watch.lookup import find_workspace
 from tfwatch.watch.queries.listing import Entry, Listing, Listings
@@ -76,12 +75,11 @@ def overview(
 ) -> Overview:
     """Of one workspace's findings, or of all that is still watched. A page past the end gives the last."""
     with watcher.database.reading() as session:
-        if workspace is None:
-            known = [row for row in workspaces.every(session) if not row.retired]
-        else:
-            known = [find_workspace(session, workspace)]
-        labelled = [row for row in known if filters.admit_labels(row.labels)]
-        listed = listings.read(session, labelled, watcher.settings.ignore, watcher.now())
+        chosen = None if workspace is None else find_workspace(session, workspace).id
+        every = listings.read(session, watcher.settings.ignore, watcher.now())
+    known = [each.row for each in every if (each.row.id == chosen if chosen else not each.row.retired)]
+    labelled = {row.id for row in known if filters.admit_labels(row.labels)}
+    listed = [each for each in every if each.row.id in labelled]
     entries = [entry for listing in listed for entry in _findings(listing, filters)]
     whole = [] if workspace or filters.silenced == "only" else listed
     whole = [listing for listing in whole if filters.admit(listing.workspace)]
