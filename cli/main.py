@@ -20,6 +20,7 @@ from tfwatch.cli import (
     history,
     ingest,
     init,
+    rename,
     reset,
     retire,
     runs,
@@ -52,6 +53,7 @@ app.command()(fix.fix)
 app.command()(check.check)
 app.command()(reset.reset)
 app.command()(retire.retire)
+app.command()(rename.rename)
 app.add_typer(runs.app, name="runs")
 app.add_typer(silence.app, name="silence")
 app.add_typer(db.app, name="db")

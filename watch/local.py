@@ -10,9 +10,19 @@ from tfwatch.watch import silences
 from tfwatch.watch.queries import explain, history, runs, status
 from tfwatch.watch.requests import UNKNOWN_COMMIT, Applied, SilenceRequest, Submission
 from tfwatch.watch.service import Progress
-from tfwatch.watch.views import Explanation, History, Ingested, Reset, RunDetail, Runs, Silences, Status
+from tfwatch.watch.views import (
+    Explanation,
+    History,
+    Ingested,
+    Renamed,
+    Reset,
+    Retired,
+    RunDetail,
+    Runs,
+    Silences,
+    Status,
+)
 from tfwatch.watch.watcher import Watcher
-from tfwatch.watch.workspaces import sync
 
 
 @dataclass(frozen=True)
@@ -50,9 +60,19 @@ class LocalService:
         self._deliver()
         return answer
 
-    def retire(self, workspace: str) -> None:
-        sync.retire(self.watcher, workspace)
+    def retire(self, workspace: str) -> Retired:
+        from tfwatch.watch.workspaces.retirement import retire
+
+        answer = retire(self.watcher, workspace)
         self._deliver()
+        return answer
+
+    def rename(self, old: str, new: str) -> Renamed:
+        from tfwatch.watch.workspaces.rename import rename
+
+        answer = rename(self.watcher, old, new)
+        self._deliver()
+        return answer
 
     def ingest(self, submission: Submission) -> Ingested:
         from tfwatch.watch.runs.ingest import ingest  # Queries need neither the parser nor the diagnosis.

@@ -9,7 +9,9 @@ from tfwatch.watch.views import (
     Explanation,
     History,
     Ingested,
+    Renamed,
     Reset,
+    Retired,
     RunDetail,
     Runs,
     RunView,
@@ -44,7 +46,9 @@ class Service(Protocol):
 
     def reset(self, resource: str, workspace: str | None) -> Reset: ...
 
-    def retire(self, workspace: str) -> None: ...
+    def retire(self, workspace: str) -> Retired: ...
+
+    def rename(self, old: str, new: str) -> Renamed: ...
 
     def ingest(self, submission: Submission) -> Ingested: ...
 

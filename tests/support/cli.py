@@ -20,7 +20,7 @@ from tests.support.tools import TOOLS, eventually, free_port, tool
 
 TFWATCH = Path(sys.executable).with_name("tfwatch")
 # These never plan, so they need neither Terraform nor a process of their own.
-QUERIES = {"status", "history", "explain", "runs", "silence", "retire", "ingest", "db"}
+QUERIES = {"status", "history", "explain", "runs", "silence", "retire", "rename", "report", "ingest", "db"}
 
 run_in_subprocess = partial(subprocess.run, capture_output=True, text=True)
 

@@ -20,6 +20,7 @@ from tfwatch.watch.views import (
     Explanation,
     History,
     Ingested,
+    Renamed,
     Reset,
     Retired,
     RunDetail,
@@ -68,8 +69,11 @@ class RemoteService:
     def reset(self, resource: str, workspace: str | None) -> Reset:
         return self.daemon.ask(Reset, "POST", "/reset", {"resource": resource, "workspace": workspace})
 
-    def retire(self, workspace: str) -> None:
-        self.daemon.ask(Retired, "POST", "/retire", {"workspace": workspace})
+    def retire(self, workspace: str) -> Retired:
+        return self.daemon.ask(Retired, "POST", "/retire", {"workspace": workspace})
+
+    def rename(self, old: str, new: str) -> Renamed:
+        return self.daemon.ask(Renamed, "POST", "/rename", {"old": old, "new": new})
 
     def ingest(self, submission: Submission) -> Ingested:
         self.daemon.require_privacy("a plan, which holds secrets,")

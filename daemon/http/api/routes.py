@@ -17,7 +17,8 @@ from tfwatch.watch.queries.explain import explain_finding
 from tfwatch.watch.remote.wire import API
 from tfwatch.watch.requests import SilenceRequest, Text
 from tfwatch.watch.reset import reset
-from tfwatch.watch.workspaces import sync
+from tfwatch.watch.workspaces import retirement
+from tfwatch.watch.workspaces.rename import rename
 
 
 def api(live: Live, queue: Queue) -> APIRouter:
@@ -31,7 +32,15 @@ def api(live: Live, queue: Queue) -> APIRouter:
         },
         generate_unique_id_function=lambda route: route.name,
     )
-    for part in (_findings(live), _runs(live), _silences(live), scans(live, queue), uploads(live)):
+    parts = (
+        _findings(live),
+        _workspaces(live),
+        _runs(live),
+        _silences(live),
+        scans(live, queue),
+        uploads(live),
+    )
+    for part in parts:
         router.include_router(part)
     return router
 
@@ -74,11 +83,23 @@ def _findings(live: Live) -> APIRouter:
         """Forget a finding's proof, after an apply was reported wrongly. Its history is kept."""
         return reset(live.watcher, resource, workspace)
 
+    return router
+
+
+def _workspaces(live: Live) -> APIRouter:
+    router = APIRouter()
+
     @router.post("/retire")
     def retire(workspace: Text) -> views.Retired:
         """Stop reporting a workspace that no config lists. Its history is kept."""
-        sync.retire(live.watcher, workspace)
-        return views.Retired(retired=workspace)
+        return retirement.retire(live.watcher, workspace)
+
+    @router.post("/rename")
+    def rename_workspace(old: Text, new: Text) -> views.Renamed:
+        """Give a workspace's history, silences and announced alerts to another name."""
+        renamed = rename(live.watcher, old, new)
+        live.rediscover_soon()
+        return renamed
 
     return router
 
