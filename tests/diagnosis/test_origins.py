@@ -40,7 +40,7 @@ def group(*arguments, workspace="prod", **options):
 
 
 def test_an_id_never_changes_because_issues_and_silences_carry_it():
-    assert group() == "PINNED"
+    assert group() == "91c2fd3859aa"
 
 
 @pytest.mark.parametrize(

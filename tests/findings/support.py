@@ -1,8 +1,11 @@
 from datetime import datetime
 
+from prometheus_client.parser import text_string_to_metric_families
+
 from tests.alerts.helpers import gist, take
 from tests.support.plans import change
-from tfwatch.daemon.metrics.findings import finding_metrics
+from tfwatch.daemon.metrics.exposition import Samples
+from tfwatch.daemon.metrics.findings import add_finding_samples
 from tfwatch.findings.current import read_open_findings
 from tfwatch.findings.traits import Trait, fails
 from tfwatch.storage import workspaces
@@ -29,7 +32,11 @@ def firing(recorder, peer):
 def samples(recorder, name):
     with recorder.database.reading() as session:
         current = read_open_findings(session, workspaces.every(session), (), recorder.now)
-    return [each for metric in finding_metrics(current) for each in metric.samples if each.name == name]
+    written = Samples()
+    for each in current:
+        add_finding_samples(written, each)
+    families = text_string_to_metric_families(written.get(name, b"").decode())
+    return [sample for family in families for sample in family.samples]
 
 
 def silence(recorder, resource, **request):
