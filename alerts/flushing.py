@@ -8,6 +8,7 @@ from datetime import datetime
 
 from tfwatch.alerts.ageing import announce_aged
 from tfwatch.alerts.batches import Holding
+from tfwatch.alerts.digests import queue_digests
 from tfwatch.alerts.notifiers import LEASE, Delivery, DeliveryStatus, Notifier, build_notifiers
 from tfwatch.alerts.receivers.kinds import SCAN_LIFETIME
 from tfwatch.alerts.sending import Deadline
@@ -31,6 +32,7 @@ def flush(
 ) -> list[str]:
     """Send to each receiver until it fails or time is up. Returns a sentence on each that is owed more."""
     announce_aged(config.settings, database, now())
+    queue_digests(config.settings, database, now())
     holding = Holding.NOTHING if after_scan else Holding.ALL_BUT_DELETES
     notifiers = build_notifiers(config, database, now, SCAN_LIFETIME, holding)
     deadline, stop = time.monotonic() + seconds, threading.Event()

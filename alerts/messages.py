@@ -16,6 +16,7 @@ from tfwatch.diagnosis.model import Cause, Diagnosis, Hazard, SourceLocation, Ve
 from tfwatch.findings.cascades import Family
 from tfwatch.findings.failures import failure_group
 from tfwatch.findings.real_changes import RealChange, beside
+from tfwatch.findings.report.model import PeriodReport
 from tfwatch.plans.history import Edit
 from tfwatch.storage.findings import Finding
 from tfwatch.storage.tables import WorkspaceRow
@@ -58,6 +59,7 @@ class Event(StrEnum):
     NOT_RECORDING = "not_recording"
     RECORDING = "recording"
     TEST = "test"
+    DIGEST = "digest"
     SUMMARY = "summary"  # Only people get it.
 
 
@@ -133,6 +135,7 @@ class Message(Struct, frozen=True, kw_only=True):
     findings: tuple[Item, ...] = ()
     failure: Outage | None = None
     resources: int | None = None  # In the state of a workspace that is retired.
+    report: PeriodReport | None = None  # Of a digest.
 
     @property
     def deletes(self) -> list[Item]:

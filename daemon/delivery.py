@@ -10,6 +10,7 @@ from datetime import timedelta
 import structlog
 
 from tfwatch.alerts.ageing import announce_aged
+from tfwatch.alerts.digests import queue_digests
 from tfwatch.alerts.notifiers import Delivery, DeliveryStatus, Notifier, build_notifiers
 from tfwatch.alerts.receivers.kinds import DAEMON_LIFETIME
 from tfwatch.alerts.sending import Deadline
@@ -100,6 +101,7 @@ class Dispatcher:
             self._age(watcher)
         if time.monotonic() >= self._tidy_at:
             self._tidy(watcher)
+        queue_digests(watcher.settings, watcher.database, watcher.now())
 
     def close(self) -> None:
         for thread in self._threads.values():

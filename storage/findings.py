@@ -100,6 +100,10 @@ def open_beside(session: Session, resolved: Finding) -> list[Finding]:
     )
 
 
+def resolved_after(session: Session, moment: datetime) -> list[Finding]:
+    return _findings(session, col(FindingRow.resolved_at) > moment)
+
+
 def any_open(session: Session, workspace_id: int) -> bool:
     query = select(FindingRow.id).where(_IS_OPEN, FindingRow.workspace_id == workspace_id).limit(1)
     return session.exec(query).first() is not None

@@ -48,6 +48,8 @@ def load(receiver: Apprise) -> "apprise.Apprise":
 
 
 def _kind(message: Message) -> str:
+    if message.report:
+        return "info"
     parts = message.parts if isinstance(message, Summary) else [message]
     if any(part.deletes for part in parts):
         return "failure"

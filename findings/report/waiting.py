@@ -1,0 +1,151 @@
+"""The lists of what still waits for someone. What is silenced is marked, and goes last."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+from tfwatch.diagnosis.model import REAL
+from tfwatch.findings.cascades import Family, families
+from tfwatch.findings.current import OpenFindings
+from tfwatch.findings.failures import failure_group
+from tfwatch.findings.groups import groups
+from tfwatch.findings.muting import reaches
+from tfwatch.findings.real_changes import beside
+from tfwatch.findings.report.model import (
+    EndingSilence,
+    Excerpt,
+    GroupReach,
+    PendingDeletes,
+    SharedFailure,
+    UnappliedChange,
+)
+from tfwatch.findings.report.periods import Periods, to_the_second
+from tfwatch.storage.findings import Finding
+from tfwatch.storage.tables import SilenceRow, WorkspaceRow
+
+
+def deletes(current: OpenFindings) -> list[Finding]:
+    """No cascade folds these."""
+    return [finding for finding in current.findings if finding.diagnosis.action == "delete"]
+
+
+def pending_deletes(workspaces: Iterable[OpenFindings], limit: int | None) -> list[PendingDeletes]:
+    """A row for each workspace, so that one removed module cannot crowd out another workspace's database."""
+    rows = [
+        PendingDeletes(
+            workspace=current.workspace.name,
+            addresses=Excerpt.of([_resource(finding) for finding in found], limit),
+            since=to_the_second(min(finding.since for finding in found)),
+            silenced=all(finding.id in current.silenced for finding in found),
+        )
+        for current in workspaces
+        if (found := sorted(deletes(current), key=lambda each: (each.id in current.silenced, each.address)))
+    ]
+    return sorted(rows, key=lambda row: (row.silenced, row.since, row.workspace))
+
+
+def shared_failures(workspaces: Iterable[WorkspaceRow], limit: int | None) -> list[SharedFailure]:
+    """The widest first."""
+    by_group = defaultdict(list)
+    for each in workspaces:
+        if each.failure and each.failing_since:
+            group = failure_group(each.failure, each.name)
+            by_group[group].append((each.failing_since, each.name, each.failure))
+    rows = []
+    for failing in sorted(map(sorted, by_group.values()), key=lambda failing: (-len(failing), failing[0])):
+        since, _, failure = failing[0]
+        names = Excerpt.of([name for _, name, _ in failing], limit)
+        rows.append(
+            SharedFailure(
+                kind=failure.kind, error=failure.message, workspaces=names, since=to_the_second(since)
+            )
+        )
+    return rows
+
+
+def unapplied_changes(workspaces: Iterable[OpenFindings]) -> list[UnappliedChange]:
+    """What one apply would settle, other than deletes. The oldest first."""
+    changes = (_unapplied(family, current) for current in workspaces for family in families(current.findings))
+    return sorted(
+        filter(None, changes), key=lambda row: (row.silenced, row.since, row.workspace, row.address)
+    )
+
+
+def wide_groups(workspaces: Iterable[OpenFindings]) -> int:
+    return sum(len(group.workspaces) > 1 for group in groups(workspaces, silenced=True))
+
+
+def largest_groups(
+    current: Sequence[OpenFindings], earlier: Iterable[OpenFindings], periods: Periods
+) -> list[GroupReach]:
+    """Those that reach several workspaces."""
+    reach_before = {group.id: len(group.workspaces) for group in groups(earlier, silenced=True)}
+    silenced = {finding_id for each in current for finding_id in each.silenced}
+    rows = [
+        GroupReach(
+            id=group.id,
+            address=group.worst.address,
+            origin=group.origin,
+            verdict=group.worst.diagnosis.verdict,
+            workspaces=periods.beside_start(reach, reach_before.get(group.id, 0)),
+            silenced=all(member.family.root.id in silenced for member in group.members),
+        )
+        for group in groups(current, silenced=True)
+        if (reach := len(group.workspaces)) > 1
+    ]
+    return sorted(rows, key=lambda row: (row.silenced, -row.workspaces.now))
+
+
+def ending_silences(
+    in_force: Iterable[tuple[SilenceRow, str]], current: Sequence[OpenFindings], by: datetime
+) -> list[EndingSilence]:
+    """Those that bear on these workspaces. The soonest first."""
+    ids = {each.workspace.id for each in current}
+    muted = [each for each in current if each.silenced]
+    rows = [
+        EndingSilence(
+            id=silence.id,
+            subject=silence.subject,
+            workspace=workspace,
+            reason=silence.reason,
+            author=silence.author,
+            expires=to_the_second(silence.expires_at),
+        )
+        for silence, workspace in in_force
+        if silence.expires_at <= by
+        and (silence.workspace_id in ids if silence.workspace_id else _bears_on(silence, muted))
+    ]
+    return sorted(rows, key=lambda row: row.expires)
+
+
+def _bears_on(wide: SilenceRow, workspaces: Iterable[OpenFindings]) -> bool:
+    """A group's silence may reach every workspace, but concerns only those that the group is in."""
+    return any(
+        reaches(wide, each.workspace)
+        and (wide.group_id is None or any(finding.group == wide.group_id for finding in each.findings))
+        for each in workspaces
+    )
+
+
+def _unapplied(family: Family[Finding], current: OpenFindings) -> UnappliedChange | None:
+    root, diagnosis = family.root, family.root.diagnosis
+    members = [root, *family.cascade]
+    riders = beside(diagnosis.verdict, [(each.address, each.diagnosis) for each in members])
+    if diagnosis.action == "delete" or not (diagnosis.verdict in REAL or riders):
+        return None
+    return UnappliedChange(
+        finding=root.id,
+        workspace=current.workspace.name,
+        address=_resource(root),
+        action=diagnosis.action,
+        verdict=diagnosis.verdict,
+        real_changes=sorted({rider.verdict for rider in riders}),
+        cascade=len(family.cascade),
+        since=to_the_second(root.since),
+        author=diagnosis.began_with.author if diagnosis.began_with else None,
+        silenced=all(each.id in current.silenced for each in members),
+    )
+
+
+def _resource(finding: Finding) -> str:
+    return f"{finding.address} (deposed {finding.deposed})" if finding.deposed else finding.address
