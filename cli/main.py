@@ -21,6 +21,7 @@ from tfwatch.cli import (
     ingest,
     init,
     rename,
+    report,
     reset,
     retire,
     runs,
@@ -47,6 +48,7 @@ app.command()(worker.worker)
 app.command()(scan.scan)
 app.command()(ingest.ingest)
 app.command()(status.status)
+app.command()(report.report)
 app.command()(history.history)
 app.command()(explain.explain)
 app.command()(fix.fix)

@@ -15,6 +15,7 @@ from tfwatch.watch.views import (
     History,
     Ingested,
     Renamed,
+    Reported,
     Reset,
     Retired,
     RunDetail,
@@ -31,6 +32,11 @@ class LocalService:
 
     def status(self, workspaces: Sequence[str] = (), labels: Mapping[str, str] | None = None) -> Status:
         return status.status(self.watcher, workspaces, labels)
+
+    def report(self, since: datetime | None, labels: Mapping[str, str]) -> Reported:
+        from tfwatch.watch.queries.report import report
+
+        return report(self.watcher, since, labels)
 
     def history(self, resource: str, workspace: str | None, since: datetime | None) -> History:
         return history.history(self.watcher, resource, workspace, since)

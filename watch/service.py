@@ -10,6 +10,7 @@ from tfwatch.watch.views import (
     History,
     Ingested,
     Renamed,
+    Reported,
     Reset,
     Retired,
     RunDetail,
@@ -29,6 +30,8 @@ class Progress(Protocol):
 
 class Service(Protocol):
     def status(self, workspaces: Sequence[str] = (), labels: Mapping[str, str] | None = None) -> Status: ...
+
+    def report(self, since: datetime | None, labels: Mapping[str, str]) -> Reported: ...
 
     def history(self, resource: str, workspace: str | None, since: datetime | None) -> History: ...
 

@@ -11,6 +11,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from tfwatch.diagnosis.model import Cause, Hazard, Verdict
+from tfwatch.findings.report.model import PeriodReport
 from tfwatch.findings.severity import Severity, severity
 
 Result = Literal["clean", "changes", "failed"]
@@ -265,6 +266,10 @@ class SilenceView(View):
 class Silences(Answer):
     silences: list[SilenceView]
     warnings: list[str] = []
+
+
+class Reported(Answer):
+    report: PeriodReport
 
 
 class Workspaces(Answer):

@@ -21,6 +21,7 @@ from tfwatch.watch.views import (
     History,
     Ingested,
     Renamed,
+    Reported,
     Reset,
     Retired,
     RunDetail,
@@ -43,6 +44,10 @@ class RemoteService:
             (workspace for part in parts for workspace in part.workspaces),
             (finding for part in parts for finding in part.findings),
         )
+
+    def report(self, since: datetime | None, labels: Mapping[str, str]) -> Reported:
+        start = since.isoformat() if since else None
+        return self.daemon.get(Reported, "/report", since=start, label=_pairs(labels))
 
     def history(self, resource: str, workspace: str | None, since: datetime | None) -> History:
         start = since.isoformat() if since else None

@@ -71,6 +71,11 @@ def _findings(live: Live) -> APIRouter:
         """The resource's open finding, or else the last one that it had."""
         return LocalService(live.watcher).explain(resource, workspace)
 
+    @router.get("/report")
+    def report(labels: WithLabels, since: Moment | None = None) -> views.Reported:
+        """What opened, closed and still waits, beside the period before. By default, of the last 7 days."""
+        return LocalService(live.watcher).report(since, labels)
+
     @router.get("/history")
     def history(
         resource: Resource, workspace: InWorkspace = None, since: Moment | None = None
