@@ -18,7 +18,7 @@ FLOOD_INTERVALS = 4
 MAX_GROUPS_AT_ONCE = 2
 
 
-class Subject(NamedTuple):
+class TopicPair(NamedTuple):
     """The two topics of a finding or a failure."""
 
     group: str
@@ -64,14 +64,14 @@ class Throttle:
 
     def lets_through(self, message: Message) -> bool:
         is_scanned = message.workspace in self.scanning
-        subjects = (each for each in _subjects(message) if each.is_delete or not is_scanned)
-        return any(not self._in_the_way(subject) for subject in subjects)
+        pairs = (each for each in _pairs(message) if each.is_delete or not is_scanned)
+        return any(not self._in_the_way(pair) for pair in pairs)
 
     def hold(self, message: Message) -> datetime:
         """When a message that it does not let through falls due."""
         if since := self.scanning.get(message.workspace or ""):
             return since + self.interval
-        topics = [topic for subject in _subjects(message) for topic in self._in_the_way(subject)]
+        topics = [topic for pair in _pairs(message) for topic in self._in_the_way(pair)]
         due = min(topic.quiet_until for topic in topics)
         if self.recent.summarised_at and not message.deletes:
             due = max(due, self.recent.summarised_at + self.interval)
@@ -82,36 +82,36 @@ class Throttle:
     def note_sent(self, messages: Sequence[Message], *, is_summary: bool) -> None:
         if is_summary:
             self.recent.summarised_at = self.now
-        subjects = [subject for message in messages for subject in set(_subjects(message))]
-        events = Counter(name for subject in subjects for name in {subject.group, subject.kind})
-        for subject in subjects:
-            for name in (subject.group, subject.kind):
-                is_flood = events[name] >= FLOOD_EVENTS and not subject.is_delete
+        pairs = [pair for message in messages for pair in set(_pairs(message))]
+        events = Counter(name for pair in pairs for name in {pair.group, pair.kind})
+        for pair in pairs:
+            for name in (pair.group, pair.kind):
+                is_flood = events[name] >= FLOOD_EVENTS and not pair.is_delete
                 until = self.now + self.interval * (FLOOD_INTERVALS if is_flood else 1)
                 topic = self.recent.topics.setdefault(name, Topic(until))
                 topic.quiet_until = max(topic.quiet_until, until)
-            groups = self.recent.topics[subject.kind].groups
-            if subject.group != subject.kind and len(groups) < MAX_GROUPS_AT_ONCE:
-                groups.add(subject.group)
+            groups = self.recent.topics[pair.kind].groups
+            if pair.group != pair.kind and len(groups) < MAX_GROUPS_AT_ONCE:
+                groups.add(pair.group)
 
-    def _in_the_way(self, subject: Subject) -> list[Topic]:
-        group, kind = self.recent.topics.get(subject.group), self.recent.topics.get(subject.kind)
+    def _in_the_way(self, pair: TopicPair) -> list[Topic]:
+        group, kind = self.recent.topics.get(pair.group), self.recent.topics.get(pair.kind)
         is_kind_full = kind and len(kind.groups) >= MAX_GROUPS_AT_ONCE
         return [topic for topic in (group, kind if is_kind_full else None) if topic]
 
 
-def _subjects(message: Message) -> Iterator[Subject]:
+def _pairs(message: Message) -> Iterator[TopicPair]:
     event, failure = message.event, message.failure
     if failure and event in (Event.FAILING, Event.RECOVERED):
         # A recovery waits on the failures of its kind, so a workspace that flaps is not news each time.
         kind = f"failure {failure.kind}"
-        yield Subject(f"{kind} {failure.group}" if event is Event.FAILING else kind, kind)
+        yield TopicPair(f"{kind} {failure.group}" if event is Event.FAILING else kind, kind)
     elif event is Event.RETIRED or not message.findings:
-        yield Subject(event, event)
+        yield TopicPair(event, event)
     else:
         for item in message.findings:
             if item.is_delete and event not in ENDINGS:
                 delete = f"delete {item.group} {item.address}"  # A follower has its root's group.
-                yield Subject(delete, delete, is_delete=True)
+                yield TopicPair(delete, delete, is_delete=True)
             else:
-                yield Subject(f"{event} {item.group or item.id}", f"{event} {item.likeness}")
+                yield TopicPair(f"{event} {item.group or item.id}", f"{event} {item.likeness}")
