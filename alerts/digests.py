@@ -9,6 +9,7 @@ from tfwatch.alerts.messages import Event, Message
 from tfwatch.config.alerting import Feed, separately
 from tfwatch.config.schedules import Interval, Schedule
 from tfwatch.config.settings import Settings
+from tfwatch.config.stop import Stop
 from tfwatch.findings.report.read import read_report
 from tfwatch.storage import outbox
 from tfwatch.storage.database import Database
@@ -19,7 +20,7 @@ MAX_LISTED = 50
 MAX_CLOCK_STEP = timedelta(days=1)
 
 
-def queue_digests(settings: Settings, database: Database, now: datetime) -> None:
+def queue_digests(settings: Settings, database: Database, now: datetime, stop: Stop | None = None) -> None:
     """Any number of processes may call this, at any time. Ticks that all of them missed make one digest."""
     feeds = [each for each in separately(*settings.notify) if isinstance(each, Feed)]
     if not feeds:
@@ -27,6 +28,8 @@ def queue_digests(settings: Settings, database: Database, now: datetime) -> None
     with database.reading() as session:
         queued_at = {name: row.digest_at for name, row in outbox.receivers(session).items()}
     for feed in feeds:
+        if stop and stop.is_set():
+            return
         last = queued_at.get(feed.name)
         if feed.digest is None:
             if last:  # Forget it, or the key's return would send one at once.

@@ -56,6 +56,8 @@ class ReportText:
         ]
         scope = counted(report.totals.workspaces, "workspace")
         scope += f" with {' and '.join(labels)}" if labels else ""
+        if unplanned := report.totals.unplanned:
+            scope += f", {unplanned:,} of them not planned in this period"
         return f"{scope}. {self._comparison()}"
 
     def sections(self, rows: int = MAX_ROWS) -> Iterator[Section]:

@@ -36,8 +36,14 @@ def delivering(live: Live, stop: threading.Event) -> Iterator[None]:
     with (
         closing(Dispatcher(stop)) as dispatcher,
         repeating("delivery", lambda: dispatcher.tick(live.watcher), TICK_SECONDS, stop),
+        # Reports take a while in a large estate, and no other message should wait for them.
+        repeating("digests", lambda: _queue_digests(live.watcher, stop), TICK_SECONDS, stop),
     ):
         yield
+
+
+def _queue_digests(watcher: Watcher, stop: threading.Event) -> None:
+    queue_digests(watcher.settings, watcher.database, watcher.now(), stop)
 
 
 @dataclass
@@ -101,7 +107,6 @@ class Dispatcher:
             self._age(watcher)
         if time.monotonic() >= self._tidy_at:
             self._tidy(watcher)
-        queue_digests(watcher.settings, watcher.database, watcher.now())
 
     def close(self) -> None:
         for thread in self._threads.values():

@@ -100,8 +100,9 @@ def open_beside(session: Session, resolved: Finding) -> list[Finding]:
     )
 
 
-def resolved_after(session: Session, moment: datetime) -> list[Finding]:
-    return _findings(session, col(FindingRow.resolved_at) > moment)
+def resolved_after(session: Session, workspace_ids: Collection[int], moment: datetime) -> list[Finding]:
+    here = col(FindingRow.workspace_id).in_(workspace_ids)
+    return _findings(session, here, col(FindingRow.resolved_at) > moment)
 
 
 def any_open(session: Session, workspace_id: int) -> bool:

@@ -100,6 +100,7 @@ class EndingSilence:
 @dataclass(frozen=True, kw_only=True)
 class ReportTotals:
     workspaces: int
+    unplanned: int  # Of those, how many have no run in the period.
     deletes: Compared  # Resources.
     failing: Compared  # Workspaces.
     findings: Turnover

@@ -35,7 +35,7 @@ def read_report(
     periods = Periods(since, now, recorded_since(past.oldest_runs(session), chosen))
 
     unresolved = read_open_findings(session, list(chosen.values()), rules, now)
-    resolved = [f for f in findings.resolved_after(session, periods.earliest) if f.workspace_id in chosen]
+    resolved = findings.resolved_after(session, list(chosen), periods.earliest)
     known = sorted([*resolved, *(f for each in unresolved for f in each.findings)], key=lambda f: f.id)
     current = [each for each in unresolved if not each.workspace.retired]
     earlier = _open_at(since, known, chosen)
@@ -46,7 +46,8 @@ def read_report(
     watched = [each.workspace for each in current]
     was_watched = {row.id for row in chosen.values() if _was_watched(row, since)}
     unapplied = waiting.unapplied_changes(current)
-    groups = waiting.largest_groups(current, earlier, periods)
+    reach_before = waiting.reach_of_groups(earlier)
+    groups = waiting.largest_groups(current, reach_before, periods)
     next_at = next_at or now + (now - since)
     ending = waiting.ending_silences(silences.in_force(session, now), current, by=next_at)
     return PeriodReport(
@@ -56,6 +57,7 @@ def read_report(
         match=match,
         totals=ReportTotals(
             workspaces=len(watched),
+            unplanned=sum(row.last_run_at is None or row.last_run_at <= since for row in watched),
             deletes=periods.beside_start(_count_deletes(current), _count_deletes(earlier)),
             failing=periods.beside_start(
                 sum(row.failure is not None for row in watched),
@@ -64,7 +66,7 @@ def read_report(
             findings=in_all,
             silenced=sum(life.last.id in silenced for life in lives),
             unapplied=periods.beside_start(len(unapplied), len(waiting.unapplied_changes(earlier))),
-            groups=periods.beside_start(len(groups), waiting.wide_groups(earlier)),
+            groups=periods.beside_start(len(groups), sum(reach > 1 for reach in reach_before.values())),
         ),
         deletes=Excerpt.of(waiting.pending_deletes(current, limit), limit),
         failures=Excerpt.of(waiting.shared_failures(watched, limit), limit),

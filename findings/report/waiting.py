@@ -1,8 +1,9 @@
 """The lists of what still waits for someone. What is silenced is marked, and goes last."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from itertools import chain
 
 from tfwatch.diagnosis.model import REAL
 from tfwatch.findings.cascades import Family, families
@@ -71,15 +72,16 @@ def unapplied_changes(workspaces: Iterable[OpenFindings]) -> list[UnappliedChang
     )
 
 
-def wide_groups(workspaces: Iterable[OpenFindings]) -> int:
-    return sum(len(group.workspaces) > 1 for group in groups(workspaces, silenced=True))
+def reach_of_groups(workspaces: Iterable[OpenFindings]) -> Counter[str]:
+    """How many workspaces each is in."""
+    own_groups = ({family.root.group for family in families(each.findings)} for each in workspaces)
+    return Counter(chain.from_iterable(own_groups))
 
 
 def largest_groups(
-    current: Sequence[OpenFindings], earlier: Iterable[OpenFindings], periods: Periods
+    current: Sequence[OpenFindings], reach_before: Counter[str], periods: Periods
 ) -> list[GroupReach]:
     """Those that reach several workspaces."""
-    reach_before = {group.id: len(group.workspaces) for group in groups(earlier, silenced=True)}
     silenced = {finding_id for each in current for finding_id in each.silenced}
     rows = [
         GroupReach(
@@ -87,7 +89,7 @@ def largest_groups(
             address=group.worst.address,
             origin=group.origin,
             verdict=group.worst.diagnosis.verdict,
-            workspaces=periods.beside_start(reach, reach_before.get(group.id, 0)),
+            workspaces=periods.beside_start(reach, reach_before[group.id]),
             silenced=all(member.family.root.id in silenced for member in group.members),
         )
         for group in groups(current, silenced=True)

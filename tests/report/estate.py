@@ -54,6 +54,7 @@ def two_weeks(recorder):
     plan(recorder, 9, "search", change("thing.index"))
     plan(recorder, 5, "search")
     plan(recorder, 4, "billing", STAMP, FOLLOWER)
+    plan(recorder, 3, "network", RESIZE)
     plan(recorder, 2, "billing", STAMP, FOLLOWER, DROP)
     fail(recorder, 1, "search")
     silence(recorder, "thing.stamp", "checkout", days=3, reason="fix in review")

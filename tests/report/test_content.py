@@ -26,6 +26,7 @@ def test_each_figure_stands_beside_the_week_before(recorder):
     report = read(recorder)
     totals = report.totals
     assert (report.since, report.until, totals.workspaces) == (MONDAY - WEEK, MONDAY, 4)
+    assert (totals.unplanned, read(recorder, 2.5 * DAY).totals.unplanned) == (1, 2)
     assert flow(totals.findings) == [(4, 3), (2, 3), (1, 0)]
     assert {row.value: flow(row) for row in report.labels.items} == {
         "payments": [(3, 1), (2, 1), (0, 0)],
@@ -64,6 +65,14 @@ def test_a_finding_that_an_edit_supersedes_neither_ends_nor_opens(recorder):
     assert flow(read(recorder).totals.findings) == [(1, 1), (0, 1), (0, 0)]
     plan(recorder, 1, "prod", source=edited)
     assert flow(read(recorder).totals.findings) == [(0, 1), (0, 1), (1, 0)]
+
+
+def test_an_update_that_an_edit_turns_into_a_delete_is_a_new_delete(recorder):
+    plan(recorder, 20, "prod", change("thing.database", "update"), source='resource "thing" "database" {}')
+    plan(recorder, 1, "prod", DROP, source="")
+    report = read(recorder)
+    assert (report.totals.deletes, report.totals.unapplied) == (Compared(1, 0), Compared(0, 1))
+    assert report.deletes.items[0].since == MONDAY - DAY
 
 
 def test_a_follower_that_comes_and_goes_is_no_churn(recorder):

@@ -33,7 +33,8 @@ def periods_at(recorder, now):
 def delivered(recorder, kind, **keys):
     """The body of Monday's digest."""
     with receiver() as hook:
-        recorder.configure(notify=[WEEKLY | {"type": kind, "url": hook.url} | keys])
+        target = {"urls": hook.url.replace("http", "json")} if kind == "apprise" else {"url": hook.url}
+        recorder.configure(notify=[{"type": kind, "digest": WEEKLY["digest"]} | target | keys])
         tick(recorder, MONDAY - DAY)
         assert deliver(recorder) == []
     (message,) = hook.messages
@@ -110,7 +111,7 @@ def test_a_webhook_gets_the_report_of_the_workspaces_that_it_matches(recorder):
     assert message["report"]["totals"]["workspaces"] == 2
 
 
-@pytest.mark.parametrize("kind", ["webhook", "slack"])
+@pytest.mark.parametrize("kind", ["webhook", "slack", "apprise"])
 def test_a_digest_holds_no_value_from_a_plan(recorder, kind):
     values = {"before": {"size": 918273}, "after": {"size": 564738}}
     changes = change("thing.cache", "update", **values), change("thing.db", "delete", **values)
