@@ -14,7 +14,7 @@ from tfwatch.alerts.batches import Batch, Batcher, Holding, SummaryBatcher
 from tfwatch.alerts.receivers import slack
 from tfwatch.alerts.receivers.kinds import NOTHING, NewsReceiver, StateReceiver
 from tfwatch.alerts.sending import MAX_RETRY_AFTER, TIMEOUT_SECONDS, Deadline, UndeliveredError
-from tfwatch.config.alerting import Chat, Receiver, Slack, separately
+from tfwatch.config.alerting import Chat, Issues, Receiver, Slack, separately
 from tfwatch.config.loader import Config
 from tfwatch.config.settings import Settings
 from tfwatch.findings.current import read_open_findings
@@ -170,15 +170,20 @@ class StateNotifier(Notifier):
             if self.is_resting and state == self._tried:
                 outbox.release(row, self._holder)
                 return Delivery(DeliveryStatus.DEFERRED)
-        self._tried = state
-        try:
-            self._tried = self.receiver.push(state, self.now(), self.lifetime, deadline)
-        except UndeliveredError as error:
-            with self._settling(error):
-                return Delivery(DeliveryStatus.FAILED, str(error))
-        with self._settling(None) as (_, row):
+        return self._push(state, deadline)
+
+    def _push(self, state: str, deadline: Deadline) -> Delivery:
+        pushed = self.receiver.push(state, self.now(), self.lifetime, deadline)
+        self._tried = pushed.held
+        with self._settling(pushed.error) as (_, row):
             if row.pushed == state:
-                row.pushed = self._tried
+                row.pushed = pushed.held
+            if pushed.pause:
+                row.quiet_until = self.now() + timedelta(seconds=pushed.pause)
+        if pushed.error:
+            return Delivery(DeliveryStatus.FAILED, str(pushed.error))
+        if pushed.more or pushed.pause:
+            return Delivery(DeliveryStatus.SENT if pushed.more else DeliveryStatus.DEFERRED)
         self._rest_for(RESEND_EVERY)
         return Delivery(DeliveryStatus.DONE)
 
@@ -194,7 +199,7 @@ def reachable(config: Config) -> list[Receiver]:
     """The receivers whose secrets this machine has. With workers, that may not be all."""
     unset = {problem.path[:2] for problem in config.unset}
     entries = (entry for index, entry in enumerate(config.settings.notify) if ("notify", index) not in unset)
-    return list(separately(*entries))
+    return [each for each in separately(*entries) if config.has_forges or not isinstance(each, Issues)]
 
 
 def build_notifiers(
@@ -227,7 +232,7 @@ def build_notifiers(
             lifetime=lifetime,
         )
 
-    return [build(each, receivers.build(each)) for each in reachable(config)]
+    return [build(each, receivers.build(each, config.settings.forges)) for each in reachable(config)]
 
 
 def _pause(row: ReceiverRow, now: datetime) -> float:

@@ -60,7 +60,7 @@ def post(
                 _check(response)
 
     # httpx times each read and not the whole, so closing the client is what ends an answer that trickles.
-    with _client({"Content-Type": "application/json", "User-Agent": "tfwatch", **headers}) as client:
+    with new_client({"Content-Type": "application/json", "User-Agent": "tfwatch", **headers}) as client:
         errors = deadline.wait_for([partial(send, url) for url in urls])
     for number, error in enumerate(errors, 1):
         if error:
@@ -100,7 +100,7 @@ def _start(call: Callable[[], None]) -> futures.Future[None]:
     return future
 
 
-def _client(headers: Mapping[str, str]) -> httpx.Client:
+def new_client(headers: Mapping[str, str]) -> httpx.Client:
     try:
         return httpx.Client(headers=headers, timeout=TIMEOUT_SECONDS, verify=_trusted())
     except (OSError, ValueError, ImportError, httpx.InvalidURL):
@@ -118,14 +118,18 @@ def _check(response: httpx.Response) -> None:
         raise UndeliveredError(
             f"it answered {status} {responses.get(status, '')}".strip(),
             refused=status in REFUSALS,
-            retry_after=min(_seconds(response.headers.get("Retry-After", "")), MAX_RETRY_AFTER),
+            retry_after=retry_after(response),
         )
 
 
-def _seconds(retry_after: str) -> float:
+def retry_after(response: httpx.Response) -> float:
+    return min(_seconds(response.headers.get("Retry-After", "")), MAX_RETRY_AFTER)
+
+
+def _seconds(header: str) -> float:
     with suppress(ValueError):
-        return max(0.0, float(retry_after))
+        return max(0.0, float(header))
     with suppress(ValueError, OverflowError):
-        date = parsedate_to_datetime(retry_after)
+        date = parsedate_to_datetime(header)
         return max(0.0, (date.replace(tzinfo=date.tzinfo or UTC) - datetime.now(UTC)).total_seconds())
     return 0

@@ -6,7 +6,8 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BeforeValidator, Field, SecretStr
 
-from tfwatch.config.fields import AnyCase, Duration, Model, Name, OneOrMany, Schedule, SecretUrl, Texts, Url
+from tfwatch.config.fields import AnyCase, Duration, Model, Name, OneOrMany, Schedule, SecretUrl, Texts
+from tfwatch.config.forges import ForgeUrl, IssueLabel
 
 # A verdict, or one of two traits that matter whatever the verdict: a hazard, and a recurring replacement.
 VerdictName = Annotated[Literal["phantom", "suspected", "pending", "drift", "hazard", "recurring"], AnyCase]
@@ -76,8 +77,8 @@ class Issues(Route):
     for_people = True
 
     type: Literal["issues"]
-    repository: Url
-    labels: Texts = ()
+    repository: ForgeUrl
+    labels: Annotated[tuple[IssueLabel, ...], OneOrMany] = ()
 
 
 def _lower_type(entry: Any) -> Any:
@@ -86,7 +87,9 @@ def _lower_type(entry: Any) -> Any:
 
 
 Receiver = Annotated[
-    Alertmanager | Slack | Webhook | Apprise, Field(discriminator="type"), BeforeValidator(_lower_type)
+    Alertmanager | Slack | Webhook | Apprise | Issues,
+    Field(discriminator="type"),
+    BeforeValidator(_lower_type),
 ]
 
 

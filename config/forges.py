@@ -10,6 +10,7 @@ from pydantic import AfterValidator, SecretStr
 from tfwatch.config.fields import AnyCase, Model, Url
 
 DEFAULT_PORTS = {"http": 80, "https": 443}
+MAX_LABEL_LENGTH = 50
 SEGMENT = re.compile(r"(?!\.+$)[\w.+-]+", re.ASCII)
 
 
@@ -33,6 +34,14 @@ def _check_token(token: SecretStr) -> SecretStr:
     return SecretStr(text)
 
 
+def _check_label(label: str) -> str:
+    """GitHub's limit is the lowest, and GitLab parts labels by commas."""
+    if not 0 < len(label := label.strip()) <= MAX_LABEL_LENGTH or "," in label or not label.isprintable():
+        raise ValueError(f"an issue's label is 1 to {MAX_LABEL_LENGTH} printable characters, with no comma")
+    return label
+
+
+IssueLabel = Annotated[str, AfterValidator(_check_label)]
 ForgeUrl = Annotated[Url, AfterValidator(_address)]
 
 

@@ -10,15 +10,17 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
+from tfwatch.config.alerting import Issues
 from tfwatch.config.document import MAX_BYTES, Document, KeyPath, Problem, UnreadableError, read_document
 from tfwatch.config.errors import UserError
 from tfwatch.config.fields import Anchor, Model
+from tfwatch.config.forges import account_for
 from tfwatch.config.settings import Settings
 
 # What a reference under one of these keys stands for is kept out of the environment of plans.
-CREDENTIAL_KEYS = {"database", "notify", "git", "env", "vars", "backend_config"}
+CREDENTIAL_KEYS = {"database", "forges", "notify", "git", "env", "vars", "backend_config"}
 # With workers, each machine holds only the credentials of the entries that it uses.
-PER_MACHINE_KEYS = {"defaults", "workspaces", "discover", "notify"}
+PER_MACHINE_KEYS = {"defaults", "workspaces", "discover", "forges", "notify"}
 PLAINER = {
     "missing": "this key is required",
     "model_type": "expected keys and values",
@@ -27,8 +29,8 @@ PLAINER = {
     "tuple_type": "expected a list",
     "string_type": "expected a single value",
     "string_pattern_mismatch": "must not be empty, or start with a dash or a space",
-    "union_tag_not_found": "needs a `type`: alertmanager, slack, webhook or apprise",
-    "union_tag_invalid": "`type` is one of alertmanager, slack, webhook and apprise",
+    "union_tag_not_found": "needs a `type`: alertmanager, slack, webhook, apprise or issues",
+    "union_tag_invalid": "`type` is one of alertmanager, slack, webhook, apprise and issues",
 }
 
 
@@ -39,6 +41,11 @@ class Config:
     credentials: frozenset[str] = frozenset()  # Names of environment variables.
     unset: tuple[Problem, ...] = ()  # Only with workers: references that are left as they were written.
     is_blank: bool = False  # The file holds nothing but white space and comments.
+
+    @property
+    def has_forges(self) -> bool:
+        """Not if this machine lacks a reference under `forges`, or the key was left out for that reason."""
+        return bool(self.settings.forges) and all(problem.path[0] != "forges" for problem in self.unset)
 
     def require(self, sections: Iterable[KeyPath]) -> None:
         """Insist that the references under these key paths were set on this machine."""
@@ -79,6 +86,8 @@ def load_config(
         # Not resolved: Kubernetes swaps the link's target at every change.
         anchor = Anchor(file.absolute().parent, paths_are_here=check_paths and not workers)
         settings = Settings.model_validate(data, context=anchor)
+        if needs is None or settings.forges:
+            problems += _stray_repositories(settings)
     except ValidationError as error:
         unset = {problem.path for problem in document.unset if problem not in deferred}
         problems += (p for p in (_explain(e, document) for e in error.errors()) if p.path not in unset)
@@ -110,6 +119,23 @@ def _duplicate_names(data: Any) -> Iterator[Problem]:
             name = entry.get("name") if isinstance(entry, dict) else None
             if isinstance(name, str) and first.setdefault(name, index) != index:
                 yield Problem((section, index, "name"), f"{name!r} already names {section}[{first[name]}]")
+
+
+def _stray_repositories(settings: Settings) -> Iterator[Problem]:
+    """Each is on one of the `forges`, and has one receiver, since two would rewrite each other's issues."""
+    first: dict[str, int] = {}
+    for index, entry in enumerate(settings.notify):
+        if not isinstance(entry, Issues):
+            continue
+        path = ("notify", index, "repository")
+        if (other := first.setdefault(entry.repository.lower(), index)) != index:
+            yield Problem(path, f"notify[{other}] already keeps the issues there; make the two into one")
+        # An unset reference is reported on its own.
+        elif not any("${" in url for url in (entry.repository, *(each.url for each in settings.forges))):
+            try:
+                account_for(entry.repository, settings.forges)
+            except ValueError as error:
+                yield Problem(path, str(error))
 
 
 def _explain(error: ErrorDetails, document: Document) -> Problem:

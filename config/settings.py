@@ -8,6 +8,7 @@ from pydantic import Field, SecretStr, ValidationInfo, field_validator
 
 from tfwatch.config.alerting import Ignore, Receiver
 from tfwatch.config.fields import Anchor, AnyCase, Duration, Model, Size, Url
+from tfwatch.config.forges import ForgeAccount
 from tfwatch.config.workspaces import Discovery, Options, Workspace
 
 Inheritor = TypeVar("Inheritor", bound=Options)
@@ -27,6 +28,7 @@ class Settings(Model):
     defaults: Options = Field(default_factory=Options)
     workspaces: tuple[Workspace, ...] = ()
     discover: tuple[Discovery, ...] = ()
+    forges: tuple[ForgeAccount, ...] = ()
     notify: tuple[Receiver, ...] = ()
     ignore: tuple[Ignore, ...] = ()
 

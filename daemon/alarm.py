@@ -44,7 +44,8 @@ class Alarm:
             self._told.add(entry.name)
 
     def _send(self, entry: Receiver, event: Event) -> None:
-        receiver, now = receivers.build(entry), self._live.watcher.now()
+        watcher = self._live.watcher
+        receiver, now = receivers.build(entry, watcher.settings.forges), watcher.now()
         deadline = Deadline(stop=self._live.stop)
         if isinstance(receiver, StateReceiver):
             receiver.send_not_recording(now, deadline, ended=event is Event.RECORDING)

@@ -52,12 +52,13 @@ def test_a_phantom_arrives_and_resolves_by_scraped_rules_by_direct_push_and_by_w
             ),
         ):
             firing = eventually(lambda: heard("firing"))
-            assert re.fullmatch("[0-9a-f]+", firing["TfwatchPhantom"].pop("group"))
+            assert re.fullmatch("[0-9a-f]+", group := firing["TfwatchPhantom"]["group"])
             for name in ("TfwatchPhantom", "TfwatchFinding"):
                 assert firing[name] == {
                     "alertname": name,
                     "workspace": "api",
                     "address": "terraform_data.stamp",
+                    "group": group,
                     "team": "platform",
                     "severity": "warning",
                 }

@@ -12,6 +12,7 @@ from typing import Literal
 from tfwatch.alerts import receivers
 from tfwatch.alerts.notifiers import reachable
 from tfwatch.alerts.receivers import apprise
+from tfwatch.alerts.receivers.issues.receiver import IssueTracker
 from tfwatch.alerts.sending import Deadline, UndeliveredError
 from tfwatch.config.alerting import Apprise, Receiver, separately
 from tfwatch.config.durations import brief
@@ -163,14 +164,17 @@ def _program(name: str, program: str, cwd: Path, env: dict[str, str], home: Home
 def _receivers(config: Config, notify: bool) -> Iterator[Check]:
     for receiver in reachable(config):
         try:
-            yield _ok("receiver", f"{receiver.name}: {_try(receiver, notify)}")
+            yield _ok("receiver", f"{receiver.name}: {_try(receiver, config, notify)}")
         except UndeliveredError as error:
             yield _fault("receiver", f"{receiver.name}: {error}", MEND_RECEIVER)
 
 
-def _try(receiver: Receiver, notify: bool) -> str:
+def _try(receiver: Receiver, config: Config, notify: bool) -> str:
+    built, now = receivers.build(receiver, config.settings.forges), datetime.now(UTC)
+    if isinstance(built, IssueTracker):
+        return f"{built.check_access(now, Deadline())} may keep issues in {built.receiver.repository}"
     if notify:
-        receivers.build(receiver).send_test(datetime.now(UTC), Deadline())
+        built.send_test(now, Deadline())
         return "it took a test message"
     if isinstance(receiver, Apprise):
         apprise.load(receiver)

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 from pydantic import SecretStr
 
 from tfwatch.alerts import messages, wording
-from tfwatch.alerts.receivers.kinds import SCAN_LIFETIME, StateReceiver
+from tfwatch.alerts.receivers.kinds import SCAN_LIFETIME, Pushed, StateReceiver, decoded
 from tfwatch.alerts.routing import is_failing, routed
-from tfwatch.alerts.sending import Deadline, post
+from tfwatch.alerts.sending import Deadline, UndeliveredError, post
 from tfwatch.config.alerting import Alertmanager
 from tfwatch.config.settings import Settings
 from tfwatch.diagnosis.model import Verdict
@@ -33,10 +33,23 @@ class Alert(Struct, frozen=True, omit_defaults=True):
     finding: int | None = None
     ended: datetime | None = None
     resets: int = 0  # Its workspace's count at the time.
+    first_group: str | None = None  # None if it has no label `group`, or has its workspace's own.
 
     @property
     def identity(self) -> frozenset[tuple[str, str]]:
         return frozenset(self.labels.items())
+
+    @property
+    def subject(self) -> frozenset[tuple[str, str]]:
+        """Its identity, less the label that tfwatch gave it for its group."""
+        return self.identity - {("group", self.first_group)}
+
+    def continuing(self, last: "Alert | None") -> "Alert":
+        """It keeps the group that it first fired with, or it would resolve and fire again."""
+        first_group = last.first_group if last else self.annotations.get("group")
+        if not first_group or "group" in self.labels or self.finding is None:
+            return self
+        return replace(self, labels=self.labels | {"group": first_group}, first_group=first_group)
 
     @property
     def unlinked(self) -> "Alert":
@@ -49,22 +62,28 @@ class Peers(StateReceiver):
     receiver: Alertmanager
 
     def state(self, workspaces: Sequence[OpenFindings], held: str, settings: Settings, now: datetime) -> str:
-        pushed = msgspec.json.decode(held, type=list[Alert])
+        pushed = decoded(held, list[Alert]) or []
         firing = {alert.finding: alert for alert in pushed if alert.finding and not alert.ended}
-        alerts: dict[frozenset[tuple[str, str]], Alert] = {}
+        by_subject = {alert.subject: alert for alert in firing.values()}
+        wanted: dict[frozenset[tuple[str, str]], Alert] = {}
         for current in workspaces:
-            for alert in _firing(self.receiver, current, _kept(current, firing), settings):
-                last = firing.get(alert.finding or 0, alert)
-                alerts.setdefault(alert.identity, last if last.unlinked == alert.unlinked else alert)
+            for found in _firing(self.receiver, current, _kept(current, firing), settings, now):
+                last = by_subject.get(found.subject)
+                alert = found.continuing(last)
+                wanted.setdefault(found.subject, last if last and last.unlinked == alert.unlinked else alert)
+        alerts = {alert.identity: alert for alert in wanted.values()}
         for alert in pushed:
             if (ended := alert.ended or now) > now - SCAN_LIFETIME:
                 alerts.setdefault(alert.identity, replace(alert, ended=ended))
         return msgspec.json.encode(list(alerts.values())).decode()
 
-    def push(self, state: str, now: datetime, lifetime: timedelta, deadline: Deadline) -> str:
+    def push(self, state: str, now: datetime, lifetime: timedelta, deadline: Deadline) -> Pushed:
         alerts = msgspec.json.decode(state, type=list[Alert])
-        self._post([_posted(alert, now, lifetime) for alert in alerts], deadline)
-        return msgspec.json.encode([alert for alert in alerts if not alert.ended]).decode()
+        try:
+            self._post([_posted(alert, now, lifetime) for alert in alerts], deadline)
+        except UndeliveredError as error:
+            return Pushed(state, error=error)
+        return Pushed(msgspec.json.encode([alert for alert in alerts if not alert.ended]).decode())
 
     def send_test(self, now: datetime, deadline: Deadline) -> None:
         summary = wording.TITLES[messages.Event.TEST]
@@ -97,13 +116,13 @@ def _kept(current: OpenFindings, firing: Mapping[int, Alert]) -> set[int]:
 
 
 def _firing(
-    receiver: Alertmanager, current: OpenFindings, notified: set[int], settings: Settings
+    receiver: Alertmanager, current: OpenFindings, notified: set[int], settings: Settings, now: datetime
 ) -> Iterator[Alert]:
     workspace, style = current.workspace, wording.Style()
     # Alertmanager drops a label that is empty, so it is no part of the identity.
     own = {name: value for name, value in workspace.labels.items() if value}
     labels = {"severity": "warning", **own, "workspace": workspace.name}
-    found = routed(current, receiver, settings.recurrence, notified)
+    found = routed(current, receiver, settings.recurrence, notified, now)
     # A deposed object shares its address, and so its alert, with the live one.
     for family in sorted(found, key=lambda family: family.root.deposed is not None):
         item = messages.item(family, workspace.name, settings.external_url)
@@ -111,6 +130,7 @@ def _firing(
             "summary": f"{wording.headline(item, style)} in {workspace.name}",
             "description": wording.description(item, style),
             "command": item.command,
+            "group": item.group,
             "action": item.action,
             "verdict": item.verdict,
             "cause": item.cause,
@@ -135,6 +155,7 @@ def _firing(
                 "summary": f"Plans of {workspace.name} are failing, so its findings are out of date.",
                 "description": f"{outage.error.rstrip('.')}. {outage.advice}",
                 "command": outage.command,
+                "group": outage.group or "",
             },
             outage.since,
             messages.workspace_link(workspace.name, settings.external_url),

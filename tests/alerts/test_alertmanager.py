@@ -1,3 +1,4 @@
+import json
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -5,7 +6,7 @@ import pytest
 from tests.alerts.helpers import attempt, deliver, notifier, silence
 from tests.support.plans import FOLLOWER, STAMP, change
 from tests.support.prometheus import alertmanager
-from tfwatch.storage import workspaces
+from tfwatch.storage import outbox, workspaces
 
 QUIET = {"route": {"receiver": "nobody"}, "receivers": [{"name": "nobody"}]}
 STAMP_LABELS = {
@@ -48,13 +49,15 @@ def test_a_real_alertmanager_holds_one_alert_through_a_changed_verdict_until_it_
         record()
         relabel(recorder, team="platform", owner="")
         (first,) = record(STAMP, FOLLOWER)
-        assert first["labels"] == STAMP_LABELS | {"team": "platform"}
+        group = first["annotations"]["group"]
+        assert first["labels"] == STAMP_LABELS | {"team": "platform", "group": group}
         assert first["annotations"]["verdict"] == "phantom"
         assert first["annotations"]["command"] == "tfwatch explain thing.stamp -w prod"
         assert "thing.follower" in first["annotations"]["description"]
         assert datetime.fromisoformat(first["endsAt"]) > recorder.now + timedelta(days=7)
         (second,) = record(change("thing.stamp", "update"))
         assert (second["fingerprint"], second["annotations"]["verdict"]) == (first["fingerprint"], "pending")
+        assert second["annotations"]["group"] != group
         assert record() == []
 
 
@@ -96,6 +99,36 @@ def test_a_changed_label_ends_the_alert_under_the_old_one(recorder, hook):
         deliver(recorder)
     ends = {alert["labels"]["team"]: datetime.fromisoformat(alert["endsAt"]) for alert in hook.messages[-1]}
     assert ends["a"] == recorder.now < ends["b"]
+
+
+def test_an_alert_that_fired_before_there_were_groups_keeps_its_labels(recorder, hook):
+    push_to(recorder, hook)
+    recorder.plan(STAMP)
+    released = {"labels": STAMP_LABELS, "annotations": {}, "since": recorder.now.isoformat(), "finding": 1}
+    with recorder.database.writing() as session:
+        outbox.lock_receiver(session, "alertmanager").pushed = json.dumps([released])
+    for _ in range(2):
+        deliver(recorder)
+        (alert,) = hook.messages[-1]
+        assert alert["labels"] == STAMP_LABELS
+        assert alert["annotations"]["group"]
+
+
+def test_a_workspace_keeps_its_own_label_called_group(recorder, hook):
+    push_to(recorder, hook)
+    recorder.plan(STAMP)
+    relabel(recorder, group="payments")
+    deliver(recorder)
+    assert [alert["labels"] for alert in hook.messages[-1]] == [STAMP_LABELS | {"group": "payments"}]
+
+
+def test_actions_and_age_narrow_what_fires(recorder, hook):
+    push_to(recorder, hook, verdicts="pending", actions="delete", older_than="2d")
+    recorder.plan(change("thing.database", "delete"), change("thing.disk", "update"), times=2)
+    assert deliver(recorder) == hook.requests == []
+    recorder.now += timedelta(days=2)
+    deliver(recorder)
+    assert last_push(recorder, hook) == {"thing.database": True}
 
 
 def test_a_failing_plan_alerts_beside_its_findings_until_the_workspace_is_retired(recorder, hook):

@@ -1,0 +1,1 @@
+"""Keep one issue for each group, on GitHub, GitLab or Gitea."""
