@@ -77,17 +77,17 @@ def parse_label_filter(pairs: list[str] | None) -> dict[str, str]:
     return labels
 
 
-class Gate(NamedTuple):
+class FailOn(NamedTuple):
     """Which findings make a command exit 3."""
 
     kinds: set[Trait]
     older_than: timedelta = timedelta()
 
 
-def parse_gate(fail_on: list[str] | None, older_than: timedelta | None) -> Gate:
+def parse_gate(fail_on: list[str] | None, older_than: timedelta | None) -> FailOn:
     if older_than is not None and not fail_on:
         raise typer.BadParameter("--older-than narrows --fail-on; add one, as in --fail-on pending")
-    return Gate(parse_fail_on(fail_on), older_than or timedelta())
+    return FailOn(parse_fail_on(fail_on), older_than or timedelta())
 
 
 def parse_fail_on(values: list[str] | None) -> set[Trait]:

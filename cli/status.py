@@ -10,8 +10,8 @@ from tfwatch.cli import terminal
 from tfwatch.cli.context import Context
 from tfwatch.cli.options import (
     FINDINGS_MATCHED,
+    FailOn,
     FailOnOption,
-    Gate,
     InWorkspace,
     Json,
     OlderThan,
@@ -79,7 +79,7 @@ def report(
     return None
 
 
-def conclude(answer: "Status", gate: Gate) -> None:
+def conclude(answer: "Status", gate: FailOn) -> None:
     """A failed plan beats a finding: a gate must not pass, or explain itself, on half the facts."""
     if any(workspace.result == "failed" for workspace in answer.workspaces):
         raise typer.Exit(1)
