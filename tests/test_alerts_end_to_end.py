@@ -128,7 +128,9 @@ def test_scan_from_cron_delivers_with_no_daemon_and_says_what_is_left(cli, hook)
     assert "waiting" not in cli("scan").stderr
     cli.configure(workspaces=[{"name": "renamed", "path": "api"}], notify=[webhook(hook)])
     cli("scan")
-    assert events(hook) == [("new", "api"), ("retired", "api"), ("new", "renamed")]
+    cli.configure(notify=[webhook(hook)])
+    cli("retire", "renamed")
+    assert events(hook) == [("new", "api"), ("retired", "renamed")]  # The new name was no news.
 
 
 def test_a_process_without_a_receivers_url_queues_for_one_that_has_it(cli, hook, postgresql):
