@@ -45,6 +45,12 @@ def has_newcomer(session: Session, declared_in: str | None, since: datetime) -> 
     return session.exec(query.limit(1)).first() is not None
 
 
+def wide_silences(session: Session, now: datetime) -> Sequence[SilenceRow]:
+    """Those in force that are for a glob of workspaces."""
+    query = select(SilenceRow).where(col(SilenceRow.workspace_id).is_(None), SilenceRow.expires_at > now)
+    return session.exec(query).all()
+
+
 def count_runs(session: Session, workspace_id: int) -> int:
     return session.exec(select(func.count()).where(RunRow.workspace_id == workspace_id)).one()
 

@@ -25,6 +25,7 @@ from tfwatch.watch.runs.lock import Lock
 from tfwatch.watch.views import RunView
 from tfwatch.watch.watcher import Watcher
 from tfwatch.watch.workspaces.retirement import retire_missing
+from tfwatch.watch.workspaces.wide_silences import follow_groups
 
 # How long a finished plan waits for a database that is away.
 DATABASE_WAIT_SECONDS = 120
@@ -45,16 +46,14 @@ STATE_VANISHED = Failure(
 class Recorded(NamedTuple):
     run: RunView
     workspace: WorkspaceRow  # As the run left it.
-    repeated: bool = (
-        False  # The attempt was on record already, or of a name that is no more. Nothing changed.
-    )
+    repeated: bool = False  # Nothing has changed: it was on record already, or its workspace has moved.
 
 
 class DiagnosedPlan(NamedTuple):
     capture: Capture
     report: Report
     partial: bool
-    code_digest: str | None = None
+    code_digest: str | None
 
 
 def record_locked(watcher: Watcher, attempt: Attempt, lock: Lock) -> Recorded:
@@ -87,12 +86,9 @@ def record(watcher: Watcher, attempt: Attempt, lease: Lease | None = None) -> Re
         _check_order(attempt, seen, watcher.now())
 
         outcome = _vetted(attempt.outcome, expects_state=seen.had_state or attempt.after_apply)
-        result: DiagnosedPlan | Failure
-        if isinstance(outcome, Failure):
-            result = outcome
-        else:
-            code, memory = relocated(memory, seen.code_digest, outcome.snapshot, watcher.fingerprinter)
-            result = _diagnose(watcher, attempt, outcome, memory)._replace(code_digest=code)
+        result = (
+            outcome if isinstance(outcome, Failure) else _diagnose(watcher, attempt, outcome, memory, seen)
+        )
 
         with watcher.database.writing() as session:
             if seen.id is None:
@@ -114,10 +110,8 @@ def _workspace_of(session: Session, attempt: Attempt) -> WorkspaceRow:
 
 
 def _is_unchanged(workspace: WorkspaceRow, seen: WorkspaceRow) -> bool:
-    return seen.id in (None, workspace.id) and (workspace.last_seq, workspace.resets) == (
-        seen.last_seq,
-        seen.resets,
-    )
+    is_same_row = seen.id in (None, workspace.id)
+    return is_same_row and (workspace.last_seq, workspace.resets) == (seen.last_seq, seen.resets)
 
 
 def _check_order(attempt: Attempt, workspace: WorkspaceRow, now: datetime) -> None:
@@ -147,8 +141,11 @@ def _vetted(outcome: Capture | Failure, *, expects_state: bool) -> Capture | Fai
     return outcome
 
 
-def _diagnose(watcher: Watcher, attempt: Attempt, capture: Capture, memory: Memory) -> DiagnosedPlan:
+def _diagnose(
+    watcher: Watcher, attempt: Attempt, capture: Capture, memory: Memory, seen: WorkspaceRow
+) -> DiagnosedPlan:
     partial = attempt.partial or not capture.plan.complete
+    code_digest, memory = relocated(memory, seen.code_digest, capture.snapshot, watcher.fingerprinter)
     masks = PlanMasks(capture.plan, memory, watcher.mask)
     report = diagnose(
         capture,
@@ -163,7 +160,7 @@ def _diagnose(watcher: Watcher, attempt: Attempt, capture: Capture, memory: Memo
         show_values=watcher.settings.values == "unmarked",
         answer=attempt.sources.answer,
     )
-    return DiagnosedPlan(capture, masks.masked(report), partial)
+    return DiagnosedPlan(capture, masks.masked(report), partial, code_digest)
 
 
 def _write(
@@ -185,6 +182,7 @@ def _write(
         run.failure = result
     else:
         watcher.adopt_key(session)
+        follow_groups(session, workspace, result.report.findings, watcher.now())
         _enter(session, workspace, run, result)
     context = _context(attempt)
     runs.add(session, run, context)

@@ -14,6 +14,7 @@ from tfwatch.storage.database import Session
 from tfwatch.storage.tables import WorkspaceOrigin, WorkspaceRow
 from tfwatch.watch.watcher import Watcher
 from tfwatch.watch.workspaces import histories
+from tfwatch.watch.workspaces.retirement import MAX_HOLD
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +22,7 @@ log = logging.getLogger(__name__)
 def follow_state(
     watcher: Watcher, name: str, capture: Capture, lineage_now: Callable[[WorkspaceRow], str | None]
 ) -> WorkspaceRow | None:
-    """The history of the planned state, which has this name from now on. None if the state is new to tfwatch.
+    """The history to record this plan in, if its state decides that. It has this name from now on.
 
     A copy of a state has the same lineage. So a workspace that is still watched gives up its history only
     if `lineage_now` finds that it has another state, or none.
@@ -35,31 +36,48 @@ def follow_state(
         holders = moves.holders(session, capture.lineage)
         if not own.lineage:
             holders = [each for each in holders if not histories.own_history(session, each, own)]
-    holder = _likeliest(watcher, holders, name, capture)
-    if holder is None:
-        return None
-    stays = holder.is_listed and not _folder_has_gone(holder)
-    its_state = lineage_now(holder) if stays else ""
-    if its_state in (None, capture.lineage):
-        return None
+    if holder := _likeliest(watcher, holders, name, capture):
+        stays = holder.is_listed and not _folder_has_gone(holder)
+        its_state = lineage_now(holder) if stays else ""
+        if its_state in (None, capture.lineage):
+            return None
+        return _take_over(watcher, own, holder, its_state if stays else None)
+    return _make_way(watcher, own) if own.lineage and not holders else None
+
+
+def _take_over(
+    watcher: Watcher, own: WorkspaceRow, holder: WorkspaceRow, holders_state: str | None
+) -> WorkspaceRow | None:
+    """A holder that is still there, with `holders_state`, starts afresh or takes the other's history."""
     with watcher.database.writing() as session:
         workspaces.lock_list(session)
-        heir, current = (workspaces.lock_if_known(session, each.name) for each in (holder, own))
-        if (
-            not heir
-            or not current
-            or (heir.id, heir.lineage, current.id) != (holder.id, holder.lineage, own.id)
-        ):
-            # Another run has moved one of them meanwhile, as when two that were swapped plan at once.
-            return current if current and current.lineage == capture.lineage else None
-        was, left_behind = heir.name, _blank(heir)
-        _move(watcher, session, heir, current)
-        if stays and current.lineage and current.lineage == its_state:
-            _move(watcher, session, current, workspaces.insert(session, left_behind))
-        elif stays:
+        heir, place = _lock_if_same(session, holder), _lock_if_same(session, own)
+        if not (heir and place):  # Another run was first, as when two that were swapped plan at once.
+            current = workspaces.named(session, own.name)
+            return current if current and current.lineage == holder.lineage else None
+        left_behind = _blank(heir)
+        _move(watcher, session, heir, _set_aside(watcher, session, place) if place.lineage else place)
+        if holders_state is not None:
             workspaces.insert(session, left_behind)
-    log.info("%s has the state that %s had, and carries on its history", name, was)
+        if holders_state and holders_state == own.lineage:
+            _move(watcher, session, place, left_behind)
+    log.info("%s has the state that %s had, and carries on its history", own.name, holder.name)
     return heir
+
+
+def _make_way(watcher: Watcher, own: WorkspaceRow) -> WorkspaceRow | None:
+    """The name has a state that tfwatch has never seen. A new workspace may have the one that it had."""
+    with watcher.database.writing() as session:
+        workspaces.lock_list(session)
+        place = _lock_if_same(session, own)
+        if place and moves.has_newcomer(session, own.declared_in, watcher.now() - MAX_HOLD):
+            return _set_aside(watcher, session, place)
+        return None
+
+
+def _lock_if_same(session: Session, seen: WorkspaceRow) -> WorkspaceRow | None:
+    row = workspaces.lock_if_known(session, seen.name)
+    return row if row and (row.id, row.lineage) == (seen.id, seen.lineage) else None
 
 
 def _likeliest(
@@ -85,14 +103,17 @@ def _folder_has_gone(row: WorkspaceRow) -> bool:
 
 
 def _move(watcher: Watcher, session: Session, heir: WorkspaceRow, place: WorkspaceRow) -> None:
-    if place.lineage:  # It had another state, whose history may be wanted elsewhere.
-        blank, now = _blank(place), watcher.now()
-        suffix = f" (until {now:%Y-%m-%d %H:%M:%S})"
-        place.name = place.name[: MAX_NAME_LENGTH - len(suffix)] + suffix
-        place.missing_since, place.next_run_at, place.former_name = now, None, None
-        place = workspaces.insert(session, blank)
     heir.former_name = place.former_name
     histories.join(watcher, session, heir, place)
+
+
+def _set_aside(watcher: Watcher, session: Session, row: WorkspaceRow) -> WorkspaceRow:
+    """Its history waits under another name for a workspace with its state. Returns what takes its place."""
+    blank, now = _blank(row), watcher.now()
+    suffix = f" (until {now:%Y-%m-%d %H:%M:%S})"
+    histories.set_name(watcher, session, row, row.name[: MAX_NAME_LENGTH - len(suffix)] + suffix)
+    row.missing_since, row.next_run_at, row.former_name = now, None, None
+    return workspaces.insert(session, blank)
 
 
 def _blank(row: WorkspaceRow) -> WorkspaceRow:

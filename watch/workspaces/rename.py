@@ -38,7 +38,7 @@ def rename(watcher: Watcher, old: str, new: str) -> Renamed:
             _refuse_to_mix(watcher, session, row, namesake)
             histories.join(watcher, session, row, namesake)
         else:
-            histories.set_name(session, row, new)
+            histories.set_name(watcher, session, row, new)
         row.former_name = None if former_name == new else former_name
         if not row.retired:
             announce(session, row, watcher.settings, watcher.now())

@@ -6,6 +6,7 @@ from datetime import timedelta
 import pytest
 
 from tests.support.stacks import CLEAN, PHANTOM, write
+from tfwatch.watch.requests import SilenceRequest
 from tfwatch.watch.runs.jobs import Job
 
 OTHER_PHANTOM = PHANTOM.replace('"stamp"', '"other"')
@@ -59,6 +60,30 @@ def test_a_stack_may_take_the_name_that_another_gives_up(monorepo, order):
         monorepo.scan(name)
     assert monorepo.findings() == renamed(before, a="b", b="c")
     assert (monorepo.runs(), monorepo.news()) == ({"b": 2, "c": 2}, [])
+
+
+def test_a_new_stack_in_the_old_folder_leaves_the_history_to_the_one_that_moved(monorepo):
+    before = watched(monorepo, app=PHANTOM)
+    monorepo.move(("app", "legacy"))
+    monorepo.add("fresh", CLEAN)
+    monorepo.move(("fresh", "app"))
+    monorepo.scan("app")
+    monorepo.scan("legacy")
+    assert monorepo.findings() == renamed(before, app="legacy")
+    assert (monorepo.runs(), monorepo.news()) == ({"app": 1, "legacy": 2}, [])
+
+
+def test_silences_for_a_group_or_a_glob_go_on_covering_what_has_moved(monorepo):
+    watched(monorepo, app=PHANTOM + OTHER_PHANTOM)
+    stamp = next(each for each in monorepo.service.status().findings if each.address.endswith("stamp"))
+    monorepo.service.add_silence(SilenceRequest(group=stamp.group, seconds=600))
+    monorepo.service.add_silence(SilenceRequest(resource="terraform_data.other", workspace="a*", seconds=600))
+
+    monorepo.move(("app", "web"))
+    monorepo.scan()
+    moved = monorepo.service.status().findings
+    assert stamp.group not in [each.group for each in moved]
+    assert ([each.silenced for each in moved], monorepo.news()) == ([True, True], [])
 
 
 def test_a_copy_takes_nothing_from_the_original_and_each_can_move(monorepo):
@@ -118,7 +143,7 @@ def test_a_stack_that_cannot_be_planned_holds_a_removal_for_an_hour_and_can_clai
 
 
 def test_a_state_that_is_moved_after_its_stack_brings_the_history(monorepo):
-    watched(monorepo, old=PHANTOM)
+    before = watched(monorepo, old=PHANTOM)
     monorepo.remove("old")
     monorepo.add("new", PHANTOM, applied=False)
     monorepo.scan()
@@ -126,8 +151,7 @@ def test_a_state_that_is_moved_after_its_stack_brings_the_history(monorepo):
 
     (monorepo.cli.folder / "states/old").rename(monorepo.cli.folder / "states/new")
     monorepo.scan()
-    assert monorepo.runs() == {"new": 3}
-    assert [verdict for _, verdict in monorepo.findings().values()] == ["phantom"]
+    assert (monorepo.findings(), monorepo.runs()) == (renamed(before, old="new"), {"new": 3})
 
 
 def test_a_run_that_was_queued_for_the_old_folder_records_no_failure(monorepo):
