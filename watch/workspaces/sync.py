@@ -11,7 +11,6 @@ from tfwatch.storage import moves, workspaces
 from tfwatch.storage.database import Session
 from tfwatch.storage.tables import WorkspaceOrigin, WorkspaceRow
 from tfwatch.watch.watcher import Watcher
-from tfwatch.watch.workspaces.retirement import retire as retire
 from tfwatch.watch.workspaces.retirement import retire_missing
 
 if TYPE_CHECKING:

@@ -210,3 +210,12 @@ def test_two_workspaces_that_a_config_lists_are_not_made_one(monorepo):
     monorepo.scan("a")
     with pytest.raises(UserError, match="take a out of"):
         rename(monorepo.watcher, "a", "b")
+
+
+def test_retire_says_what_the_state_still_holds_and_announces_it_once(recorder, cli, news):
+    recorder.plan(change("thing.a", "no-op"), change("thing.b", "create"))
+    for _ in range(2):
+        assert recorder.service.retire("prod").resources == 1
+    recorder.fail()
+    assert news() == [("retired", "prod")]
+    assert "Its state still held 1 resource at its last plan" in cli("retire", "prod").stdout
