@@ -1,5 +1,8 @@
 """`tfwatch ingest`."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -27,6 +30,21 @@ if TYPE_CHECKING:
     from tfwatch.config.workspaces import Workspace
 
 
+COLLECT_AFTER_OBJECTS = 2_000_000
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """A large plan makes a million objects and little garbage. Going over them takes a tenth of the time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(COLLECT_AFTER_OBJECTS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+@_collecting_seldom()
 def ingest(
     context: typer.Context,
     file: Annotated[Path, typer.Argument(help="Plan JSON, - for standard input, or a saved plan file.")],
@@ -82,6 +100,7 @@ def ingest(
         read_history=history_reader(capture, root, config, here.home, workspace) if root else None,
     )
     answer = here.service.ingest(submission)
+    del submission, capture, plan_json  # A large plan makes room for its report.
     if answer.repeated:
         terminal.note(
             f"This plan is run {answer.run.id} already, so nothing has changed. --at dates it anew."

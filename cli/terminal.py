@@ -66,20 +66,25 @@ def table(header: Sequence[str], rows: Sequence[Sequence[Cell]], indent: int = 0
     """Aligned columns. Nothing is ever cut: what does not fit moves to a line of its own below the row."""
     from rich.cells import cell_len
 
-    body = [[_tinted(cell) for cell in row] for row in ([header] if header else []) + list(rows)]
-    sizes = [max(cell_len(cell.text) for cell in column) for column in zip(*body, strict=True)]
-    below = _columns_to_move(sizes, width() - indent)
-    lines = []
-    for number, row in enumerate(body):
-        padded = [
-            _tint(cell.text, cell.kind) + " " * (size - cell_len(cell.text))
-            for column, (cell, size) in enumerate(zip(row, sizes, strict=True))
-            if column not in below
-        ]
-        lines.append((" " * indent + GAP.join(padded)).rstrip())
-        if number or not header:
-            deeper = indent + len(GAP)
-            lines += (line for column in sorted(below) for line in _wrap(row[column].text, deeper, deeper))
+    columns = list(zip(*([header] if header else []), *rows, strict=True))
+    # Most columns repeat a few cells, so each is measured and padded once.
+    lengths = [{cell: cell_len(_tinted(cell).text) for cell in set(column)} for column in columns]
+    sizes = [max(each.values()) for each in lengths]
+    below = sorted(_columns_to_move(sizes, width() - indent))
+    padded = {
+        column: {
+            cell: _tint(*_tinted(cell)) + " " * (size - length) for cell, length in lengths[column].items()
+        }
+        for column, size in enumerate(sizes)
+        if column not in below
+    }
+    lines, deeper = [], indent + len(GAP)
+    for number, row in enumerate(zip(*columns, strict=True)):
+        lines.append(
+            (" " * indent + GAP.join([cells[row[column]] for column, cells in padded.items()])).rstrip()
+        )
+        for column in below if number or not header else ():
+            lines += _wrap(_tinted(row[column]).text, deeper, deeper)
     typer.echo("\n".join(lines))
 
 

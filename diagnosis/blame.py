@@ -1,6 +1,6 @@
 """Which values a change is blamed on, and where each comes from."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from enum import StrEnum
 from types import NoneType
 
@@ -13,7 +13,7 @@ from tfwatch.plans.model import Change
 from tfwatch.plans.tracing import flows
 from tfwatch.plans.tracing.flows import MAX_ORIGINS, UNREAD, Flow, Kind, Origin, Trail
 from tfwatch.plans.tracing.functions import PLAN_TIME
-from tfwatch.plans.values import MERGED, Step, Value, ValuePath, at, child, is_empty, marks, mask_at, overlap
+from tfwatch.plans.values import MERGED, Step, Value, ValuePath, at, child, is_empty, marks, overlap
 
 
 class Whole(StrEnum):
@@ -63,6 +63,8 @@ def blame(context: PlanContext, change: Change) -> list[Blamed]:
         gone = whole is Whole.GONE
         return [Blamed(whole=whole, drifted=gone, changed_outside=gone, origins=origins)]
     values = [blamed_at(context, change, path) for path in _paths(change)]
+    if len(values) == 1:
+        return values
     keep: tuple[Callable[[Blamed], bool], ...] = (
         lambda value: not value.ignored,
         lambda value: not value.unknown or is_explained(context, change, value),
@@ -120,10 +122,10 @@ def _lies_within(path: ValuePath, others: set[ValuePath]) -> bool:
 
 def differences(
     before: Value, after: Value, unknown: Value, path: ValuePath, around: set[ValuePath]
-) -> Iterator[ValuePath]:
+) -> list[ValuePath]:
     """Down to map keys and single nested blocks, and into a list where a replace path leads there."""
     if before == after and type(before) is type(after) and not marks(unknown):
-        return
+        return []
     steps: list[Step] = []
     if unknown is not True and isinstance(before, _MAP_OR_NULL) and isinstance(after, _MAP_OR_NULL):
         steps += _keys(before, after, unknown)
@@ -131,14 +133,11 @@ def differences(
         is_single_block = len(after) == 1 and isinstance(after[0], dict)
         if is_single_block or path in around:
             steps += range(len(after))
-    deeper = [
-        found
-        for step in steps
-        for found in differences(
-            child(before, step), child(after, step), mask_at(unknown, (step,)), (*path, step), around
-        )
-    ]
-    yield from deeper or [path]
+    deeper: list[ValuePath] = []
+    for step in steps:
+        mask = unknown is True or child(unknown, step)
+        deeper += differences(child(before, step), child(after, step), mask, (*path, step), around)
+    return deeper or [path]
 
 
 def _keys(*values: Value) -> list[str]:
@@ -166,11 +165,11 @@ def blamed_on_its_twin(change: Change, path: ValuePath) -> bool:
 def blamed_at(context: PlanContext, change: Change, path: ValuePath) -> Blamed:
     resource = context.tracer.source.resource(change)
     ignores = [ignore for ignore in (resource.ignore_changes if resource else ()) if overlap(ignore, path)]
-    ignored = any(len(ignore) <= len(path) for ignore in ignores)
-    flow = context.tracer.trace(change, path)
+    flow, ignored = context.tracer.trace(change, path), False
     if ignores:  # What is ignored cannot be why the change is planned.
+        ignored = any(len(ignore) <= len(path) for ignore in ignores)
         flow = flows.ABSENT if ignored else _partly_ignored(flow)
-    before, after, stored = (at(side, path) for side in (change.before, change.after, context.stored(change)))
+    before, after, stored = at(change.before, path), at(change.after, path), at(context.stored(change), path)
     unknown = marks(change.unknown, path)
     refreshed = not unknown and stored != before and not same(stored, before)
     drifted = refreshed and same(stored, after)

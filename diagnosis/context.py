@@ -237,7 +237,7 @@ class PlanContext:
 
     def stored(self, change: Change) -> Value:
         """The resource as the state holds it, before this plan's refresh."""
-        return self._drift.get(key_of(change), change).before
+        return (self._drift.get(key_of(change), change) if self._drift else change).before
 
     def state(self, change: Change) -> dict[str, str]:
         """Fingerprints of the attributes that the refresh left alone. Only an apply changes those."""

@@ -12,7 +12,6 @@ from tfwatch.diagnosis.judgement import JudgedValue, Judgement
 from tfwatch.diagnosis.locations import source_line
 from tfwatch.diagnosis.memory import FindingMemory
 from tfwatch.diagnosis.model import REAL, Blame, Cause, Diagnosis, Hazard, IssueReport, SourceLine, Verdict
-from tfwatch.diagnosis.origins import origin_module
 from tfwatch.diagnosis.redaction import Redactor
 from tfwatch.diagnosis.reported import known_issue
 from tfwatch.plans.model import Change
@@ -41,8 +40,6 @@ def describe(
     case, reason = judgement.case, judgement.reason
     context, change, origin = case.context, case.change, reason.origin
     blames = [_blame(redactor, judged) for judged in judgement.shown if judged.case.value.path]
-    trail = _trail(redactor, case, reason)
-    module = origin_module(context, change, trail[0].file if trail else None)
     issue, history = known_issue(case, reason), root.case.track.history
     return Diagnosis(
         action=change.action,
@@ -56,14 +53,12 @@ def describe(
         root=judgement.root,
         hazards=tuple(hazards),
         evidence=tuple(dict.fromkeys([*_evidence(redactor, judgement), *hazards.values()])),
-        trail=trail,
+        trail=_trail(redactor, case, reason),
         onset=memory.onset,
         proof=reason.proof if judgement.verdict is Verdict.PHANTOM else None,
         function=origin.name if origin and origin.kind is Kind.FUNCTION else None,
         resource_type=change.type,
         provider=change.provider_name,
-        module_source=module.source,
-        module_version=module.version,
         drifted=any(judged.drifted for judged in judgement.shown),
         outside_edits=memory.outside_edits,
         came_back=any(_came_back(each.case) for each in judgement.shown),

@@ -108,7 +108,7 @@ def judge_all(context: PlanContext) -> dict[Key, Judgement]:
     return {
         key: replace(each, riders=_riders(each, judged, rivals), root=_root(each, judged))
         for key in values
-        if (each := judgements.get(key))
+        if (each := judgements.pop(key, None))
     }
 
 

@@ -2,11 +2,12 @@
 
 import posixpath
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 from urllib.parse import quote
 
 from tfwatch.diagnosis.context import PlanContext
-from tfwatch.diagnosis.model import Diagnosis, GroupKey
+from tfwatch.diagnosis.model import Diagnosis, GroupKey, SourceLine
 from tfwatch.plans.addresses import module_path
 from tfwatch.plans.model import Change
 from tfwatch.plans.snapshot import Snapshot, in_download, join
@@ -26,9 +27,9 @@ class OriginModule(NamedTuple):
     version: str | None = None
 
 
-def origin_module(context: PlanContext, change: Change, file: str | None) -> OriginModule:
-    """With no `file`, it is the nearest module around the resource that the plan or the source knows."""
-    snapshot = context.capture.snapshot or Snapshot({}, {})
+def origin_module(context: PlanContext, change: Change, trail: Sequence[SourceLine]) -> OriginModule:
+    """With no `trail`, it is the nearest module around the resource that the plan or the source knows."""
+    snapshot, file = context.capture.snapshot or Snapshot({}, {}), trail[0].file if trail else None
     calls = [name for name, _ in module_path(change.module_address)]
     keys = [".".join(calls[:depth]) for depth in range(len(calls) + 1)]
     known = {key: snapshot.modules[key] for key in keys if key in snapshot.modules}
@@ -45,8 +46,7 @@ def origin_module(context: PlanContext, change: Change, file: str | None) -> Ori
     return OriginModule(directory, block)
 
 
-def group_key(context: PlanContext, change: Change, diagnosis: Diagnosis) -> GroupKey:
-    module = origin_module(context, change, diagnosis.trail[0].file if diagnosis.trail else None)
+def group_key(context: PlanContext, module: OriginModule, diagnosis: Diagnosis) -> GroupKey:
     snapshot = context.capture.snapshot
     place: str | None
     if module.source:

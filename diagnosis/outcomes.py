@@ -20,7 +20,7 @@ from tfwatch.diagnosis.judgement import JudgedValue, Judgement
 from tfwatch.diagnosis.memory import FindingMemory, dump
 from tfwatch.diagnosis.model import Cause, Hazard, Key, Outcome, Verdict
 from tfwatch.diagnosis.onset import onset
-from tfwatch.diagnosis.origins import group_key
+from tfwatch.diagnosis.origins import group_key, origin_module
 from tfwatch.diagnosis.redaction import Redactor
 from tfwatch.diagnosis.replans import is_worth_replanning
 from tfwatch.plans.model import Change
@@ -47,7 +47,9 @@ def outcomes(
             began = onset(context, edit, history_read=root.case.track.history is not None)
             memory = remember(judgement, began, covert=covert, afresh=key in new_episodes)
             diagnosis = describe(redactor, judgement, memory, hazards, root)
-            group = group_key(context, change, diagnosis)
+            module = origin_module(context, change, diagnosis.trail)
+            diagnosis = replace(diagnosis, module_source=module.source, module_version=module.version)
+            group = group_key(context, module, diagnosis)
             found[key] = Outcome(diagnosis, dump(memory), group, was, key in new_episodes)
         elif hazards:
             state = context.state(change)
@@ -55,7 +57,8 @@ def outcomes(
                 context.fingerprint.key_id, context.stamp(change), state=state, covert=covert
             )
             diagnosis = describe_hazard(context, change, hazards)
-            found[key] = Outcome(diagnosis, dump(memory), group_key(context, change, diagnosis), was)
+            group = group_key(context, origin_module(context, change, diagnosis.trail), diagnosis)
+            found[key] = Outcome(diagnosis, dump(memory), group, was)
     for key, outcome in found.items():
         if followed := found.get(Key(outcome.diagnosis.root or "")):
             found[key] = replace(outcome, group=followed.group)

@@ -22,6 +22,7 @@ from tfwatch.plans.quoting import QuotableFile, Token
 from tfwatch.plans.values import Step, Value, ValuePath, keys_within, mask_at
 
 _WITHHELD = "…"
+_ALL_WITHHELD = re.compile(f"{_WITHHELD}+")
 _SHORT = 60
 _MAX_CODE = 160
 _IDENTIFIER = re.compile(r"[A-Za-z_][\w-]*")
@@ -41,6 +42,7 @@ class Redactor:
         self._show_values = show_values
         self._files: dict[str, QuotableFile] = {}
         self._lines: dict[tuple[Line, bool, bool], str] = {}
+        self._without_literals: dict[Line, str] = {}  # These read the same whatever may be shown.
 
     def path(self, change: Change, value: Blamed) -> ValuePath:
         """The path as far as it may be shown: the keys of a sensitive map are sensitive too."""
@@ -50,6 +52,8 @@ class Redactor:
             key = value.path[length - 1]
             return not inside and (isinstance(key, int) or not self._secret_text(key))
 
+        if len(value.path) < 2:
+            return value.path
         return value.path[: max(takewhile(public, range(2, len(value.path) + 1)), default=1)]
 
     def name(self, change: Change, value: Blamed) -> str:
@@ -119,21 +123,23 @@ class Redactor:
         return any(secret_name(self._code(line, False, False)) for line in lines)
 
     def _code(self, line: Line, text: bool, numbers: bool) -> str:
-        if (line, text, numbers) not in self._lines:
-            if line.file not in self._files:
-                self._files[line.file] = QuotableFile(
-                    line.file, self._context.tracer.source.snapshot.files[line.file]
-                )
-            pieces = list(self._files[line.file].pieces(line.number))
-            # As in "password=...".
-            labelled = any(kind is Token.TEXT and secret_name(piece) for kind, piece in pieces)
-            allowed = {Token.TEXT: text and not labelled, Token.NUMBER: numbers and not labelled}
-            code = "".join(self._piece(kind, piece, allowed.get(kind, False)) for kind, piece in pieces)
-            code = re.sub(f"{_WITHHELD}+", _WITHHELD, " ".join(code.split()))
-            self._lines[line, text, numbers] = (
-                code if len(code) <= _MAX_CODE else code[:_MAX_CODE] + _WITHHELD
-            )
-        return self._lines[line, text, numbers]
+        if known := self._without_literals.get(line) or self._lines.get((line, text, numbers)):
+            return known
+        if line.file not in self._files:
+            files = self._context.tracer.source.snapshot.files
+            self._files[line.file] = QuotableFile(line.file, files[line.file])
+        pieces = list(self._files[line.file].pieces(line.number))
+        # As in "password=...".
+        labelled = any(kind is Token.TEXT and secret_name(piece) for kind, piece in pieces)
+        allowed = {Token.TEXT: text and not labelled, Token.NUMBER: numbers and not labelled}
+        code = "".join(self._piece(kind, piece, allowed.get(kind, False)) for kind, piece in pieces)
+        code = _ALL_WITHHELD.sub(_WITHHELD, " ".join(code.split()))
+        code = code if len(code) <= _MAX_CODE else code[:_MAX_CODE] + _WITHHELD
+        if any(kind in allowed for kind, _ in pieces):
+            self._lines[line, text, numbers] = code
+        else:
+            self._without_literals[line] = code
+        return code
 
     def _piece(self, kind: Token, piece: str, allowed: bool) -> str:
         if kind is Token.COMMENT:

@@ -19,11 +19,12 @@ def sign_from_a_known_issue(case: Case) -> Reason | None:
 
 def known_issue(case: Case, reason: Reason) -> KnownIssue | None:
     """One that is worth a mention: not where an edit, a root or another sign accounts for the change."""
-    issue = _matching(case)
-    if issue is None or reason.root:
+    if reason.root:
         return None
     if reason.verdict in REAL:
-        return issue if case.unexplained or case.track.drifted else None
+        return _matching(case) if case.unexplained or case.track.drifted else None
+    if (issue := _matching(case)) is None:
+        return None
     fits = reason.cause is issue.cause or reason.cause in _NO_CAUSE_OF_ITS_OWN
     return issue if fits or issue.is_sign or (reason.sign is None and reason.origin is None) else None
 

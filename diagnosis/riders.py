@@ -20,7 +20,7 @@ _MAX_PAIRED = 200  # Pairing is quadratic.
 def riders(
     context: PlanContext, change: Change, blamed: list[Blamed], others: Iterable[ValuePath]
 ) -> list[Blamed]:
-    beside = (blamed_at(context, change, path) for path in others)
+    beside = (blamed_at(context, change, path) for path in others if not _left_open(context, change, path))
     within = (rider for value in blamed for rider in _steady_parts(context, change, value))
     asked_for = (value for value in beside if _is_asked_for(context, change, value))
     return list(islice(chain(within, asked_for), MAX_VALUES))
@@ -46,6 +46,11 @@ def not_forcing(change: Change, blamed: list[Blamed]) -> tuple[ValuePath, ...]:
     paths = differences(change.before, change.after, change.unknown, (), set())
     unblamed = (path for path in paths if not any(each.path and overlap(each.path, path) for each in blamed))
     return tuple(path for path in unblamed if path and not blamed_on_its_twin(change, path))
+
+
+def _left_open(context: PlanContext, change: Change, path: ValuePath) -> bool:
+    """Unknown, and from nowhere in the source. A replacement has dozens of these, such as its id."""
+    return marks(change.unknown, path) and not context.tracer.trace(change, path).inner
 
 
 def _is_asked_for(context: PlanContext, change: Change, value: Blamed) -> bool:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from sys import intern
 
 from msgspec import Struct
@@ -30,14 +30,16 @@ _JSON_NESTED = {"lifecycle": 0, "dynamic": 1, "content": 0}
 _JSON_REFERENCES = ("depends_on", "replace_triggered_by", "type")  # Expressions written without `${}`.
 
 
-class Attribute(Struct, frozen=True, dict=True):
+class Attribute(Struct):
     line: Line
     span: tuple[int, int]  # In bytes of the file as it was saved.
-    read: Callable[[], Expression]
+    _value: Callable[[], Expression] | ast.Located  # Once it has been read, the reader is let go.
 
-    @cached_property
+    @property
     def expression(self) -> Expression:
-        return ast.Located(self.read(), self.line)
+        if not isinstance(self._value, ast.Located):
+            self._value = ast.Located(self._value(), self.line)
+        return self._value
 
     @property
     def literal(self) -> bool | int | float | str | None:

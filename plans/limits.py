@@ -24,7 +24,7 @@ class PlanTooLargeError(UserError):
         super().__init__(f"{self.problem}. {self.advice}.")
 
 
-class Entry(Struct, frozen=True, gc=False):
+class Counted(Struct, frozen=True, gc=False):
     """A member of one of a plan's lists. It is counted as it is decoded, so that a long list is given up."""
 
     def __post_init__(self) -> None:

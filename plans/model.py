@@ -11,7 +11,7 @@ from msgspec import Raw, Struct
 
 from tfwatch.config.lists import in_a_line
 from tfwatch.plans.configuration import BlockAddress, Configuration
-from tfwatch.plans.limits import Entry
+from tfwatch.plans.limits import Counted
 from tfwatch.plans.values import NULL, Step, Value, ValuePath, decode
 
 NO_ACTION = ("no-op", "read")
@@ -25,7 +25,7 @@ class Partial(Enum):
     TARGETED = "it leaves resources out, as with -target or -exclude"
 
 
-class Body(Entry, frozen=True):
+class Body(Counted, frozen=True):
     """The `change` object of the plan format."""
 
     actions: tuple[str, ...]
@@ -95,11 +95,16 @@ class Change(Struct, frozen=True, eq=False, dict=True, rename={"body": "change"}
     @cached_property
     def masks(self) -> tuple[Value, Value]:
         """Both apply to both sides: a value that has just become sensitive is unmarked in `before`."""
-        return decode(self.body.before_sensitive), decode(self.body.after_sensitive)
+        return _mask(self.body.before_sensitive), _mask(self.body.after_sensitive)
 
     @cached_property
     def replace_paths(self) -> tuple[ValuePath, ...]:
-        return tuple(_plain_prefix(path) for path in self.body.replace_paths)
+        return tuple(map(_plain_prefix, self.body.replace_paths))
+
+
+def _mask(raw: Raw) -> Value:
+    """Most are a skeleton of the value that marks nothing, and those are not decoded."""
+    return decode(raw) if b"true" in bytes(raw) else None
 
 
 def _plain_prefix(path: tuple[object, ...]) -> ValuePath:
@@ -112,7 +117,7 @@ def _plain_prefix(path: tuple[object, ...]) -> ValuePath:
     return tuple(steps)
 
 
-class StateResource(Entry, frozen=True):
+class StateResource(Counted, frozen=True):
     """A resource or data source in the refreshed state."""
 
     address: str = ""

@@ -8,12 +8,20 @@ from datetime import datetime
 
 import msgspec
 from msgspec import Raw, Struct
+from msgspec.structs import replace
 
 from tfwatch.config.errors import UserError
 from tfwatch.plans.addresses import without_keys
 from tfwatch.plans.configuration import Configuration
 from tfwatch.plans.coverage import why_partial
-from tfwatch.plans.limits import MAX_CHANGES, MAX_VALUES, Entry, PlanTooLargeError, counting_entries, exceeds
+from tfwatch.plans.limits import (
+    MAX_CHANGES,
+    MAX_VALUES,
+    Counted,
+    PlanTooLargeError,
+    counting_entries,
+    exceeds,
+)
 from tfwatch.plans.model import Body, Change, Plan, StateResource
 from tfwatch.plans.values import MAX_DEPTH, NULL, Value, decode
 
@@ -26,13 +34,13 @@ _PLAN_TEXT = re.compile(
 )
 
 
-class _StateModule(Entry, frozen=True):
+class _StateModule(Counted, frozen=True):
     address: str = ""
     resources: tuple[StateResource, ...] = ()
     child_modules: tuple["_StateModule", ...] = ()
 
 
-class _Holder(Entry, frozen=True):
+class _Holder(Counted, frozen=True):
     value: Raw = NULL
     default: Raw = NULL
     sensitive: bool = False
@@ -55,7 +63,7 @@ class _Configuration(Struct):
     root_module: _RootModule | None = None
 
 
-class _Invocation(Entry, frozen=True):
+class _Invocation(Counted, frozen=True):
     address: str = "an action"
 
 
@@ -63,7 +71,7 @@ class _Checked(Struct):
     to_display: str = "a block"
 
 
-class _Check(Entry, frozen=True):
+class _Check(Counted, frozen=True):
     address: _Checked = msgspec.field(default_factory=_Checked)
     status: str = ""
 
@@ -223,7 +231,9 @@ def _by_address(root: _StateModule | None) -> dict[str, StateResource]:
         for resource in module.resources:
             if resource.mode in _MODES and not resource.deposed_key:
                 address = _full_address(module, resource)
-                state[address] = msgspec.structs.replace(resource, address=address)
+                state[address] = (
+                    resource if address == resource.address else replace(resource, address=address)
+                )
     return state
 
 

@@ -8,7 +8,7 @@ from tfwatch.plans.blocks import Block
 from tfwatch.plans.expressions import Expression
 from tfwatch.plans.model import Change, Plan
 from tfwatch.plans.snapshot import Snapshot
-from tfwatch.plans.source import Source, arguments
+from tfwatch.plans.source import ResourceBlock, Source, arguments
 from tfwatch.plans.tracing import flows
 from tfwatch.plans.tracing.budget import ExhaustedError, QuickBudget, ValueBudget
 from tfwatch.plans.tracing.evaluation import Scope
@@ -30,9 +30,13 @@ class Tracer:
 
     def trace(self, change: Change, path: ValuePath) -> Flow:
         """The value that the source gives to a path, `absent` if it is left to the provider."""
-        key = (change.address, str(path[0]))
-        if key not in self._arguments:
-            self._arguments[key] = self._argument(change, key[1])
+        if (resource := self.source.resource(change)) is None:
+            return UNREAD
+        name = str(path[0])
+        if name not in resource.arguments and name not in MERGED:
+            return ABSENT
+        if (key := (change.address, name)) not in self._arguments:
+            self._arguments[key] = self._argument(change, resource, name)
         return flows.narrow(self._arguments[key], path[1:])
 
     def exhausted(self, change: Change) -> bool:
@@ -94,14 +98,11 @@ class Tracer:
         for attribute in call.attributes.values():
             yield _behind(self._follow(change, attribute.expression, lambda _: Scope(path)))
 
-    def _argument(self, change: Change, name: str) -> Flow:
-        resource = self.source.resource(change)
-        if resource is None:
-            return UNREAD
+    def _argument(self, change: Change, resource: ResourceBlock, name: str) -> Flow:
         if name in resource.arguments:
             unknown = marks(change.unknown, (name,))
             return self._evaluate(change, resource.block, resource.arguments[name], unknown=unknown)
-        return self._provider_setting(change, resource.block, MERGED[name][1]) if name in MERGED else ABSENT
+        return self._provider_setting(change, resource.block, MERGED[name][1])
 
     def _evaluate(
         self, change: Change, block: Block, expression: Expression, *, unknown: bool = False

@@ -6,15 +6,16 @@ from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query, Request
 from fastapi.concurrency import run_in_threadpool
-from pydantic import AfterValidator, Field
+from pydantic import Field
 from starlette.requests import ClientDisconnect
 
-from tfwatch.config.fields import Name, check_label
+from tfwatch.config.fields import Name
+from tfwatch.daemon.http.api.labels import Pair
 from tfwatch.daemon.http.api.parameters import CallersClone, Moment
 from tfwatch.daemon.http.api.unpacking import unpack
 from tfwatch.daemon.live import Live
 from tfwatch.watch.remote.wire import HISTORY_WANTED, PREFACED_PLAN, HistoryWanted
-from tfwatch.watch.requests import Applied, ApplyReport, Clone, Submission, Text
+from tfwatch.watch.requests import Applied, ApplyReport, Clone, Submission
 from tfwatch.watch.runs import ingest
 from tfwatch.watch.views import Ingested
 from tfwatch.watch.watcher import Watcher
@@ -32,14 +33,6 @@ BODY = {
 ASKS = {"model": HistoryWanted, "description": "Only to `tfwatch ingest`, if it offers to read git history"}
 
 
-def _check_pair(pair: str) -> str:
-    name, equals, _ = pair.partition("=")
-    if not equals:
-        raise ValueError("write a label as in team=platform")
-    check_label(name)
-    return pair
-
-
 class Particulars(ApplyReport):
     """An unknown parameter is refused: a misspelt `partial` would resolve findings that are still there."""
 
@@ -47,7 +40,7 @@ class Particulars(ApplyReport):
     at: Moment | None = Field(default=None, description="Default: the plan's timestamp, else now.")
     serial: int | None = Field(default=None, ge=0, lt=2**63, description="The state's serial.")
     partial: bool = Field(default=False, description="Targeted, refresh-only or destroy: resolves nothing.")
-    label: list[Annotated[Text, AfterValidator(_check_pair)]] = Field(default=[], description="KEY=VALUE")
+    label: list[Pair] = Field(default=[], description="KEY=VALUE")
 
 
 def uploads(live: Live) -> APIRouter:
