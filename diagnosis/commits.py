@@ -7,7 +7,7 @@ from tfwatch.diagnosis.context import key_of
 from tfwatch.diagnosis.memory import Onset, Track
 from tfwatch.diagnosis.model import Cause, Verdict
 from tfwatch.plans.capture import Commit
-from tfwatch.plans.history import Edit, Lacking, ValueHistory
+from tfwatch.plans.history import Edit, Lacking, ValueHistory, short_commit
 
 _MAX_SUBJECT_LENGTH = 100
 _MAY_HIDE_AN_EDIT = (Lacking.UNCOMMITTED, Lacking.SHALLOW_CLONE, Lacking.UNREAD_SOURCE)
@@ -59,7 +59,8 @@ def _outlived(history: ValueHistory) -> str | None:
     """Why the edit that asks for the value should have taken effect by now."""
     if history.lacking not in (None, Lacking.WALK_LIMIT):  # An edit beyond the limit is older still.
         return None
-    asked = f"has been asked for since {history.edit.id[:7]}" if history.edit else "has long been asked for"
+    edit = history.edit
+    asked = f"has been asked for since {short_commit(edit.id)}" if edit else "has long been asked for"
     if later := history.later_own_edit:
         return f"{asked}, and has outlived the apply of {named(later)}, a later edit of this resource"
     if history.later_other_edits >= 2:
@@ -108,4 +109,4 @@ def remarks(case: Case) -> list[str]:
 
 
 def named(edit: Edit | Commit) -> str:
-    return f'{edit.id[:7]} "{edit.subject[:_MAX_SUBJECT_LENGTH]}"'
+    return f'{short_commit(edit.id)} "{edit.subject[:_MAX_SUBJECT_LENGTH]}"'

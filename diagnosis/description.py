@@ -14,6 +14,7 @@ from tfwatch.diagnosis.memory import FindingMemory
 from tfwatch.diagnosis.model import REAL, Blame, Cause, Diagnosis, Hazard, IssueReport, SourceLine, Verdict
 from tfwatch.diagnosis.redaction import Redactor
 from tfwatch.diagnosis.reported import known_issue
+from tfwatch.plans.history import short_commit
 from tfwatch.plans.model import Change
 from tfwatch.plans.tracing.flows import Kind
 
@@ -115,7 +116,7 @@ def _summary(redactor: Redactor, case: Case, reason: Reason) -> str:
         return f"{name} is new in every plan"
     edit, sides = began_with(case, reason), redactor.sides(case.change, value)
     if edit and sides and reason.verdict is Verdict.SUSPECTED and reason.cause is Cause.NOT_PERSISTED:
-        return f"{name} has been {sides[1]} since {edit.id[:7]}, and the state holds {sides[0]}"
+        return f"{name} has been {sides[1]} since {short_commit(edit.id)}, and the state holds {sides[0]}"
     if not value.path:
         what = difference
     else:

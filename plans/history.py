@@ -52,3 +52,8 @@ class ValueHistory(Struct, frozen=True, omit_defaults=True):
     later_own_edit: Edit | None = None  # A later edit of the same resource that is in the stored state.
     later_other_edits: int = 0  # Later commits whose edits of other resources are in it, counted up to 2.
     provider_then: str | None = None  # The locked provider version at `edit`, if it has changed since.
+
+
+def short_commit(commit: str | None) -> str:
+    """A commit's id, as people are shown it."""
+    return (commit or "")[:7]
