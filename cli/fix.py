@@ -28,7 +28,7 @@ def fix(
     from tfwatch.watch.fix import fix as fixing
 
     try:
-        diff = fixing.fix(Context.of(context).watcher, resource, workspace, source, terminal.note)
+        diff = fixing.fix(Context.of(context).watcher, resource, workspace, source, terminal.note).diff
     except RunFailed as failed:
         if verbose and failed.detail:
             terminal.note(failed.detail)

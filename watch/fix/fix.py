@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from tfwatch.config.stop import Stop
 from tfwatch.diagnosis.advice import advice, headline
 from tfwatch.diagnosis.model import Key, Verdict
 from tfwatch.diagnosis.plan_masks import PlanMasks
@@ -17,6 +18,7 @@ from tfwatch.plans.patches import unified_diff
 from tfwatch.watch import phrases
 from tfwatch.watch.fix.obstacles import obstacle
 from tfwatch.watch.fix.report import report
+from tfwatch.watch.fix.result import CheckedPatch, PatchReport, WorkspaceTrial
 from tfwatch.watch.fix.search import NoPatchError, Patch, Search
 from tfwatch.watch.fix.target import Target, find_target
 from tfwatch.watch.watcher import Watcher, build_planner
@@ -25,19 +27,30 @@ from tfwatch.watch.workspaces.select import locate
 Tell = Callable[[str], None]
 
 
-def fix(watcher: Watcher, resource: str, workspace: str | None, source: Path | None, tell: Tell) -> bytes:
-    """The diff. The advice is told first, since it holds whether or not a patch comes of the plans."""
+def fix(
+    watcher: Watcher,
+    resource: str,
+    workspace: str | None,
+    source: Path | None,
+    tell: Tell,
+    *,
+    ignore: bool = False,
+    stop: Stop | None = None,
+) -> CheckedPatch:
+    """The advice is told first, since it holds whether or not a patch comes of the plans."""
     target = find_target(watcher, resource, workspace)
     _advise(target, tell)
     try:
-        return _patch(watcher, target, source, lambda line: tell(watcher.mask(line)))
+        return _patch(
+            watcher, target, source, lambda line: tell(watcher.mask(line)), stop or threading.Event()
+        )
     except NoPatchError as refusal:
         raise NoPatchError(watcher.mask(refusal.address), watcher.mask(refusal.reason)) from None
 
 
-def _patch(watcher: Watcher, target: Target, source: Path | None, tell: Tell) -> bytes:
+def _patch(watcher: Watcher, target: Target, source: Path | None, tell: Tell, stop: Stop) -> CheckedPatch:
     """Trial plans have their addresses as the engine writes them, passwords and all."""
-    stop, began = threading.Event(), watcher.now()
+    began = watcher.now()
     checkouts = Checkouts(watcher.home, stop)
     planner = build_planner(watcher.config, watcher.home, stop)
     place = locate(watcher, target.row, source, checkouts, began)
@@ -65,7 +78,24 @@ def _patch(watcher: Watcher, target: Target, source: Path | None, tell: Tell) ->
     )
     tell(f"Apply it with `git apply{' --unsafe-paths' * path.startswith('../')}` in {where}.")
     heading = 'resource "{}" "{}"'.format(*patch.resource.block.labels)
-    return unified_diff(path, patch.old, patch.new, heading, patch.before.is_secret)
+    diff = unified_diff(path, patch.old, patch.new, heading, patch.before.is_secret)
+    gone = [
+        watcher.mask(f"{change.action} {phrases.resource(*each)}")
+        for each, change in patch.before.changes.items()
+        if each not in patch.after.changes
+    ]
+    account = PatchReport(
+        workspace=target.row.name,
+        address=target.root.address,
+        group=target.root.group,
+        diagnosis=target.root.diagnosis,
+        is_cure=False,
+        summary=f"Add {', '.join(patch.entries)} to ignore_changes.",
+        files=(path,),
+        commit=tree.commit.id if tree.commit else None,
+        trials=(WorkspaceTrial(target.row.name, tuple(gone)),),
+    )
+    return CheckedPatch(diff, None if place.git else base, account)
 
 
 def _advise(target: Target, tell: Tell) -> None:
