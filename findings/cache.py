@@ -11,7 +11,7 @@ from tfwatch.findings.current import OpenFindings, read_open_findings
 from tfwatch.storage import silences, versions, workspaces
 from tfwatch.storage.database import Session
 
-BATCH = 250  # Workspaces whose rows and findings are in memory at once.
+BATCH = 1000  # Workspaces whose rows and findings are in memory at once.
 
 T = TypeVar("T")
 

@@ -70,11 +70,8 @@ def test_a_replica_that_has_seen_every_step_agrees_with_one_that_has_just_starte
     recorder.plan(change("thing.db"), workspace="proven", after_apply=True, times=2)
     service, live = recorder.service, Live(recorder.watcher, threading.Event())
 
-    def silence():
-        request = SilenceRequest(
-            resource="thing.stamp", workspace="a", seconds=60, reason="r", author="ci-bot"
-        )
-        service.add_silence(request)
+    def silence(**what):
+        service.add_silence(SilenceRequest(**what, seconds=60))
 
     def configure(**settings):
         recorder.configure(**settings)
@@ -89,10 +86,12 @@ def test_a_replica_that_has_seen_every_step_agrees_with_one_that_has_just_starte
         "a failure": lambda: recorder.fail(workspace="b"),
         "a new workspace": lambda: recorder.plan(workspace="0"),
         "a reset": lambda: service.reset("thing.db", "proven"),
-        "a silence": silence,
+        "a silence": lambda: silence(resource="thing.stamp", workspace="a"),
         "its expiry": lambda: setattr(recorder, "now", recorder.now + timedelta(minutes=2)),
-        "another silence": silence,
+        "another silence": lambda: silence(resource="thing.stamp", workspace="a"),
         "its removal": lambda: service.remove_silence(2),
+        "a silence for a group": lambda: silence(group=recorder.findings()["thing.stamp"].group),
+        "its end": lambda: service.remove_silence(3),
         "an ignore rule": lambda: configure(ignore=[{"address": "thing.stamp", "workspace": "c"}]),
         "a rename out of its reach": lambda: edit("c", name="d"),
         "labels": lambda: edit("b", labels={"team": "web"}),
