@@ -1,6 +1,5 @@
 import sqlite3
 from contextlib import closing
-from functools import partial
 from pathlib import Path
 
 import httpx
@@ -8,7 +7,6 @@ import httpx
 from tests.support.plans import FOLLOWER, STAMP, change
 from tfwatch.daemon.metrics.findings import MAX_ADDRESSES
 from tfwatch.daemon.metrics.groups import MAX_GROUPS
-from tfwatch.plans.snapshot import Snapshot
 
 STORED = Path(__file__).with_name("scrape.txt")
 OF_THE_PROCESS = ("#", "process_", "tfwatch_build_info", "tfwatch_config_last_reload_success_timestamp")
@@ -46,8 +44,8 @@ def test_the_cap_makes_room_for_a_delete(cli, recorder):
         assert daemon.metric("tfwatch_findings_omitted") == 1
 
 
-def test_the_cap_on_groups_keeps_the_widest_and_then_the_worst(cli, recorder, monkeypatch):
-    monkeypatch.setattr("tests.support.plans.Snapshot", partial(Snapshot, root="one-root-module"))
+def test_the_cap_on_groups_keeps_the_widest_and_then_the_worst(cli, recorder):
+    recorder.root = "one-root-module"
     many = [change(f"thing.n{number:03}") for number in range(MAX_GROUPS)]
     recorder.plan(*many, change("thing.z", "delete"), times=2)
     instances = change('thing.wide["a"]', "update"), change('thing.wide["b"]', "update")
