@@ -113,6 +113,7 @@ class ReportText:
         what = " ".join(filter(None, [row.verdict or "hazard", self.style.prose(row.action or "")]))
         what += f", also {' and '.join(row.real_changes)}" if row.real_changes else ""
         what += f", from a commit by {self._quote(row.author)}" if row.author else ""
+        what += f"; {row.alike:,} more in group {self._quote(row.group)}" if row.alike else ""
         return [self._quote(row.workspace), self._age(row.since), resource, what + _mark(row.silenced)]
 
     def _group(self, row: GroupReach) -> list[str]:

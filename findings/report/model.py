@@ -74,6 +74,8 @@ class UnappliedChange:
     cascade: int
     since: datetime
     author: str | None  # Of the commit that it began with.
+    group: str
+    alike: int  # Newer changes in its group, which have no row of their own.
     silenced: bool
 
 

@@ -45,7 +45,7 @@ def read_report(
     silenced = {finding_id for each in current for finding_id in each.silenced}
     watched = [each.workspace for each in current]
     was_watched = {row.id for row in chosen.values() if _was_watched(row, since)}
-    unapplied = waiting.unapplied_changes(current)
+    unapplied = list(waiting.unapplied(current))
     reach_before = waiting.reach_of_groups(earlier)
     groups = waiting.largest_groups(current, reach_before, periods)
     next_at = next_at or now + (now - since)
@@ -65,13 +65,13 @@ def read_report(
             ),
             findings=in_all,
             silenced=sum(life.last.id in silenced for life in lives),
-            unapplied=periods.beside_start(len(unapplied), len(waiting.unapplied_changes(earlier))),
+            unapplied=periods.beside_start(len(unapplied), len(list(waiting.unapplied(earlier)))),
             groups=periods.beside_start(len(groups), sum(reach > 1 for reach in reach_before.values())),
         ),
         deletes=Excerpt.of(waiting.pending_deletes(current, limit), limit),
         failures=Excerpt.of(waiting.shared_failures(watched, limit), limit),
         labels=Excerpt.of(by_label, limit),
-        unapplied=Excerpt.of(unapplied, limit),
+        unapplied=Excerpt.of(waiting.oldest_changes(unapplied), limit),
         groups=Excerpt.of(groups, limit),
         silences=Excerpt.of(ending, limit),
         silences_until=to_the_second(next_at),

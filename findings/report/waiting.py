@@ -1,7 +1,7 @@
 """The lists of what still waits for someone. What is silenced is marked, and goes last."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import chain
 
@@ -9,9 +9,9 @@ from tfwatch.diagnosis.model import REAL
 from tfwatch.findings.cascades import Family, families
 from tfwatch.findings.current import OpenFindings
 from tfwatch.findings.failures import failure_group
-from tfwatch.findings.groups import groups
+from tfwatch.findings.groups import Member, groups
 from tfwatch.findings.muting import reaches
-from tfwatch.findings.real_changes import beside
+from tfwatch.findings.real_changes import RealChange, beside
 from tfwatch.findings.report.model import (
     EndingSilence,
     Excerpt,
@@ -64,12 +64,23 @@ def shared_failures(workspaces: Iterable[WorkspaceRow], limit: int | None) -> li
     return rows
 
 
-def unapplied_changes(workspaces: Iterable[OpenFindings]) -> list[UnappliedChange]:
-    """What one apply would settle, other than deletes. The oldest first."""
-    changes = (_unapplied(family, current) for current in workspaces for family in families(current.findings))
-    return sorted(
-        filter(None, changes), key=lambda row: (row.silenced, row.since, row.workspace, row.address)
-    )
+def unapplied(workspaces: Iterable[OpenFindings]) -> Iterator[tuple[Family[Finding], OpenFindings]]:
+    """What one apply would settle, other than deletes."""
+    for current in workspaces:
+        for family in families(current.findings):
+            diagnosis = family.root.diagnosis
+            if diagnosis.action != "delete" and (diagnosis.verdict in REAL or _riding(family)):
+                yield family, current
+
+
+def oldest_changes(changes: Iterable[tuple[Family[Finding], OpenFindings]]) -> list[UnappliedChange]:
+    """A row for the oldest of each group, or one module's new version would fill the list."""
+    alike = defaultdict(list)
+    for family, current in changes:
+        silenced = all(each.id in current.silenced for each in (family.root, *family.cascade))
+        alike[family.root.group, silenced].append(Member(current.workspace, family))
+    rows = [_oldest(members, silenced) for (_, silenced), members in alike.items()]
+    return sorted(rows, key=lambda row: (row.silenced, row.since, row.workspace, row.address))
 
 
 def reach_of_groups(workspaces: Iterable[OpenFindings]) -> Counter[str]:
@@ -129,23 +140,27 @@ def _bears_on(wide: SilenceRow, workspaces: Iterable[OpenFindings]) -> bool:
     )
 
 
-def _unapplied(family: Family[Finding], current: OpenFindings) -> UnappliedChange | None:
+def _riding(family: Family[Finding]) -> list[RealChange]:
+    members = [(each.address, each.diagnosis) for each in (family.root, *family.cascade)]
+    return beside(family.root.diagnosis.verdict, members)
+
+
+def _oldest(members: Sequence[Member], silenced: bool) -> UnappliedChange:
+    workspace, family = min(members, key=lambda member: member.family.root.since)
     root, diagnosis = family.root, family.root.diagnosis
-    members = [root, *family.cascade]
-    riders = beside(diagnosis.verdict, [(each.address, each.diagnosis) for each in members])
-    if diagnosis.action == "delete" or not (diagnosis.verdict in REAL or riders):
-        return None
     return UnappliedChange(
         finding=root.id,
-        workspace=current.workspace.name,
+        workspace=workspace.name,
         address=_resource(root),
         action=diagnosis.action,
         verdict=diagnosis.verdict,
-        real_changes=sorted({rider.verdict for rider in riders}),
+        real_changes=sorted({change.verdict for change in _riding(family)}),
         cascade=len(family.cascade),
         since=to_the_second(root.since),
         author=diagnosis.began_with.author if diagnosis.began_with else None,
-        silenced=all(each.id in current.silenced for each in members),
+        group=root.group,
+        alike=len(members) - 1,
+        silenced=silenced,
     )
 
 

@@ -94,6 +94,15 @@ def test_a_real_change_on_a_phantom_is_unapplied_and_the_silenced_go_last(record
     assert not report.silences.items
 
 
+def test_one_change_in_many_workspaces_is_one_unapplied_row(recorder):
+    for name, days_ago in (("a", 2), ("b", 6), ("c", 4)):
+        plan(recorder, days_ago, name, RESIZE)
+    plan(recorder, 1, "d", change("thing.index"))
+    report = read(recorder)
+    assert report.totals.unapplied.now == 4
+    assert [(row.workspace, row.alike) for row in report.unapplied.items] == [("b", 2), ("d", 0)]
+
+
 def test_a_groups_silence_is_listed_only_where_the_group_is(recorder):
     two_weeks(recorder)
     (group,) = read(recorder).groups.items
