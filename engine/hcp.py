@@ -7,18 +7,22 @@ is put as a root module of its own, and the engine finds the host, credentials a
 import json
 import os
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 from typing import TypeVar
 
+from tfwatch.engine.early_values import EarlyValues, NotEvaluatedError
+from tfwatch.engine.failures import Failure, FailureKind, RunFailed
+from tfwatch.plans import expressions as ast
 from tfwatch.plans.blocks import Block, is_override, parse_file
+from tfwatch.plans.hcl import parse_template
 from tfwatch.plans.snapshot import is_module_file, plain, read_files
 
 _T = TypeVar("_T")
-Settings = dict[str, object]  # A value that is not written out is None.
+Settings = dict[str, object]  # What is written in source is still an expression.
 _CLOUD_VARIABLES = {"hostname": "TF_CLOUD_HOSTNAME", "organization": "TF_CLOUD_ORGANIZATION"}
 _CONNECTION = ("hostname", "organization", "token")
 
@@ -43,12 +47,13 @@ class HcpWorkspace:
 
 
 def hcp_workspace(
-    directory: Path, backend_config: Iterable[str], env: Mapping[str, str]
+    directory: Path, backend_config: Iterable[str], env: Mapping[str, str], var_files: Sequence[Path] = ()
 ) -> HcpWorkspace | None:
     """The one workspace that a root module names. Those chosen by tags or a prefix are listed truthfully."""
     kind, settings = _last(_backends(directory), ("", {}))
+    from_environment: Settings = {}
     if kind == "cloud":
-        settings = {key: env[name] for key, name in _CLOUD_VARIABLES.items() if env.get(name)} | settings
+        from_environment = {key: env[name] for key, name in _CLOUD_VARIABLES.items() if env.get(name)}
     elif kind == "remote":
         for entry in backend_config:
             key, equals, value = entry.partition("=")
@@ -58,11 +63,23 @@ def hcp_workspace(
         return None
     workspaces = _last(_objects(settings.get("workspaces")), {})
     selected = env.get("TF_WORKSPACE") if kind == "cloud" and "tags" not in workspaces else None
-    name = workspaces.get("name", selected)
-    connection = {key: settings[key] for key in _CONNECTION if key in settings}
-    if not name or not isinstance(name, str) or None in connection.values():
+    early = EarlyValues(directory, var_files, env)
+    name = _evaluated("name", workspaces.get("name"), early) or selected
+    if not name:
         return None
-    return HcpWorkspace(name, connection)
+    connection = {key: value for key in _CONNECTION if (value := _evaluated(key, settings.get(key), early))}
+    return HcpWorkspace(str(name), from_environment | connection)
+
+
+def _evaluated(key: str, setting: object, early: EarlyValues) -> object:
+    try:
+        return early.of(setting) if isinstance(setting, ast.Located) else setting
+    except NotEvaluatedError:
+        message = f"Cannot work out the HCP Terraform workspace's {key}, to see that it exists"
+        advice = (
+            "Give its variables values, and compute it from them simply; otherwise `init` might create one."
+        )
+        raise RunFailed(Failure(FailureKind.BACKEND, message, advice)) from None
 
 
 def _backends(directory: Path) -> Iterator[tuple[str, Settings]]:
@@ -72,7 +89,7 @@ def _backends(directory: Path) -> Iterator[tuple[str, Settings]]:
         if "backend" not in files[name] and "cloud" not in files[name]:
             continue
         if name.endswith(".json"):
-            for terraform in _objects(_json(files[name]).get("terraform")):
+            for terraform in _objects(_as_source(_json(files[name]).get("terraform"), name)):
                 yield from (("cloud", cloud) for cloud in _objects(terraform.get("cloud")))
                 for backend in _objects(terraform.get("backend")):
                     yield from ((kind, body) for kind in backend for body in _objects(backend[kind]))
@@ -91,8 +108,18 @@ def _read_settings(file: Path) -> Settings:
 
 
 def _settings(block: Block) -> Settings:
-    literals: Settings = {name: attribute.literal for name, attribute in block.attributes.items()}
-    return literals | {inner.type: _settings(inner) for inner in block.blocks}
+    arguments: Settings = {name: attribute.expression for name, attribute in block.attributes.items()}
+    return arguments | {inner.type: _settings(inner) for inner in block.blocks}
+
+
+def _as_source(value: object, file: str) -> object:
+    """In JSON, each string is a template."""
+    if isinstance(value, dict):
+        return {key: _as_source(item, file) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_as_source(item, file) for item in value]
+    line = ast.Line(file, 1)
+    return ast.Located(parse_template(value, line, one_line=True), line) if isinstance(value, str) else value
 
 
 def _json(text: str) -> Settings:
@@ -114,7 +141,14 @@ def main(folder: str, *init_args: str) -> None:
     """For Terragrunt's wrapper: write the lookup, if one is needed, with the name and the entry to expect."""
     words = [word for arg in init_args for word in (arg.split("=", 1) if arg.startswith("-") else [arg])]
     backend_config = [value for flag, value in pairwise(words) if flag.lstrip("-") == "backend-config"]
-    if workspace := hcp_workspace(Path.cwd(), backend_config, os.environ):
+    var_files = [Path(value) for flag, value in pairwise(words) if flag.lstrip("-") == "var-file"]
+    given = (value.partition("=") for flag, value in pairwise(words) if flag.lstrip("-") == "var")
+    env = {**os.environ, **{f"TF_VAR_{name}": value for name, _, value in given}}
+    try:
+        workspace = hcp_workspace(Path.cwd(), backend_config, env, var_files)
+    except RunFailed as refusal:
+        sys.exit(f"Error: {refusal.failure.message}")
+    if workspace:
         workspace.write_lookup(Path(folder))
         print(workspace.name, workspace.listed_as)
 

@@ -116,7 +116,8 @@ def _install(job: EngineJob, release: Release, own_lock: str) -> str:
 
     The default workspace goes first: where it is the only one, `init` creates any other that it is given.
     """
-    if hosted := hcp_workspace(job.directory, map(str, job.inputs.backend_files), job.runner.env):
+    backend_config = map(str, job.inputs.backend_files)
+    if hosted := hcp_workspace(job.directory, backend_config, job.runner.env, job.inputs.var_files):
         require_hcp_workspace(hosted, job.runner, release)
         return _init(job, job.runner, release, own_lock)
     name, unnamed = job.terraform_workspace, job.runner.without_env("TF_WORKSPACE")

@@ -84,6 +84,27 @@ def test_a_missing_workspace_is_not_created(planner, either, hcp, home, block):
     assert hcp.writes == files_holding(CANARY, home.root) == []
 
 
+@pytest.mark.parametrize("block", ["cloud", 'backend "remote"'])
+def test_a_workspace_that_variables_name_is_not_created(planner, stack, hcp, block):
+    stack.engine = tool("tofu")
+    stack.write(
+        source(hcp, block, "app-${var.env}", "${var.token}") + 'variable "env" {}\nvariable "token" {}'
+    )
+    env = {"TF_VAR_token": CANARY, "TF_VAR_env": "prod"}
+    found = failure(planner, stack, env=env, vars={"env": "pro"})
+    assert found.message == 'There is no HCP Terraform workspace "app-pro"'
+    assert plan(planner, stack, env=env).plan.has_changes
+    assert hcp.writes == []
+
+
+@pytest.mark.parametrize("engine", ["tofu", "terragrunt"])
+def test_a_name_that_only_the_engine_can_work_out_is_refused(planner, stack, hcp, engine):
+    stack.write(source(hcp, "cloud", "${md5(1)}"), **{"terragrunt.hcl": ""})
+    found = failure(planner, stack, engine=str(tool(engine)), env={"TG_TF_PATH": str(tool("tofu"))})
+    assert found.message.startswith("Cannot work out the HCP Terraform workspace's name")
+    assert hcp.writes == []
+
+
 def test_the_environment_may_name_the_workspace(planner, stack, hcp):
     stack.write(source(hcp, "cloud", None))
     assert failure(planner, stack, terraform_workspace="a").kind == "missing_state"
@@ -110,6 +131,17 @@ def test_a_terragrunt_unit_creates_none(planner, stack, hcp):
 
 
 NAMED = 'terraform {\ncloud {\norganization = "acme"\nworkspaces { name = "app" }\n}\n}\n'
+VALUES = """\
+variable "env" { default = "default" }
+variable "token" { default = null }
+locals {
+  names = { prefix = "app" }
+  name  = var.env == "prod" ? "app" : "${local.names.prefix}-${lower(var.env)}"
+}
+"""
+COMPUTED = VALUES + NAMED.replace('"app"', "local.name").replace(
+    "organization", "token = var.token\norganization"
+)
 IN_JSON = {"terraform": [{"cloud": {"organization": "acme", "workspaces": [{"name": "app"}]}}]}
 
 
@@ -121,7 +153,13 @@ IN_JSON = {"terraform": [{"cloud": {"organization": "acme", "workspaces": [{"nam
         ({"main.tf": 'terraform {\nbackend "remote" {}\n}', "b.hcl": 'workspaces { name = "app" }'}, "app"),
         ({"main.tf": NAMED, "a_override.tf": 'terraform {\nbackend "local" {}\n}'}, None),
         ({"main.tf": NAMED.replace('name = "app"', 'tags = ["app"]')}, None),
-        ({"main.tf": NAMED.replace("organization", "hostname = var.host\norganization")}, None),
+        ({"main.tf": COMPUTED}, "app-default"),
+        ({"main.tf": COMPUTED, "terraform.tfvars": 'env = "a"', "b.auto.tfvars": 'env = "B"'}, "app-b"),
+        ({"main.tf": COMPUTED, "terraform.tfvars.json": '{"env": "prod"}'}, "app"),
+        (
+            {"main.tf": VALUES, "a.tf.json": json.dumps(IN_JSON).replace('"app"', '"${local.name}"')},
+            "app-default",
+        ),
     ],
 )
 def test_the_name_is_found_wherever_it_is_written(tmp_path, files, name):
