@@ -13,20 +13,23 @@ SECRET_PARAMETER = re.compile(
 
 # People paste passwords unescaped, so one may hold anything. It ends at the first "@" that is plainly
 # followed by a host, or else at the last. Digits before a slash are a port, unless such a host comes later.
-_HOST = r"(?:[\w-]++\.)++(?:[a-z]{2,}|\d+)(?::\d+)?(?:[/?,\s]|$)"
+_HOST = r"(?:(?:[\w-]++\.)++(?:[a-z]{2,}|\d+)(?::\d+)?|[\w-]++:\d+)(?:[/?,\s]|$)"
+_RUN = r"[^@]{0,8192}+"
 _PORT = r"\d+[/?]"
 _USER = r"[^:/?\[\s]*+"
 _LOGIN = re.compile(
     rf"(?<=://)(?![\w-]++\.[\w.-]++:{_PORT})(?P<user>{_USER}):"
-    rf"(?P<password>.{{0,8192}}?(?=@{_HOST})|(?!{_PORT}).{{0,8192}}(?=@))@"
-    r"|(?<=://)(?P<alone>[^:/?\[\s]+)@",
-    re.DOTALL,
+    rf"(?P<password>(?:{_RUN}@){{0,64}}?{_RUN}(?=@{_HOST})|(?!{_PORT})(?:{_RUN}@){{0,64}}{_RUN})@"
+    r"|(?<=://)(?P<alone>[^:/?\[\s]+)@"
 )
 _NOT_A_PASSWORD = (None, "", "x-oauth-basic")  # Then the user's name is the token.
 # As scp and Go's MySQL driver take it. The bare "git@" is no secret, nor is "user:name@example.com".
-_BARE_LOGIN = re.compile(r"(?:^|(?<=::))[^/:@]++:(?!:|//)(?P<password>.+)@(?=[\w.-]+:\S|(?:tcp|unix)\()")
+_BARE_LOGIN = re.compile(
+    r"(?:^|(?<=::))[^/:@]++:(?!//)(?P<password>(?!:).+(?=@[\w.-]+:\S)|.+(?=@(?:tcp|unix)\())@"
+)
 _PARAMETER = re.compile(r"(?:^|(?<=[?&;#\s]))([\w.%-]{1,100}+)=")
-_NEXT_PARAMETER = re.compile(r"[&;][\w.%-]++=|$(?!\n)")
+_NEXT_IN_A_QUERY = re.compile(r"&[A-Za-z_][\w.%-]*+=|\Z")
+_NEXT_SETTING = re.compile(r";[A-Za-z][\w ]*+=|\Z")
 _WEBHOOK = re.compile(r"(?:hooks\.slack\.com/services/\w+|discord(?:app)?\.com/api/webhooks)/\w+/([\w-]+)")
 _WORD = re.compile(r"\S+")
 
@@ -89,6 +92,7 @@ def _parameters(text: str) -> Iterator[tuple[int, int]]:
         # By themselves, "key=team" and "code=404" are more likely tags.
         in_a_query = text.endswith(("?", "&"), 0, found.start())
         is_secret = in_a_query if name.lower() in ("key", "code") else SECRET_PARAMETER.fullmatch(name)
-        if is_secret and (following := _NEXT_PARAMETER.search(text, position)):
+        end = _NEXT_IN_A_QUERY if in_a_query else _NEXT_SETTING
+        if is_secret and (following := end.search(text, position)):
             yield position, following.start()
             position = following.start()

@@ -36,7 +36,7 @@ def find_workspaces(session: Session, typed: str) -> list[WorkspaceRow]:
 
 
 def find_resources(
-    session: Session, typed: str, workspace: str | None, mask: Mask | None = None, *, only_open: bool = False
+    session: Session, typed: str, workspace: str | None, mask: Mask, *, only_open: bool = False
 ) -> list[Resource]:
     """An exact address first, else a glob, else a part that only one address has."""
     rows = [] if workspace is None else find_workspaces(session, workspace)
@@ -46,7 +46,7 @@ def find_resources(
         found = findings.resources(session, scope, address, only_open=only_open)
         return [resource for resource in found if not names or resource.workspace in names]
 
-    spelt = spellings(typed, mask) if mask else [typed]
+    spelt = spellings(typed, mask)
     for address in reversed(spelt):
         if exact := recorded(address):
             return exact
@@ -70,7 +70,7 @@ def _matching(text: str, known: Sequence[Resource]) -> list[Resource]:
 
 
 def find_open_in_one_workspace(
-    session: Session, typed: str, workspace: str | None, mask: Mask | None = None
+    session: Session, typed: str, workspace: str | None, mask: Mask
 ) -> tuple[str, set[str]]:
     """The workspace's name and the addresses, for a command that may change many findings."""
     resources = find_resources(session, typed, workspace, mask, only_open=True)

@@ -9,6 +9,9 @@ from hypothesis import strategies as st
 from tfwatch.config.patterns import matches
 from tfwatch.diagnosis.fingerprints import Fingerprinter
 from tfwatch.diagnosis.masking import Mask, lookalikes, without_passwords
+from tfwatch.engine.classify import classify
+from tfwatch.engine.failures import FailureKind
+from tfwatch.engine.output import Diagnostic
 from tfwatch.plans.credentials import without_credentials
 
 mask = Mask(lambda: Fingerprinter(b"key"))
@@ -23,7 +26,7 @@ PLACES = [
 ]
 # No URL can hold a password with a host or another parameter in it.
 passwords = st.text(string.ascii_letters + string.digits + string.punctuation + " é密", min_size=4).filter(
-    lambda text: not re.search(r"@([\w-]+\.)+\w|[&;][\w.%-]+=|^\d+[/?]|^:|^//", text)
+    lambda text: not re.search(r"@[\w-]+[.:]\w|[&;][\w .%-]+=|^//", text)
 )
 
 
@@ -110,3 +113,12 @@ def test_addresses_under_two_keys_are_paired_only_where_there_is_no_doubt():
 def test_a_url_in_a_sentence_loses_any_password(password):
     text = f"Why? Merge https://me:{password}@example.com/a?ref=v1 for user:ci-bot@example.com"
     assert without_credentials(text) == "Why? Merge https://example.com/a?ref=v1 for user:ci-bot@example.com"
+
+
+@given(st.sampled_from(PLACES), passwords)
+def test_an_error_that_names_an_instance_is_kept_without_its_key(place, password):
+    error = Diagnostic(f"Failed to read {address(place.format(password))}")
+    assert classify(error, (), FailureKind.OTHER).message in (
+        "Failed to read ...",
+        "Failed to read module.m...",
+    )

@@ -7,6 +7,7 @@ import pytest
 
 from tests.engine.helpers import Spy, actions, contents, plan, requires
 from tests.support.stacks import write
+from tests.support.tools import tool
 from tfwatch.config.home import Home
 
 STORING = """\
@@ -101,3 +102,14 @@ def test_a_path_that_must_be_relative_fails_no_run(planner, stack, module):
     applied(stack, module, ROOT.partition("\n")[2])
     shutil.rmtree(stack.path / ".terraform")
     assert not plan(planner, stack).plan.has_changes
+
+
+@pytest.mark.parametrize("version", ["0.12", "0.13", "1.5"])
+def test_an_old_engine_reads_the_users_download_too(planner, stack, tmp_path, version):
+    stack.engine = tool(f"terraform-{version}", "terraform")
+    publish(tmp_path / "old", **{"main.tf": 'output "folder" { value = path.module }\n'})
+    call = f'module "m" {{ source = "git::file://{tmp_path}/old" }}\n'
+    stack.write(call + 'output "folder" { value = module.m.folder }\n').apply()
+    capture = plan(planner, stack, needs_state=True)
+    assert not capture.plan.has_changes
+    assert capture.snapshot.modules["m"] == ".terraform/modules/m"
