@@ -123,7 +123,8 @@ _TRANSIENT = re.compile(
 )
 # Providers put values in quotes or brackets, in URLs, and after a colon or "got".
 _TAIL = re.compile(r"(:\s|\n|,? (got|received|given)\b|\s*=).*", re.DOTALL)
-_QUOTED = re.compile(r"""["`].*|(?<!\w)'.*|[(\[{].*|\S+://\S*|\S+@\S+|\S{32,}""")
+_QUOTED = re.compile(r"""["`].*|(?<!\w)'.*|[(\[{].*""")
+_UNQUOTED = re.compile(r"\S+://\S*|\S+@\S+|\S{32,}")
 _VARIABLE = re.compile(r'(?:^variable "|The root module input variable "|not suitable for var\.)([\w-]+)')
 # A module's label, a local module's path or a provider's address. Never a URL, which may hold a login.
 _DEPENDENCY = re.compile(
@@ -153,7 +154,9 @@ def scrub(text: str, secrets: Collection[str]) -> str:
 
 def _message(error: Diagnostic, secrets: Collection[str]) -> str:
     whole = scrub(error.summary, secrets)
-    summary = _QUOTED.sub(HIDDEN, _TAIL.sub("", whole)[:MAX_SUMMARY_LENGTH]).strip()
+    # Quotes go first: a long word may hold the opening one, as the address of an instance does.
+    before_quotes = _QUOTED.sub(HIDDEN, _TAIL.sub("", whole)[:MAX_SUMMARY_LENGTH])
+    summary = _UNQUOTED.sub(HIDDEN, before_quotes).strip()
     if not summary.strip(HIDDEN):
         summary = "The engine refused a value"
     if code := _ERROR_CODE.search(whole):

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from msgspec import structs
+
 from tfwatch.engine import state
 from tfwatch.engine.capturing import capture, run_plan
 from tfwatch.engine.job import EngineJob
@@ -10,7 +12,7 @@ from tfwatch.engine.runner import Refused
 from tfwatch.engine.second_plan import corrected
 from tfwatch.engine.setup import Setup, initialise, is_blank, resume, runner_for, state_file
 from tfwatch.plans.capture import Capture
-from tfwatch.plans.snapshot import LOCK_FILE, Snapshot
+from tfwatch.plans.snapshot import LOCK_FILE
 
 _WANTS_INIT = (
     r"Inconsistent dependency lock file|Required plugins are not installed|Module not installed"
@@ -87,6 +89,5 @@ def _plan_once(job: EngineJob, setup: Setup, *, needs_state: bool) -> Capture:
     if setup.lock is None or not result.snapshot:
         return result
     # The provider versions are those that were used, whatever the user's lock file says.
-    return replace(
-        result, snapshot=Snapshot(result.snapshot.files | {LOCK_FILE: setup.lock}, result.snapshot.modules)
-    )
+    files = result.snapshot.files | {LOCK_FILE: setup.lock}
+    return replace(result, snapshot=structs.replace(result.snapshot, files=files))

@@ -25,7 +25,8 @@ _LOGIN = re.compile(
 _NOT_A_PASSWORD = (None, "", "x-oauth-basic")  # Then the user's name is the token.
 # As scp and Go's MySQL driver take it. The bare "git@" is no secret, nor is "user:name@example.com".
 _BARE_LOGIN = re.compile(
-    r"(?:^|(?<=::))[^/:@]++:(?!//)(?P<password>(?!:).+(?=@[\w.-]+:\S)|.+(?=@(?:tcp|unix)\())@"
+    r"^(?P<getter>\w+::(?!.*@(?:tcp|unix)\())?[^/:@]++:(?!//)"
+    r"(?P<password>.+(?=@(?:tcp|unix)\()|(?!:).+(?=@[\w.-]+:\S))@"
 )
 _PARAMETER = re.compile(r"(?:^|(?<=[?&;#\s]))([\w.%-]{1,100}+)=")
 _NEXT_IN_A_QUERY = re.compile(r"&[A-Za-z_][\w.%-]*+=|\Z")
@@ -60,7 +61,7 @@ def without_credentials(text: str) -> str:
 
 
 def _public_part(word: str) -> str:
-    word = _BARE_LOGIN.sub("", _LOGIN.sub("", word))
+    word = _BARE_LOGIN.sub(r"\g<getter>", _LOGIN.sub("", word))
     address, _, query = word.partition("?")
     if not ("://" in address or ("/" in address and "=" in query)):
         return word

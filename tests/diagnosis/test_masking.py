@@ -118,7 +118,4 @@ def test_a_url_in_a_sentence_loses_any_password(password):
 @given(st.sampled_from(PLACES), passwords)
 def test_an_error_that_names_an_instance_is_kept_without_its_key(place, password):
     error = Diagnostic(f"Failed to read {address(place.format(password))}")
-    assert classify(error, (), FailureKind.OTHER).message in (
-        "Failed to read ...",
-        "Failed to read module.m...",
-    )
+    assert classify(error, (), FailureKind.OTHER).message == "Failed to read module.m..."
