@@ -46,8 +46,8 @@ class EarlyValues:
                 return self._value(self._module.locals[name].expression)
             case ast.Traversal(ast.Name("var"), ast.Literal(str(name))):
                 return self._variable(name)
-            case ast.Traversal(base, key) if isinstance(entries := self._value(base), dict):
-                return entries[str(self._value(key))]
+            case ast.Traversal(base, key) if isinstance(whole := self._value(base), dict):
+                return whole[str(self._value(key))]
             case ast.Conditional(condition, then, otherwise) if isinstance(
                 holds := self._value(condition), bool
             ):

@@ -67,7 +67,7 @@ def hcp_workspace(
     name = _evaluated("name", workspaces.get("name"), early) or selected
     if not name:
         return None
-    connection = {key: value for key in _CONNECTION if (value := _evaluated(key, settings.get(key), early))}
+    connection = {key: known for key in _CONNECTION if (known := _evaluated(key, settings.get(key), early))}
     return HcpWorkspace(str(name), from_environment | connection)
 
 

@@ -66,6 +66,10 @@ def is_module_file(name: str) -> bool:
     return name.endswith(MODULE_SUFFIXES) and not name.startswith(".")
 
 
+def has_module_files(directory: Path) -> bool:
+    return any(is_module_file(file.name) for file in _listing(directory))
+
+
 def is_local(source: str) -> bool:
     return source.startswith(("./", "../"))
 

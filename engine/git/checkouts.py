@@ -23,6 +23,7 @@ from tfwatch.engine.failures import Failure, FailureKind, RunFailed
 from tfwatch.engine.git.local import local_commit
 from tfwatch.engine.git.repository import Repository
 from tfwatch.plans.capture import Commit
+from tfwatch.plans.history import short_commit
 
 PLANS, DISCOVERY = "plans", "discovery"
 ANY_TIME = datetime.min.replace(tzinfo=UTC)  # As `fresh_since`: whatever was last fetched will do.
@@ -147,5 +148,5 @@ class Checkouts:
 def _locate(top: Path, path: Path, commit: Commit) -> Path:
     if (top / path).is_dir() and (directory := (top / path).resolve()).is_relative_to(top):
         return directory
-    message = f"There is no folder {path} in commit {commit.id[:7]}"
+    message = f"There is no folder {path} in commit {short_commit(commit.id)}"
     raise NoFolder(Failure(FailureKind.SOURCE, message, "Check `path`, and `ref` under `git`."))

@@ -14,7 +14,7 @@ from tfwatch.engine.git.command import GitCommand
 from tfwatch.engine.git.identity import repository_id
 from tfwatch.plans.capture import Capture, Commit
 from tfwatch.plans.links import Checkout, Site
-from tfwatch.plans.snapshot import is_module_file
+from tfwatch.plans.snapshot import has_module_files
 
 _REMOTE_URL = re.compile(r'^\s*\[remote "([^"\n]*)"\][^\[]*?^\s*url\s*=\s*"?([^\s"]+)', re.MULTILINE)
 _FETCH_URL = re.compile(r"^\S+\t(.*) \(fetch\)", re.MULTILINE)
@@ -47,11 +47,10 @@ def local_commit(directory: Path, home: Home) -> Commit | None:
 def at_commit(capture: Capture, directory: Path, commit: Commit | None) -> Capture:
     """The capture of a plan that was made in this folder. Starts no process."""
     top = repository_root(directory)
-    if capture.snapshot:
+    if capture.snapshot and not capture.snapshot.root:
         capture = replace(capture, snapshot=structs.replace(capture.snapshot, root=_root(directory, top)))
     # A Terragrunt unit may take all of its source from elsewhere, and then no file's path starts here.
-    has_source = any(is_module_file(file.name) for file in directory.iterdir())
-    if commit is None or top is None or not has_source:
+    if commit is None or top is None or not has_module_files(directory):
         return replace(capture, commit=commit)
     path = directory.resolve().relative_to(top).as_posix()
     return replace(capture, commit=commit, checkout=Checkout(path, commit.id, site_of(top)))

@@ -4,12 +4,16 @@ Terragrunt's working copy holds generated files and state, so it is made afresh 
 Its path stays the same, or `abspath(path.module)` would differ in every plan.
 """
 
+import os
 import re
 import shutil
 import zipfile
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from urllib.parse import quote
+
+from msgspec import structs
 
 from tfwatch.engine.backend import RECORD, local_state
 from tfwatch.engine.capturing import capture, run_plan
@@ -22,6 +26,7 @@ from tfwatch.engine.shadow import shadow
 from tfwatch.engine.terragrunt.includes import with_unit
 from tfwatch.engine.terragrunt.wrapper import Wrapper
 from tfwatch.plans.capture import Capture
+from tfwatch.plans.snapshot import has_module_files
 
 WORKING_COPY = "terragrunt"
 SETTINGS = {
@@ -84,9 +89,19 @@ def _plan(job: EngineJob, downloads: Path) -> Capture:
     # Only Terragrunt knows the inputs that decrypt a plan. Any other is read without it, at less cost.
     reader = replace(engine, cwd=working_dir) if zipfile.is_zipfile(job.plan_file) else terragrunt
     # `extra_arguments` may have narrowed the plan, and only its JSON says what it did cover.
-    return capture(
+    result = capture(
         reader, release, var_files, job.plan_file, finished, root=working_dir, local=local, needs_state=True
     )
+    return result if has_module_files(job.directory) else _of_source(result, working_dir, downloads)
+
+
+def _of_source(result: Capture, working_dir: Path, downloads: Path) -> Capture:
+    """Terragrunt works in HASH(unit)/HASH(source less its query)/SUBDIR, so units that share one show it."""
+    if not (result.snapshot and working_dir.is_relative_to(downloads)):
+        return result
+    _, *source = working_dir.relative_to(downloads).parts
+    root = quote(os.fsencode("/".join(["terragrunt", *source])))
+    return replace(result, snapshot=structs.replace(result.snapshot, root=root))
 
 
 def _units(unit: Path) -> set[Path]:
