@@ -1,8 +1,9 @@
 """The kinds of value that settings are made of, each with its own check and message."""
 
+import os
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -49,6 +50,7 @@ class Anchor:
     folder: Path
     # If not, a path need only exist when and where it is planned.
     paths_are_here: bool = True
+    _resolved_parents: dict[Path, Path] = field(default_factory=dict, compare=False)
 
     @classmethod
     def of(cls, info: ValidationInfo) -> "Anchor":
@@ -59,7 +61,7 @@ class Anchor:
         try:
             found = (start or self.folder) / path.expanduser()
             # A file keeps its links, since Kubernetes swaps their target whenever a Secret changes.
-            found = found.resolve() if kind == "folder" else found
+            found = self._resolve(found) if kind == "folder" else found
             is_there = found.is_file if kind == "file" else found.is_dir
             is_missing = self.paths_are_here and not is_there()
         except (OSError, RuntimeError) as error:
@@ -67,6 +69,16 @@ class Anchor:
         if is_missing:
             raise ValueError(f"there is no {kind} at {found}")
         return found
+
+    def _resolve(self, folder: Path) -> Path:
+        """As `Path.resolve`, which is slow. Thousands of workspaces share a few parents."""
+        parent = folder.parent
+        if parent not in self._resolved_parents:
+            self._resolved_parents[parent] = parent.resolve()
+        nearly = self._resolved_parents[parent] / folder.name
+        # Unlike `Path.is_symlink`, it leaves a folder that may not be read to fail its own runs.
+        is_link = os.path.islink(nearly)  # noqa: PTH114
+        return nearly.resolve() if is_link or folder.name == ".." else nearly
 
 
 def _from_text(parse: Callable[[str], T]) -> PlainValidator:
