@@ -12,8 +12,17 @@ log = structlog.get_logger()
 
 
 @contextmanager
-def repeating(name: str, step: Callable[[], None], seconds: float, stop: threading.Event) -> Iterator[None]:
-    """It outlives any fault, and logs one that persists only once. Leaving the block sets `stop`."""
+def repeating(
+    name: str,
+    step: Callable[[], None],
+    seconds: float,
+    stop: threading.Event,
+    pause: Callable[[float], object] | None = None,
+) -> Iterator[None]:
+    """It outlives any fault, and logs one that persists only once. Leaving the block sets `stop`.
+
+    A `pause` of the caller's own may end before its seconds are up.
+    """
 
     def loop() -> None:
         last_fault = None
@@ -31,7 +40,7 @@ def repeating(name: str, step: Callable[[], None], seconds: float, stop: threadi
                         exc_info=not isinstance(error, UserError | OSError),
                     )
                 last_fault = repr(error)
-            stop.wait(seconds)
+            (pause or stop.wait)(seconds)
 
     thread = threading.Thread(target=loop, name=name)
     thread.start()

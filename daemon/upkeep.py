@@ -46,7 +46,7 @@ class Upkeep:
         """Whatever fails here is tried again at the next tick."""
         if self._clock.has_jumped():
             log.warning("the clock has jumped; every workspace is scheduled afresh")
-            self._scheduler.keep_only({})
+            self._scheduler.keep_only(())
             self._in_step = False
         if self._leading != self._leads():
             self._leading, self._in_step, self._prune_at = not self._leading, False, 0.0
@@ -77,7 +77,7 @@ class Upkeep:
                         row.next_run_at = due
                 elif row.next_run_at < now - LOST_AFTER:
                     lost.append(Job(workspace.name, row.next_run_at))
-        self._scheduler.keep_only({row.name: known[row.name] for row in rows})
+        self._scheduler.keep_only({row.name for row in rows})
         self._scheduler.schedule(new)
         if lost:
             self._queue.put(*lost)

@@ -23,6 +23,7 @@ log = structlog.get_logger()
 class Slot:
     thread: threading.Thread
     retry_at: datetime | None = None
+    has_ended: bool = False
 
 
 class Slots:
@@ -33,12 +34,18 @@ class Slots:
         self._stop = live.stop
         self._worker_id: int | None = None
         self._slots: dict[int, Slot] = {}
+        self._freed = threading.Event()
 
     def tick(self) -> None:
         self._worker_id = self._queue.report_in(self._worker_id)
         self._settle(self._worker_id)
         if not self._stop.is_set():
             self._fill(self._worker_id)
+
+    def pause(self, seconds: float) -> None:
+        """Between ticks. A slot that comes free is filled at once."""
+        self._freed.wait(seconds)
+        self._freed.clear()
 
     def wait(self) -> None:
         """Until no job is running."""
@@ -47,7 +54,7 @@ class Slots:
 
     def _settle(self, worker_id: int) -> None:
         """The queue's list counts, since a job may have been taken just as the connection broke."""
-        ended = {number: slot for number, slot in self._slots.items() if not slot.thread.is_alive()}
+        ended = {number: slot for number, slot in self._slots.items() if slot.has_ended}
         for claim in self._queue.claims(worker_id):
             slot = ended.get(claim.id)
             if slot or claim.id not in self._slots:
@@ -69,7 +76,11 @@ class Slots:
 
     def _start(self, claim: Claim) -> None:
         def work() -> None:
-            slot.retry_at = self._live.execute(claim.job)
+            try:
+                slot.retry_at = self._live.execute(claim.job)
+            finally:
+                slot.has_ended = True
+                self._freed.set()
 
         slot = Slot(threading.Thread(target=work, name=f"run {claim.job.workspace}"))
         slot.thread.start()

@@ -50,7 +50,9 @@ def working(
             stack.enter_context(serving(_probes_only(live), listener))
         stack.callback(_hand_back, slots)
         # This loop outlasts `stop`, so that a worker that is draining never looks dead.
-        stack.enter_context(repeating("taking jobs", slots.tick, TICK_SECONDS, threading.Event()))
+        stack.enter_context(
+            repeating("taking jobs", slots.tick, TICK_SECONDS, threading.Event(), slots.pause)
+        )
         stack.callback(slots.wait)
         stack.enter_context(repeating("upkeep", Chores(live).tick, TICK_SECONDS, stop))
         stack.enter_context(repeating("write probe", live.recording.tick, TICK_SECONDS, stop))

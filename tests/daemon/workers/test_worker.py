@@ -170,3 +170,16 @@ def test_a_job_that_was_taken_as_the_connection_broke_is_not_left_stuck(fleet, b
     assert queue.take(worker_id, ["c"])
     slots.tick()
     assert fleet.jobs() == [("a", "doing"), ("b", "doing"), ("c", "todo")]
+
+
+def test_a_slot_that_comes_free_is_filled_without_waiting_for_the_next_tick(fleet):
+    fleet.configure(concurrency=1, workspaces=[fleet.workspace(name) for name in "ab"])
+    queue, live, started = fleet.enrol(), fleet.live("one", {}), []
+    queue.put(due_now(fleet, "a"), due_now(fleet, "b"))
+    live.execute = lambda job: started.append(job.workspace)
+    slots = Slots(live, queue)
+    slots.tick()
+    slots.pause(threading.TIMEOUT_MAX)
+    slots.tick()
+    slots.wait()
+    assert started == ["a", "b"]
