@@ -13,6 +13,7 @@ from tests.support.stacks import write
 from tests.support.stand_in import stand_in_engine
 
 FINDINGS_EACH = 2
+TEAMS = 50
 SOURCE = """\
 resource "thing" "stamp" { size = timestamp() }
 resource "thing" "real" { size = 2 }
@@ -45,7 +46,7 @@ class Estate:
         self.stalled_engine = stand_in_engine(folder / "stalled-engine", "#!/bin/sh\nexec sleep 3600\n")
         self.workspaces = []
         for number in range(size):
-            team = f"team-{number % 50}"
+            team = f"team-{number % TEAMS}"
             # The release could queue no name of 28 characters or more.
             name = f"{team}/stack-{number}"
             write(folder / "live" / name, {"main.tf": SOURCE, "plan.json": PLAN})

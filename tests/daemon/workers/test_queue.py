@@ -1,12 +1,14 @@
+import random
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from tests.support.statements import traffic
 from tfwatch.config.home import slug
 from tfwatch.config.schedules import Interval
 from tfwatch.daemon.workers.leader import Leader
-from tfwatch.daemon.workers.queue import SharedQueue
+from tfwatch.daemon.workers.queue import JOBS_AT_ONCE, LOOK_AHEAD, SharedQueue
 from tfwatch.storage.database import StorageError
 from tfwatch.watch.requests import Applied, Clone
 from tfwatch.watch.runs.attempt import FromJob
@@ -164,3 +166,38 @@ def test_the_queue_says_so_while_the_database_is_away(own_server, queue):
         queue.put(Job("test", DUE))
     own_server.start()
     assert queue.backlog() == (1, DUE)
+
+
+def many(count):
+    return [Job(f"stack-{number}", DUE) for number in range(count)]
+
+
+def test_many_jobs_are_queued_in_a_few_transactions_and_offered_again_in_one_read(queue, database):
+    jobs = many(2 * JOBS_AT_ONCE)
+    with traffic(database) as first:
+        queue.put(*jobs)
+    with traffic(database) as again:
+        queue.put(*jobs)
+    assert queue.backlog() == (len(jobs), DUE)
+    assert (first.transactions, again.transactions, len(again.statements)) == (3, 1, 1)
+
+
+def test_replicas_that_queue_the_same_jobs_in_any_order_leave_one_each(queue):
+    jobs = many(JOBS_AT_ONCE + 9)
+    orders = [random.Random(seed).sample(jobs, len(jobs)) for seed in range(4)]
+    with ThreadPoolExecutor(4) as replicas:
+        list(replicas.map(lambda order: queue.put(*order), orders))
+    assert queue.backlog().depth == len(jobs)
+
+
+def test_a_worker_does_not_list_all_its_workspaces_to_take_a_job(queue, worker, database):
+    jobs = many(10 * LOOK_AHEAD)
+    queue.put(*jobs)
+    with traffic(database) as seen:
+        assert queue.take(worker, {job.workspace for job in jobs}).job == jobs[0]
+    assert str(seen.parameters).count("stack-") <= LOOK_AHEAD
+
+
+def test_a_worker_finds_its_job_behind_many_that_are_not_its_own(queue, worker):
+    queue.put(*many(LOOK_AHEAD + 1), Job("prod", DUE))
+    assert queue.take(worker, ALL).job == Job("prod", DUE)
