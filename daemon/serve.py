@@ -44,12 +44,16 @@ def running(watcher: Watcher, listener: socket.socket, stop: threading.Event) ->
         if retry_at := live.execute(job):
             scheduler.retry(job.workspace, retry_at)
 
+    def concurrency() -> int:
+        """Or a shutdown would start each waiting job, only to interrupt it."""
+        return 0 if stop.is_set() else live.watcher.settings.concurrency
+
     with ExitStack() as stack:
         stack.enter_context(announced(watcher))
         if watcher.settings.workers:
             queue, leads = stack.enter_context(_among_replicas(live.watcher))
         else:
-            queue, leads = ThreadQueue(work, lambda: live.watcher.settings.concurrency), lambda: True
+            queue, leads = ThreadQueue(work, concurrency), lambda: True
         stack.callback(queue.close)
         scheduler = stack.enter_context(closing(Scheduler(queue.put, live.watcher.now)))
         upkeep = Upkeep(live, scheduler, queue, leads)

@@ -1,5 +1,6 @@
 """The daemon's chores ask no more of the database for many workspaces than for a few."""
 
+import socket
 import threading
 from contextlib import closing
 from dataclasses import replace
@@ -12,6 +13,7 @@ from tfwatch.config.settings import Settings
 from tfwatch.daemon.live import Live
 from tfwatch.daemon.queues import ThreadQueue
 from tfwatch.daemon.scheduler import Scheduler
+from tfwatch.daemon.serve import running
 from tfwatch.daemon.upkeep import Upkeep
 from tfwatch.storage import workspaces
 
@@ -47,3 +49,21 @@ def test_a_start_with_the_same_config_rewrites_no_workspace(recorder, database):
     again, queued = start(watcher, "abc")
     assert queued == 3
     assert not [each for each in again.statements if each.startswith(("INSERT", "UPDATE"))]
+
+
+def test_a_shutdown_starts_none_of_the_jobs_that_are_waiting(recorder, monkeypatch):
+    stop, started, is_busy = threading.Event(), [], threading.Event()
+
+    def execute(_live, job):
+        started.append(threading.current_thread())
+        is_busy.set()
+        stop.wait()
+
+    monkeypatch.setattr(Live, "execute", execute)
+    recorder.configure(concurrency=1, workspaces=[{"name": name} for name in "abc"])
+    watcher = replace(recorder.watcher, now=recorder.database.now)
+    with running(watcher, socket.create_server(("127.0.0.1", 0)), stop):
+        is_busy.wait()
+        stop.set()
+        started[0].join()
+    assert len(started) == 1
