@@ -7,19 +7,19 @@ from pathlib import Path
 
 from tests.support.cli import Cli
 
-SIZED = ("fleet", "kills")
+SIZED = ("fleet", "kills", "report")
 NAMES = ("startup", "scan", "ingest", "scaling", "growth", "queries", "history", "aws", "soak", "accuracy")
 NAMES += SIZED
 
 parser = argparse.ArgumentParser(prog="bench.py")
 parser.add_argument("names", nargs="*", default=NAMES, metavar="NAME", help=", ".join(NAMES))
-parser.add_argument("--size", type=int, help="For a quick look: the workspaces of fleet, or the kills.")
+parser.add_argument("--size", type=int, help="For a quick look: fewer workspaces, or fewer kills.")
 arguments = parser.parse_args()
 options = {} if arguments.size is None else {"size": arguments.size}
 if unknown := set(arguments.names) - set(NAMES):
     sys.exit(f"There is no benchmark {min(unknown)}. Choose from {', '.join(NAMES)}.")
 if options and (set(arguments.names) - set(SIZED) or arguments.size < 100):
-    sys.exit(f"--size is 100 or more, and only for {' and '.join(SIZED)}.")
+    sys.exit(f"--size is 100 or more, and only for {', '.join(SIZED)}.")
 os.environ.pop("TF_CLI_CONFIG_FILE", None)
 os.environ.update(CHECKPOINT_DISABLE="1", AWS_EC2_METADATA_DISABLED="true")
 

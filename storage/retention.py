@@ -39,7 +39,7 @@ def prune(database: Database, before: datetime) -> Pruned:
         return Pruned(pruned_runs, findings.rowcount)
 
 
-def _with_old_runs(before: datetime) -> Select[tuple[int, int]]:
+def _with_old_runs(before: datetime) -> Select[int, int]:
     """Each workspace that has runs or spans to lose, and the first run that it keeps."""
     own_runs = select(RunRow.seq).where(RunRow.workspace_id == WorkspaceRow.id)
     oldest = own_runs.order_by(col(RunRow.seq)).limit(1)

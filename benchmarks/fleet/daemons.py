@@ -39,6 +39,19 @@ def scheduled(installation):
     with installation.cli.start("serve") as daemon:
         eventually(lambda: '"scheduled"' in daemon.log, PATIENCE_SECONDS)
         yield daemon
+        if daemon.popen.poll() is None:
+            kill(daemon)  # The release can take minutes to stop.
+    if installation.url:
+        with installation.connect() as connection:
+            connection.execute("DELETE FROM turn WHERE name = 'lead'")
+
+
+def kill(daemon):
+    parent = psutil.Process(daemon.popen.pid)
+    parent.suspend()
+    for process in (*parent.children(recursive=True), parent):
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
 
 
 def wait_until_idle(daemon):
