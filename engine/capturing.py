@@ -51,8 +51,8 @@ def capture(
     output = read_output(planned)
     release = output.release or release
     saved = read_saved(file, root)
-    serial, lineage, resources = state.summarise(file if saved else None, runner, release, var_files)
-    state.require_whole(local, serial)
+    held = state.summarise(file if saved else None, runner, release, var_files)
+    state.require_whole(local, held.serial)
     # Wrappers turn exit code 2 into 0, so the engine must have said in words that there is nothing to do.
     is_clean = planned.code == NO_CHANGES and output.says_clean
     if is_clean and saved and saved.checks_pass and not needs_state:
@@ -66,7 +66,14 @@ def capture(
     remote = not is_saved_plan(file)  # It is a bookmark to a run.
     warnings = (warning,) if warning else ()
     return Capture(
-        plan, snapshot, serial, warnings=warnings, remote=remote, lineage=lineage, resources=resources
+        plan,
+        snapshot,
+        held.serial,
+        warnings=warnings,
+        remote=remote,
+        lineage=held.lineage,
+        resources=held.resources,
+        ids_digest=held.ids_digest,
     )
 
 

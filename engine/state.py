@@ -2,13 +2,14 @@
 half written, with "create everything".
 """
 
+import hashlib
 import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -31,11 +32,22 @@ class StateSummary(NamedTuple):
     serial: int | None = None
     lineage: str | None = None
     resources: int | None = None
+    ids_digest: str | None = None  # None also if no object has an id.
+
+
+class _Identity(msgspec.Struct, gc=False):
+    id: Any = None
+    arn: Any = None  # On AWS an id is often a name, which each account may have.
+
+
+class _Instance(msgspec.Struct, gc=False):
+    attributes: _Identity | None = None
 
 
 class _Resource(msgspec.Struct, gc=False):
     mode: str = "managed"
-    instances: tuple[msgspec.Raw, ...] = ()
+    type: str = ""
+    instances: tuple[_Instance, ...] = ()
 
 
 class _StateFile(msgspec.Struct):
@@ -103,9 +115,17 @@ def _summary(printed: bytes) -> StateSummary:
         state = msgspec.json.decode(memoryview(printed)[start : end + 1], type=_StateFile)
     except ValueError:
         return StateSummary(int(serial[1]))
-    managed = sum(len(resource.instances) for resource in state.resources if resource.mode == "managed")
-    # Some backends make up a lineage whenever they are asked for a state that nobody has written.
-    return StateSummary(int(serial[1]), state.lineage if int(serial[1]) or managed else "", managed)
+    managed = [
+        (resource.type, instance.attributes)
+        for resource in state.resources
+        if resource.mode == "managed"
+        for instance in resource.instances
+    ]
+    ids = sorted(msgspec.json.encode((kind, known)) for kind, known in managed if known and known.id)
+    digest = hashlib.sha256(b"".join(ids)).hexdigest() if ids else None
+    # A backend may make up a lineage for a state that nobody has written.
+    lineage = state.lineage if int(serial[1]) or managed else ""
+    return StateSummary(int(serial[1]), lineage, len(managed), digest)
 
 
 @contextmanager

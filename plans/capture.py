@@ -1,6 +1,6 @@
 """A plan together with what was known around it. Scheduled runs, `scan` and `ingest` all end in one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tfwatch.plans.links import Checkout
 from tfwatch.plans.model import Plan
@@ -24,6 +24,8 @@ class Capture:
     remote: bool = False  # The engine had a service make the plan, which leaves a run there.
     lineage: str | None = None  # The state's. It is empty if there is no state, and None if that is unknown.
     resources: int | None = None  # As counted in the state itself: a clean plan may list none.
+    # Of the managed objects' ids. An id may be a secret, so this is stored only as a fingerprint.
+    ids_digest: str | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "warnings", tuple(dict.fromkeys((*self.plan.warnings, *self.warnings))))

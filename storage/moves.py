@@ -21,6 +21,12 @@ def holders(session: Session, lineage: str) -> list[WorkspaceRow]:
     return [*session.exec(query.where(_IS_GONE)), *session.exec(watched)]
 
 
+def gone_with(session: Session, ids_digest: str, code_digest: str) -> list[WorkspaceRow]:
+    """The workspaces that are no longer listed, whose last plan was of these objects and this code."""
+    same = (WorkspaceRow.ids_digest == ids_digest, WorkspaceRow.code_digest == code_digest)
+    return list(session.exec(select(WorkspaceRow).where(_IS_GONE, *same)))
+
+
 def renamed(session: Session) -> dict[str, WorkspaceRow]:
     """By former name, the workspaces that a config or a pipeline may still call so."""
     rows = session.exec(select(WorkspaceRow).where(col(WorkspaceRow.former_name).is_not(None)))

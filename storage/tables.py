@@ -91,6 +91,7 @@ class WorkspaceRow(Row, table=True):
     # What tells that a new workspace is an old one, moved.
     lineage: str | None = Field(default=None, index=True)
     resources: int | None = None  # In its state.
+    ids_digest: str | None = None
     code_digest: str | None = None
     missing_since: datetime | None = _optional(Moment())  # From its config. It is not retired yet.
     former_name: str | None = None  # After a rename, until its config or its pipeline uses the new one.

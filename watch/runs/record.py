@@ -184,6 +184,11 @@ def _write(
         watcher.adopt_key(session)
         follow_groups(session, workspace, result.report.findings, watcher.now())
         _enter(session, workspace, run, result)
+        if result.capture.lineage:  # A plan that was made elsewhere does not say.
+            workspace.lineage = result.capture.lineage
+            workspace.ids_digest = result.capture.ids_digest and watcher.fingerprinter(
+                result.capture.ids_digest
+            )
     context = _context(attempt)
     runs.add(session, run, context)
     _advance(workspace, run, attempt)
@@ -201,7 +206,7 @@ def _enter(session: Session, workspace: WorkspaceRow, run: RunRow, diagnosed: Di
     Ledger(session, workspace).enter(run, report.findings)
     workspace.memory = report.workspace_memory
     workspace.had_state |= bool(capture.serial or capture.plan.state)
-    workspace.lineage, workspace.resources = capture.lineage or workspace.lineage, capture.managed
+    workspace.resources = capture.managed
     if not run.partial:
         workspace.code_digest = code_digest
 

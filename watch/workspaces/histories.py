@@ -21,7 +21,7 @@ _FROM_THE_LAST_RUN = (
     *("last_run_at", "last_result", "last_digest", "warnings"),
     *("failure", "failure_streak", "failing_since"),
 )
-_FROM_THE_LAST_PLAN = ("last_success_at", "memory", "lineage", "resources", "code_digest")
+_FROM_THE_LAST_PLAN = ("last_success_at", "memory", "lineage", "resources", "ids_digest", "code_digest")
 
 
 def own_history(session: Session, old: WorkspaceRow, new: WorkspaceRow) -> str | None:

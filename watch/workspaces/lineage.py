@@ -29,20 +29,27 @@ def follow_state(
     """
     if not capture.lineage:
         return None
+    code = capture.snapshot and code_digest(capture.snapshot, watcher.fingerprinter)
+    ids = capture.ids_digest and watcher.fingerprinter(capture.ids_digest)
     with watcher.database.reading() as session:
         own = workspaces.named(session, name)
         if own is None or own.lineage == capture.lineage:
             return own
         holders = moves.holders(session, capture.lineage)
+        if not holders and ids and code:  # A migration to another backend may give a state a new lineage.
+            if own.ids_digest == ids:
+                return own
+            holders = moves.gone_with(session, ids, code)
         if not own.lineage:
             holders = [each for each in holders if not histories.own_history(session, each, own)]
-    if holder := _likeliest(watcher, holders, name, capture):
+    if holder := _likeliest(holders, name, code, capture.serial):
         stays = holder.is_listed and not _folder_has_gone(holder)
         its_state = lineage_now(holder) if stays else ""
         if its_state in (None, capture.lineage):
             return None
         return _take_over(watcher, own, holder, its_state if stays else None)
-    return _make_way(watcher, own) if own.lineage and not holders else None
+    is_another_stack = own.lineage and not holders and own.code_digest != code
+    return _make_way(watcher, own) if is_another_stack else None
 
 
 def _take_over(
@@ -81,20 +88,18 @@ def _lock_if_same(session: Session, seen: WorkspaceRow) -> WorkspaceRow | None:
 
 
 def _likeliest(
-    watcher: Watcher, holders: Sequence[WorkspaceRow], name: str, capture: Capture
+    holders: Sequence[WorkspaceRow], name: str, code: str | None, serial: int | None
 ) -> WorkspaceRow | None:
     """Among copies of one state. None if nothing tells the best two apart."""
-    if not holders:
-        return None
-    code = capture.snapshot and code_digest(capture.snapshot, watcher.fingerprinter)
 
     def likeness(row: WorkspaceRow) -> tuple[float, ...]:
-        same_serial = load(row.memory or "{}", WorkspaceMemory).serial == capture.serial
+        same_serial = load(row.memory or "{}", WorkspaceMemory).serial == serial
         similar_name = SequenceMatcher(None, row.name, name).ratio()
         return row.code_digest == code, same_serial, row.missing_since is not None, row.retired, similar_name
 
-    best, *others = sorted(holders, key=likeness, reverse=True)
-    return None if others and likeness(others[0]) == likeness(best) else best
+    best = max(map(likeness, holders), default=None)
+    winners = [row for row in holders if likeness(row) == best]
+    return winners[0] if len(winners) == 1 else None
 
 
 def _folder_has_gone(row: WorkspaceRow) -> bool:

@@ -19,6 +19,7 @@ COLUMNS: dict[str, dict[str, sa.types.TypeEngine[Any]]] = {
     "workspace": {
         "lineage": sa.String(),
         "resources": sa.Integer(),
+        "ids_digest": sa.String(),
         "code_digest": sa.String(),
         "missing_since": MOMENT,
         "former_name": sa.String(),

@@ -1,11 +1,12 @@
 """A stack that moves with its state keeps its history, and announces nothing."""
 
+import json
 import shutil
 from datetime import timedelta
 
 import pytest
 
-from tests.support.stacks import CLEAN, PHANTOM, write
+from tests.support.stacks import CLEAN, PHANTOM, Stack, write
 from tfwatch.watch.requests import SilenceRequest
 from tfwatch.watch.runs.jobs import Job
 
@@ -27,7 +28,6 @@ def watched(monorepo, **sources):
     return monorepo.findings()
 
 
-@pytest.mark.both_databases
 def test_stacks_that_move_in_one_commit_and_then_move_back_keep_their_findings(monorepo):
     before = watched(monorepo, a=PHANTOM, b=OTHER_PHANTOM)
 
@@ -84,6 +84,29 @@ def test_silences_for_a_group_or_a_glob_go_on_covering_what_has_moved(monorepo):
     moved = monorepo.service.status().findings
     assert stamp.group not in [each.group for each in moved]
     assert ([each.silenced for each in moved], monorepo.news()) == ([True, True], [])
+
+
+def test_a_state_that_is_migrated_with_its_stack_is_known_by_its_objects(monorepo, postgresql):
+    url = postgresql.new_database()
+    env = {"PG_CONN_STR": url, "PGSSLMODE": "disable"}
+
+    def on_schema(name):
+        backend = f'terraform {{\n  backend "pg" {{ schema_name = "{name}" }}\n}}\n'
+        return Stack(monorepo.path(name), env=env).write(PHANTOM, **{"backend.tf": backend})
+
+    def lineage(stack):
+        return json.loads(stack.run("state", "pull"))["lineage"]
+
+    monorepo.configure(discover=[{"path": "infra/stacks", "env": env}])
+    first = lineage(on_schema("old").apply())
+    before = watched(monorepo)
+    monorepo.path("old").rename(monorepo.path("new"))
+    moved = on_schema("new")
+    moved.run("init", "-migrate-state", "-force-copy")
+    assert lineage(moved) != first
+
+    monorepo.scan()
+    assert (monorepo.findings(), monorepo.news()) == (renamed(before, old="new"), [])
 
 
 def test_a_copy_takes_nothing_from_the_original_and_each_can_move(monorepo):

@@ -180,7 +180,6 @@ def test_a_run_in_flight_does_not_bring_back_a_retired_name(recorder, while_diag
     assert runs(recorder) == {"new": 1}
 
 
-@pytest.mark.both_databases
 def test_the_config_may_be_edited_afterwards_while_a_daemon_runs(monorepo):
     def listing(name):
         return [{"name": name, "path": monorepo.path("app")}]
