@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from typing import NamedTuple
 
 from sqlalchemy import delete, func, or_, update
 from sqlmodel import Session, col, select
@@ -12,6 +13,11 @@ from tfwatch.storage.tables import AnnouncedRow, FindingRow, RunRow, SilenceRow,
 MAX_WATCHED_HOLDERS = 20
 
 _IS_GONE = col(WorkspaceRow.retired) | col(WorkspaceRow.missing_since).is_not(None)
+_DEPARTURE = (
+    col(WorkspaceRow.declared_in),
+    col(WorkspaceRow.missing_since),
+    col(WorkspaceRow.lineage).is_not(None),
+)
 
 
 def holders(session: Session, lineage: str) -> list[WorkspaceRow]:
@@ -33,10 +39,23 @@ def renamed(session: Session) -> dict[str, WorkspaceRow]:
     return {str(row.former_name): row for row in rows}
 
 
-def missing(session: Session) -> Sequence[WorkspaceRow]:
-    """Those that have left their config, and are not retired yet. They are locked."""
-    query = select(WorkspaceRow).where(col(WorkspaceRow.missing_since).is_not(None))
-    return session.exec(query.order_by(col(WorkspaceRow.id)).with_for_update()).all()
+class Departure(NamedTuple):
+    """Workspaces that left one config together, and are not retired yet."""
+
+    declared_in: str | None
+    since: datetime
+    have_state: bool
+
+
+def departures(session: Session) -> list[Departure]:
+    query = select(*_DEPARTURE).where(col(WorkspaceRow.missing_since).is_not(None)).distinct()
+    return [Departure(config, since, state) for config, since, state in session.exec(query) if since]
+
+
+def lock_departed(session: Session, departure: Departure) -> Sequence[WorkspaceRow]:
+    members = (column == value for column, value in zip(_DEPARTURE, departure, strict=True))
+    query = select(WorkspaceRow).where(*members).order_by(col(WorkspaceRow.id))
+    return session.exec(query.with_for_update()).all()
 
 
 def has_newcomer(session: Session, declared_in: str | None, since: datetime) -> bool:

@@ -29,7 +29,7 @@ def follow_state(
     """
     if not capture.lineage:
         return None
-    code = capture.snapshot and code_digest(capture.snapshot, watcher.fingerprinter)
+    code = code_digest(capture.snapshot, watcher.fingerprinter) if capture.snapshot else None
     ids = capture.ids_digest and watcher.fingerprinter(capture.ids_digest)
     with watcher.database.reading() as session:
         own = workspaces.named(session, name)

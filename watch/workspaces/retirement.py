@@ -2,8 +2,7 @@
 
 import logging
 import shlex
-from datetime import datetime, timedelta
-from functools import cache
+from datetime import timedelta
 
 from tfwatch.alerts.transitions import announce
 from tfwatch.config.errors import UserError
@@ -36,23 +35,24 @@ def retire(watcher: Watcher, name: str) -> Retired:
 def retire_missing(watcher: Watcher, session: Session) -> None:
     """Those that have left their config, unless a new workspace there may turn out to have their state."""
     now = watcher.now()
+    for departure in moves.departures(session):
+        config, since, have_state = departure
+        may_wait = have_state and abs(now - since) < MAX_HOLD
+        if not (may_wait and moves.has_newcomer(session, config, since - MAX_HOLD)):
+            for row in moves.lock_departed(session, departure):
+                _retire(watcher, session, row)
+                _warn_of_resources(row)
 
-    @cache
-    def awaits_a_plan(config: str | None, since: datetime) -> bool:
-        return abs(now - since) < MAX_HOLD and moves.has_newcomer(session, config, since - MAX_HOLD)
 
-    for row in moves.missing(session):
-        if row.lineage and awaits_a_plan(row.declared_in, row.missing_since):
-            continue
-        _retire(watcher, session, row)
-        if row.resources:
-            log.warning(
-                "Warning: %s is no longer watched, and its state still held %s at its last plan. "
-                "If it has moved, run `tfwatch rename %s NEW`.",
-                row.name,
-                phrases.count(row.resources, "resource"),
-                shlex.quote(row.name),
-            )
+def _warn_of_resources(row: WorkspaceRow) -> None:
+    if row.resources:
+        log.warning(
+            "Warning: %s is no longer watched, and its state still held %s at its last plan. "
+            "If it has moved, run `tfwatch rename %s NEW`.",
+            row.name,
+            phrases.count(row.resources, "resource"),
+            shlex.quote(row.name),
+        )
 
 
 def _retire(watcher: Watcher, session: Session, row: WorkspaceRow) -> None:

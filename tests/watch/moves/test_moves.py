@@ -138,6 +138,7 @@ def test_a_removal_is_announced_at_once_with_what_its_state_holds(monorepo, capl
     assert "emptied" not in caplog.text
 
 
+@pytest.mark.both_databases
 def test_a_removal_waits_only_until_a_new_stack_has_shown_its_state(monorepo):
     watched(monorepo, old=PHANTOM, kept=CLEAN)
     monorepo.remove("old")
