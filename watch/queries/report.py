@@ -17,7 +17,7 @@ def report(watcher: Watcher, since: datetime | None, labels: Mapping[str, str]) 
     now = watcher.now()
     if since and since >= now:
         raise UserError(f"A report cannot begin in the future. It is now {now:%Y-%m-%d %H:%M} UTC.")
-    match = {label: (value,) for label, value in labels.items()}
+    match: dict[str, tuple[str, ...]] = {label: (value,) for label, value in labels.items()}
     with watcher.database.reading() as session:
         found = read_report(session, since or now - DEFAULT_PERIOD, now, match, watcher.settings.ignore)
         if not found.totals.workspaces:
