@@ -16,6 +16,7 @@ from tfwatch.diagnosis.model import Diagnosis, ProofKind
 from tfwatch.findings.cascades import Family
 from tfwatch.findings.groups import module
 from tfwatch.findings.severity import severity
+from tfwatch.plans.history import short_commit
 from tfwatch.storage.findings import Finding
 
 MAX_WORKSPACES_LISTED = 200
@@ -81,7 +82,7 @@ def _finding(family: Family[Finding], workspace: str, occurrences: Sequence[Occu
     yield from (f"**{wording.headline(item, STYLE)}**", "", wording.description(item, STYLE))
     evidence = [*_evidence(diagnosis, occurrences)]
     if item.commit and item.commit_url:
-        evidence.append(f"Commit: {STYLE.link(item.commit_url, STYLE.name(item.commit.id[:7]))}")
+        evidence.append(f"Commit: {STYLE.link(item.commit_url, STYLE.name(short_commit(item.commit.id)))}")
     yield from _section("Evidence", evidence)
     yield from _section("What to do", [*_cure(diagnosis), f"See the values with {_command(item.command)}."])
 
@@ -125,8 +126,8 @@ def _failure(occurrence: Occurrence) -> Iterator[str]:
 
 
 def _workspaces(occurrences: Sequence[Occurrence], awaited: int, external_url: str | None) -> Iterator[str]:
-    by_name = gathered(sorted(occurrences, key=worst_first), lambda each: each.workspace.name)
-    lines = sorted(_workspace(own, external_url) for own in by_name)
+    ordered = sorted(occurrences, key=lambda each: (each.workspace.name, worst_first(each)))
+    lines = [_workspace(own, external_url) for own in gathered(ordered, lambda each: each.workspace.name)]
     listed = abridged(lines, MAX_WORKSPACES_LISTED)
     if awaited:
         listed.append(f"and {awaited:,} from before tfwatch lost its history, of which it has no news yet")

@@ -57,13 +57,13 @@ def test_a_module_bump_in_twelve_workspaces_is_one_issue(cli, gitea, tmp_path):
     assert cli.env["FORGE_TOKEN"] not in scanned.stdout + scanned.stderr
     assert cli.env["FORGE_TOKEN"].encode() not in (cli.home / "tfwatch.db").read_bytes()
 
-    shutil.rmtree(cli.home)
-    cli("scan", "-w", "s00")
-    assert gitea.issues == [issue]
-
     use("v1")
+    shutil.rmtree(cli.home)
+    cli("scan", "s00")
+    assert gitea.issues == [issue]  # The new database has no news of the other eleven.
+
     with cli.start("serve") as daemon:
-        eventually(lambda: states(gitea) == [False], timeout=300)
+        eventually(lambda: states(gitea) == [False])
     assert cli.env["FORGE_TOKEN"] not in daemon.log
 
 
