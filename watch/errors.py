@@ -1,5 +1,7 @@
 """Refusals that the API tells apart by status code."""
 
+from collections.abc import Sequence
+
 from tfwatch.config.errors import UserError
 
 
@@ -8,7 +10,9 @@ class NotFoundError(UserError):
 
 
 class AmbiguousError(UserError):
-    pass
+    def __init__(self, message: str, candidates: Sequence[tuple[str, str]] = ()) -> None:
+        super().__init__(message)
+        self.candidates = candidates  # Each a workspace and an address.
 
 
 class OutOfOrderError(UserError):

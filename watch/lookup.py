@@ -84,7 +84,7 @@ def find_open_in_one_workspace(
 def ambiguous(typed: str, candidates: Sequence[Resource]) -> AmbiguousError:
     lines = [f"{each.address} (-w {shlex.quote(each.workspace)})" for each in candidates]
     heading = f"{without_passwords(typed)} matches {len(candidates)} resources. Name one:"
-    return AmbiguousError("\n  ".join([heading, *abridged(lines, MAX_CANDIDATES)]))
+    return AmbiguousError("\n  ".join([heading, *abridged(lines, MAX_CANDIDATES)]), candidates)
 
 
 def suggest(typed: str, names: Collection[str]) -> str:

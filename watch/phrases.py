@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from tfwatch.config.durations import brief
 from tfwatch.config.lists import abridged, in_a_line
 from tfwatch.findings.real_changes import beside, named
+from tfwatch.plans.history import short_commit as short_commit
 
 if TYPE_CHECKING:
     from tfwatch.findings.cascades import Family
@@ -44,10 +45,6 @@ def day(time: datetime, now: datetime) -> str:
 
 def minute(time: datetime, now: datetime) -> str:
     return f"{day(time, now)} {time:%H:%M}"
-
-
-def short_commit(commit: str | None) -> str:
-    return (commit or "")[:7]
 
 
 def byline(commit: "CommitView", now: datetime) -> str:

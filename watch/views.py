@@ -6,6 +6,7 @@ default, so that an older daemon's answer can be read.
 
 from collections.abc import Iterable
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
@@ -15,7 +16,14 @@ from tfwatch.findings.report.model import PeriodReport
 from tfwatch.findings.severity import Severity, severity
 
 Result = Literal["clean", "changes", "failed"]
-Time = Annotated[datetime, AfterValidator(lambda time: time.astimezone(UTC).replace(microsecond=0))]
+
+
+@lru_cache(maxsize=1024)  # Most findings of a workspace share their times.
+def _whole_seconds(time: datetime) -> datetime:
+    return time.astimezone(UTC).replace(microsecond=0)
+
+
+Time = Annotated[datetime, AfterValidator(_whole_seconds)]
 
 
 class View(BaseModel):

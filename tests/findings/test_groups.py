@@ -107,6 +107,11 @@ def test_explain_takes_a_resource_of_one_group_or_the_id(cli, plan):
     assert "matches 3 resources" in cli("explain", "thing.a", code=1).stderr
 
 
+def test_explain_takes_a_part_that_several_instances_of_one_group_have(cli, plan):
+    plan("a", *(change(f"thing.stamp[{key}]", unknown=["size"], index=key) for key in (0, 1)))
+    assert cli.json("explain", "stamp")["finding"]["address"] == "thing.stamp[0]"
+
+
 def test_proof_in_another_workspace_is_only_a_sign(cli, plan):
     cased = change("thing.a", "update", {"name": "WEB"}, {"name": "web"})
     source = SOURCE + 'resource "thing" "a" { name = "web" }'

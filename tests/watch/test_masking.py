@@ -189,7 +189,7 @@ def test_with_a_real_engine_no_output_and_no_file_holds_the_password(cli, tmp_pa
         said.append(json.dumps(receiver.wait_for(1)))
     checked, fixed = cli.json("check", stack.path), cli("fix", typed)
     assert [finding["new"] for finding in checked["findings"]] == [False] * 4
-    assert '+    ignore_changes = [triggers_replace]' in fixed.stdout
+    assert "+    ignore_changes = [triggers_replace]" in fixed.stdout
     said += [json.dumps(checked), fixed.stderr]
     assert all("hidden-" in each for each in said)
     assert [each for each in (*said, daemon.log, fixed.stdout) if CANARY in each] == []

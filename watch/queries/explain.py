@@ -1,5 +1,6 @@
 """Everything that is known about one finding."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 from tfwatch.diagnosis.advice import advice, headline
@@ -23,15 +24,12 @@ def explain(watcher: Watcher, resource: str, workspace: str | None) -> Explanati
     with watcher.database.reading() as session:
         if workspace is None and (group := open_group(watcher, session, resource)):
             return _explain(watcher, session, group.worst)
-        found = _candidates(watcher, session, resource, workspace)
-        finding = _latest(session, found[0])
-        if len(found) > 1:
-            group = open_group(watcher, session, finding.group)
-            members = _members(group) if group else {}
-            if not members.keys() >= set(found):
-                raise ambiguous(resource, found)
-            finding = next(members[each] for each in members if each in found)
-        return _explain(watcher, session, finding)
+        try:
+            return _explain(watcher, session, _latest(session, _only(watcher, session, resource, workspace)))
+        except AmbiguousError as error:
+            if worst := _worst_in_one_group(watcher, session, error.candidates):
+                return _explain(watcher, session, worst)
+            raise
 
 
 def explain_finding(watcher: Watcher, finding_id: int) -> Explanation:
@@ -39,6 +37,24 @@ def explain_finding(watcher: Watcher, finding_id: int) -> Explanation:
         if finding := findings.by_id(session, finding_id):
             return _explain(watcher, session, finding)
     raise NotFoundError(f"There is no finding {finding_id}. It may have been resolved and pruned.")
+
+
+def _only(watcher: Watcher, session: Session, resource: str, workspace: str | None) -> findings.Resource:
+    found = _candidates(watcher, session, resource, workspace)
+    if len(found) > 1:
+        raise ambiguous(resource, found)
+    return found[0]
+
+
+def _worst_in_one_group(
+    watcher: Watcher, session: Session, candidates: Sequence[tuple[str, str]]
+) -> Finding | None:
+    """If they are one block in many places. A root and its cascade are a group too, but tell two stories."""
+    group = open_group(watcher, session, _latest(session, findings.Resource(*candidates[0])).group)
+    wanted = set(candidates)
+    found = [finding for resource, finding in _members(group).items() if resource in wanted] if group else []
+    alike = len({(each.diagnosis.resource_type, each.root is None) for each in found}) == 1
+    return found[0] if alike and len(found) == len(wanted) else None
 
 
 def _candidates(
