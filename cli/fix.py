@@ -19,6 +19,9 @@ def fix(
         Path | None,
         typer.Option(metavar="DIR", help="The root module. Default: where the workspace is planned."),
     ] = None,
+    ignore: Annotated[
+        bool, typer.Option("--ignore", help="Offer ignore_changes even where there is a cure.")
+    ] = False,
     verbose: Annotated[
         bool, typer.Option("--verbose", "-v", help="Print errors in full. They may quote secrets.")
     ] = False,
@@ -28,7 +31,9 @@ def fix(
     from tfwatch.watch.fix import fix as fixing
 
     try:
-        diff = fixing.fix(Context.of(context).watcher, resource, workspace, source, terminal.note).diff
+        diff = fixing.fix(
+            Context.of(context).watcher, resource, workspace, source, terminal.note, ignore=ignore
+        ).diff
     except RunFailed as failed:
         if verbose and failed.detail:
             terminal.note(failed.detail)
