@@ -15,7 +15,7 @@ from msgspec import Struct, field
 from tfwatch.diagnosis.model import Cause, Diagnosis, Hazard, SourceLocation, Verdict
 from tfwatch.findings.cascades import Family
 from tfwatch.findings.failures import failure_group
-from tfwatch.findings.real_changes import RealChange, beside
+from tfwatch.findings.real_changes import RealChange, in_family
 from tfwatch.findings.report.model import PeriodReport
 from tfwatch.plans.history import Edit
 from tfwatch.storage.findings import Finding
@@ -170,7 +170,7 @@ def item(family: Family[Finding], workspace: str, external_url: str | None) -> I
         command=shlex.join(["tfwatch", "explain", finding.address, "-w", workspace]),
         url=_link(external_url, "findings", str(finding.id)),
         drifted=finding.drifted,
-        real_changes=tuple(real_changes(family, depth=1)),  # Further down, a map's key may be a value.
+        real_changes=tuple(in_family(family, depth=1)),  # Further down, a map's key may be a value.
         supersedes=finding.supersedes,
         commit=diagnosis.commit,
         began_with_commit=diagnosis.began_with_commit,
@@ -179,11 +179,6 @@ def item(family: Family[Finding], workspace: str, external_url: str | None) -> I
         module_version=diagnosis.module_version,
         came_back=diagnosis.came_back,
     )
-
-
-def real_changes(family: Family[Finding], depth: int | None = None) -> list[RealChange]:
-    members = [(each.address, each.diagnosis) for each in (family.root, *family.cascade)]
-    return beside(family.root.diagnosis.verdict, members, depth)
 
 
 def outage(workspace: WorkspaceRow) -> Outage | None:

@@ -16,7 +16,7 @@ from tfwatch.config.settings import Settings
 from tfwatch.diagnosis.model import Hazard, Verdict
 from tfwatch.findings.cascades import Family
 from tfwatch.findings.current import OpenFindings, read_open_findings
-from tfwatch.findings.real_changes import RealChange
+from tfwatch.findings.real_changes import RealChange, in_family
 from tfwatch.storage import outbox
 from tfwatch.storage.database import Session
 from tfwatch.storage.findings import Finding
@@ -135,7 +135,7 @@ def _updated(known: NotifiedFinding, item: Item, family: Family[Finding]) -> Not
         phantom=known.phantom or item.verdict is Verdict.PHANTOM,
         hazards=tuple(sorted({*known.hazards, *item.hazards})),
         outside_edits={key: count for key, count in edits.items() if count},
-        pending=tuple(each for each in messages.real_changes(family) if each.verdict is Verdict.PENDING),
+        pending=tuple(each for each in in_family(family) if each.verdict is Verdict.PENDING),
     )
 
 

@@ -10,6 +10,7 @@ from tfwatch.config.lists import in_a_line
 from tfwatch.diagnosis.model import Verdict
 from tfwatch.findings.real_changes import named
 from tfwatch.findings.severity import severity
+from tfwatch.plans.addresses import with_deposed
 
 MAX_NAMED = 3  # Of a finding's attributes, of its cascade, and of its real changes.
 MAX_QUOTE_LENGTH = 300
@@ -196,7 +197,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def resource(item: Item, style: Style) -> str:
-    return quote(f"{item.address} (deposed {item.deposed})" if item.deposed else item.address, style)
+    return quote(with_deposed(item.address, item.deposed), style)
 
 
 def some(names: Sequence[str], style: Style) -> str:

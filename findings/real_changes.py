@@ -1,12 +1,16 @@
 """The real changes that a row's verdict does not tell of. They are shown, matched and never muted with it."""
 
 from collections.abc import Iterable, Sequence
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from msgspec import Struct
 
 from tfwatch.diagnosis.model import REAL, Verdict
 from tfwatch.findings.severity import Judged
+
+if TYPE_CHECKING:  # The command line imports this module at start.
+    from tfwatch.findings.cascades import Family
+    from tfwatch.storage.findings import Finding
 
 
 class ValueVerdict(Protocol):
@@ -53,6 +57,11 @@ def beside(
             parts.append(("", Verdict.DRIFT))
         changes += [RealChange(address, finding.action, path or None, each) for path, each in parts]
     return list(dict.fromkeys(changes))
+
+
+def in_family(family: "Family[Finding]", depth: int | None = None) -> list[RealChange]:
+    members = [(each.address, each.diagnosis) for each in (family.root, *family.cascade)]
+    return beside(family.root.diagnosis.verdict, members, depth)
 
 
 def named(changes: Sequence[RealChange], root: str) -> dict[Verdict, list[str]]:

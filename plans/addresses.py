@@ -47,6 +47,10 @@ def replace_keys(text: str, replacement: Callable[[str], str]) -> str:
     return _STRING_KEY.sub(lambda key: f'["{replacement(key[1])}"]', text)
 
 
+def with_deposed(address: str, deposed: str | None) -> str:
+    return f"{address} (deposed {deposed})" if deposed else address
+
+
 def _key(written: str | None) -> Step | None:
     if written is None or written.isdigit():
         return int(written) if written else None

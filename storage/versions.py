@@ -1,6 +1,7 @@
 """A cheap look at every workspace, which tells a reader what it need not read again."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any
 
 from sqlalchemy import select, type_coerce
 from sqlalchemy.types import NullType
@@ -15,4 +16,5 @@ _CHANGING = ("last_seq", "resets", "last_run_at", "id", "retired", "labels", "ti
 def of_workspaces(session: Session) -> dict[str, Hashable]:
     """By name, retired ones too. A version is good only for comparing, so nothing in it is decoded."""
     undecoded = (type_coerce(getattr(WorkspaceRow, name), NullType()) for name in ("name", *_CHANGING))
-    return {row[0]: row[1:] for row in session.connection().execute(select(*undecoded))}
+    rows: Iterable[Sequence[Any]] = session.connection().execute(select(*undecoded))
+    return {row[0]: tuple(row[1:]) for row in rows}

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from tfwatch.config.durations import brief
 from tfwatch.config.lists import abridged, in_a_line
 from tfwatch.findings.real_changes import beside, named
+from tfwatch.plans.addresses import with_deposed
 from tfwatch.plans.history import short_commit as short_commit
 
 if TYPE_CHECKING:
@@ -25,6 +26,8 @@ PAST = {
     "delete": "Deleted",
     "forget": "Forgotten",
 }
+
+resource = with_deposed
 
 
 def count(number: int, one: str, many: str = "") -> str:
@@ -54,10 +57,6 @@ def byline(commit: "CommitView", now: datetime) -> str:
 def last_edited(finding: "Diagnosed") -> str:
     """The words before its commit. A cascade has its root's."""
     return "Its root was last edited in" if finding.root else "Last edited in"
-
-
-def resource(address: str, deposed: str | None) -> str:
-    return f"{address} (deposed {deposed})" if deposed else address
 
 
 def state(finding: "Diagnosed") -> str:

@@ -11,7 +11,7 @@ from tfwatch.findings.current import OpenFindings
 from tfwatch.findings.failures import failure_group
 from tfwatch.findings.groups import Member, groups
 from tfwatch.findings.muting import reaches
-from tfwatch.findings.real_changes import RealChange, beside
+from tfwatch.findings.real_changes import in_family
 from tfwatch.findings.report.model import (
     EndingSilence,
     Excerpt,
@@ -21,6 +21,7 @@ from tfwatch.findings.report.model import (
     UnappliedChange,
 )
 from tfwatch.findings.report.periods import Periods, to_the_second
+from tfwatch.plans.addresses import with_deposed
 from tfwatch.storage.findings import Finding
 from tfwatch.storage.tables import SilenceRow, WorkspaceRow
 
@@ -35,7 +36,9 @@ def pending_deletes(workspaces: Iterable[OpenFindings], limit: int | None) -> li
     rows = [
         PendingDeletes(
             workspace=current.workspace.name,
-            addresses=Excerpt.of([_resource(finding) for finding in found], limit),
+            addresses=Excerpt.of(
+                [with_deposed(finding.address, finding.deposed) for finding in found], limit
+            ),
             since=to_the_second(min(finding.since for finding in found)),
             silenced=all(finding.id in current.silenced for finding in found),
         )
@@ -69,7 +72,7 @@ def unapplied(workspaces: Iterable[OpenFindings]) -> Iterator[tuple[Family[Findi
     for current in workspaces:
         for family in families(current.findings):
             diagnosis = family.root.diagnosis
-            if diagnosis.action != "delete" and (diagnosis.verdict in REAL or _riding(family)):
+            if diagnosis.action != "delete" and (diagnosis.verdict in REAL or in_family(family)):
                 yield family, current
 
 
@@ -140,21 +143,16 @@ def _bears_on(wide: SilenceRow, workspaces: Iterable[OpenFindings]) -> bool:
     )
 
 
-def _riding(family: Family[Finding]) -> list[RealChange]:
-    members = [(each.address, each.diagnosis) for each in (family.root, *family.cascade)]
-    return beside(family.root.diagnosis.verdict, members)
-
-
 def _oldest(members: Sequence[Member], silenced: bool) -> UnappliedChange:
     workspace, family = min(members, key=lambda member: member.family.root.since)
     root, diagnosis = family.root, family.root.diagnosis
     return UnappliedChange(
         finding=root.id,
         workspace=workspace.name,
-        address=_resource(root),
+        address=with_deposed(root.address, root.deposed),
         action=diagnosis.action,
         verdict=diagnosis.verdict,
-        real_changes=sorted({change.verdict for change in _riding(family)}),
+        real_changes=sorted({change.verdict for change in in_family(family)}),
         cascade=len(family.cascade),
         since=to_the_second(root.since),
         author=diagnosis.began_with.author if diagnosis.began_with else None,
@@ -162,7 +160,3 @@ def _oldest(members: Sequence[Member], silenced: bool) -> UnappliedChange:
         alike=len(members) - 1,
         silenced=silenced,
     )
-
-
-def _resource(finding: Finding) -> str:
-    return f"{finding.address} (deposed {finding.deposed})" if finding.deposed else finding.address
