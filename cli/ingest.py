@@ -1,8 +1,6 @@
 """`tfwatch ingest`."""
 
 import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -33,18 +31,6 @@ if TYPE_CHECKING:
 COLLECT_AFTER_OBJECTS = 2_000_000
 
 
-@contextmanager
-def _collecting_seldom() -> Iterator[None]:
-    """A large plan makes a million objects and little garbage. Going over them takes a tenth of the time."""
-    usual = gc.get_threshold()
-    gc.set_threshold(COLLECT_AFTER_OBJECTS)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
-
-
-@_collecting_seldom()
 def ingest(
     context: typer.Context,
     file: Annotated[Path, typer.Argument(help="Plan JSON, - for standard input, or a saved plan file.")],
@@ -82,6 +68,8 @@ def ingest(
     from tfwatch.watch.requests import Submission
     from tfwatch.watch.runs.plan_files import history_reader, read_supplied, source_of
 
+    # A large plan makes a million objects and little garbage. Going over them takes a tenth of the time.
+    gc.set_threshold(COLLECT_AFTER_OBJECTS)
     gate, labels = parse_gate(fail_on, older_than), parse_labels(label)
     here = Context.of(context)
     applied = here.applied(after_apply, commit)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from itertools import count
+from itertools import accumulate, count
 
 from msgspec import Struct
 
@@ -13,6 +13,8 @@ MAX_CHANGES = 50_000
 MAX_ENTRIES = 300_000  # A resource is listed up to three times: as planned, in the state, and as drift.
 MAX_VALUES = 20_000_000
 
+_CHUNK_BYTES = 32 << 10
+_ALL_BUT_MARKS = bytes(set(range(256)) - set(b",[{"))
 _entries: ContextVar[Iterator[int] | None] = ContextVar("entries", default=None)
 
 
@@ -42,5 +44,9 @@ def counting_entries() -> Iterator[None]:
 
 
 def exceeds(json: bytes, values: int) -> bool:
-    """Whether it may hold more values than that. Each follows one of these marks, if only within a string."""
-    return len(json) > values and sum(map(json.count, (b",", b"[", b"{"))) > values
+    """Whether it may hold more values than that. Each follows a comma or an opening bracket."""
+    if len(json) <= values:
+        return False
+    chunks = (json[start : start + _CHUNK_BYTES] for start in range(0, len(json), _CHUNK_BYTES))
+    marks = (len(chunk.translate(None, _ALL_BUT_MARKS)) for chunk in chunks)
+    return any(so_far > values for so_far in accumulate(marks))

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import Enum
 from functools import cached_property
+from sys import intern
 
 from msgspec import Raw, Struct
+from msgspec.structs import force_setattr
 
 from tfwatch.config.lists import in_a_line
 from tfwatch.plans.configuration import BlockAddress, Configuration
@@ -52,16 +54,15 @@ class Change(Struct, frozen=True, eq=False, dict=True, rename={"body": "change"}
     deposed: str | None = None
     previous_address: str | None = None
     action_reason: str | None = None
+    action: str = ""  # Always worked out from the body.
+
+    def __post_init__(self) -> None:
+        force_setattr(self, "action", _action(self.body.actions))
+        for name in ("mode", "type", "name", "module_address", "provider_name"):  # Thousands repeat these.
+            force_setattr(self, name, intern(getattr(self, name)))
 
     def __repr__(self) -> str:
         return f"<Change {self.address}>"  # Its values may be secret.
-
-    @cached_property
-    def action(self) -> str:
-        actions = self.body.actions
-        if len(actions) == 2 and "create" in actions:
-            return "replace"
-        return "-".join(actions) or "no-op"
 
     @property
     def block(self) -> BlockAddress:
@@ -100,6 +101,12 @@ class Change(Struct, frozen=True, eq=False, dict=True, rename={"body": "change"}
     @cached_property
     def replace_paths(self) -> tuple[ValuePath, ...]:
         return tuple(map(_plain_prefix, self.body.replace_paths))
+
+
+def _action(actions: tuple[str, ...]) -> str:
+    if len(actions) == 2 and "create" in actions:
+        return "replace"
+    return intern("-".join(actions) or "no-op")
 
 
 def _mask(raw: Raw) -> Value:
