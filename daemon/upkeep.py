@@ -11,7 +11,7 @@ from tfwatch.daemon.live import Live
 from tfwatch.daemon.neighbours import Neighbours
 from tfwatch.daemon.queues import Queue
 from tfwatch.daemon.scheduler import Scheduler, first_due
-from tfwatch.storage import retention, workspaces
+from tfwatch.storage import next_runs, retention, workspaces
 from tfwatch.watch.runs.jobs import Job
 from tfwatch.watch.workspaces.sync import enrol_estate
 
@@ -61,7 +61,7 @@ class Upkeep:
         watcher, estate, known = self._live.watcher, self._live.estate, self._live.workspaces
         watcher.database.synchronise()
         now = self._clock.now()
-        new, lost = [], []
+        new, lost, promised = [], [], {}
         with watcher.database.writing() as session:
             if self._leading:
                 workspaces.lock_list(session)
@@ -73,10 +73,12 @@ class Upkeep:
                 workspace = known[row.name]
                 if not self._scheduler.is_scheduled(workspace) or row.next_run_at is None:
                     new.append((workspace, due := first_due(workspace, row, now)))
-                    if self._leading:
-                        row.next_run_at = due
+                    if due != row.next_run_at:
+                        promised[row.id] = due
                 elif row.next_run_at < now - LOST_AFTER:
                     lost.append(Job(workspace.name, row.next_run_at))
+            if self._leading:
+                next_runs.promise(session, promised)
         self._scheduler.keep_only({row.name for row in rows})
         self._scheduler.schedule(new)
         if lost:
