@@ -30,6 +30,9 @@ def first_start(installation):
     with scheduled(installation) as daemon:
         seconds = cpu(daemon)
     assert installation.count("workspace WHERE next_run_at IS NOT NULL") == len(installation.workspaces)
+    if installation.url:
+        with installation.connect() as connection:  # Or workers would begin the round before it is timed.
+            connection.execute("DELETE FROM procrastinate_jobs")
     return seconds
 
 

@@ -96,5 +96,4 @@ class Installation:
             for statement in COPY_THE_RUN:
                 connection.execute(statement)
             if self.url:
-                connection.execute("DELETE FROM procrastinate_jobs")
                 connection.execute("ANALYZE")
