@@ -1,11 +1,11 @@
 """One plan beside what is remembered: the facts that every rule may ask for."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Mapping
 from copy import copy
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from tfwatch.diagnosis.comparison import same, without_noise
@@ -107,6 +107,11 @@ class PlanContext:
     @cached_property
     def secrets(self) -> Secrets:
         return Secrets(self.plan)
+
+    @cached_property
+    def fingerprint_names(self) -> Callable[[Hashable], str]:
+        """For paths and causes, which most changes of a plan share."""
+        return cache(self.fingerprint)
 
     @cached_property
     def workspace(self) -> WorkspaceMemory:

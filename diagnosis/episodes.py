@@ -45,7 +45,7 @@ def _covers_a_phantom(judgement: Judgement, last: FindingMemory) -> bool:
     if judgement.case.change.action != "replace" or judgement.verdict not in REAL:
         return False
     phantoms = {name for name, track in last.values.items() if track.phantom}
-    unmentioned = phantoms - {context.fingerprint(value.path) for value in judgement.values}
+    unmentioned = phantoms - {context.fingerprint_names(value.path) for value in judgement.values}
     return last.covers_a_phantom or (last.action == "update" and bool(unmentioned))
 
 
@@ -87,12 +87,12 @@ def _blamed(judgement: Judgement) -> str:
     """A real change that joins a phantom is no part of this, nor is drift that joins an edit."""
     lead = _kind(judgement.reason.verdict)
     names = {case.value.path[:1] for case, reason in judgement.answers if _kind(reason.verdict) == lead}
-    return judgement.case.context.fingerprint(sorted(names))
+    return judgement.case.context.fingerprint_names(tuple(sorted(names)))
 
 
 def _why(judgement: Judgement) -> str:
     reason = judgement.reason
-    return judgement.case.context.fingerprint((_kind(reason.verdict), reason.cause))
+    return judgement.case.context.fingerprint_names((_kind(reason.verdict), reason.cause))
 
 
 def _kind(verdict: Verdict) -> Verdict:
@@ -126,7 +126,7 @@ def _tracks(context: PlanContext, answers: tuple[JudgedValue, ...]) -> dict[str,
     for case, reason in answers:
         kind = reason.proof if reason.proof in _LASTING else None
         proof = Proof(reason.cause, reason.evidence[0], kind) if kind else None
-        tracks[context.fingerprint(case.value.path)] = replace(
+        tracks[context.fingerprint_names(case.value.path)] = replace(
             case.track,
             proof=proof,
             lapsed_by_upgrade=case.track.lapsed_by_upgrade and proof is None,

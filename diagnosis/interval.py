@@ -101,7 +101,7 @@ def state_changed(context: PlanContext, change: Change, attribute: str | None = 
 
 
 def _progress(context: PlanContext, memory: FindingMemory, values: list[Blamed]) -> Reached:
-    held = {context.fingerprint(value.path): context.fingerprint_of(value.before) for value in values}
+    held = {context.fingerprint_names(value.path): context.fingerprint_of(value.before) for value in values}
     reached = [name not in held or held[name] == track.target for name, track in memory.values.items()]
     if not any(reached):
         return Reached.NONE

@@ -69,7 +69,7 @@ def _came_with_an_edit(context: PlanContext, change: Change, path: ValuePath) ->
         return False
     edited = memory.stamp.revision != context.stamp(change).revision
     is_new = _fingerprint(context, change, path) not in memory.side_effects
-    return (edited and is_new) or context.fingerprint(path) in memory.riders
+    return (edited and is_new) or context.fingerprint_names(path) in memory.riders
 
 
 def _steady_parts(context: PlanContext, change: Change, value: Blamed) -> Iterator[Blamed]:

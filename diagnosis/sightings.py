@@ -17,7 +17,7 @@ def last_track(context: PlanContext, change: Change, value: Blamed) -> Track | N
     if (memory := context.memory(change)) is None:
         return None
     path = () if memory.action == "create" else value.path
-    name = context.fingerprint(path)
+    name = context.fingerprint_names(path)
     return memory.values.get(name) or memory.riders.get(name)
 
 
