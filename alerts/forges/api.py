@@ -21,7 +21,7 @@ MAX_ANSWER_BYTES = 64 << 20
 REMEDIES = {
     401: "the `token` is wrong, or has expired",
     403: "the `token` may not do that, or the repository is archived",
-    404: "the repository is not there, has no issues, or is hidden from the `token`",
+    404: "the repository is not there, has no issues or pull requests, or is hidden from the `token`",
     410: "the repository has its issues turned off",
     423: "the repository is archived",
 }

@@ -13,7 +13,6 @@ class GitHubRepository(Struct):
 
 class GitHubBranch(Struct):
     ref: str
-    sha: str
     label: str | None = None
     repo: GitHubRepository | None = None  # None once a fork has been deleted.
 
@@ -35,7 +34,6 @@ class GitHubPull(Struct):
             title=self.title,
             body=self.body or "",
             base=self.base.ref,
-            head_commit=self.head.sha,
             is_merged=self.merged_at is not None,
             url=self.html_url,
         )

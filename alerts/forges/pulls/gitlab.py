@@ -17,7 +17,6 @@ class GitLabMergeRequest(Struct):
     source_project_id: int | None  # None once a fork has been deleted.
     target_project_id: int
     web_url: str
-    sha: str | None = None
     description: str | None = None
 
     def plain(self) -> Pull:
@@ -27,7 +26,6 @@ class GitLabMergeRequest(Struct):
             title=self.title,
             body=self.description or "",
             base=self.target_branch,
-            head_commit=self.sha or "",
             is_merged=self.state == "merged",
             url=self.web_url,
         )

@@ -19,7 +19,6 @@ class Pull(NamedTuple):
     title: str
     body: str
     base: str  # The branch that it would be merged into.
-    head_commit: str
     is_merged: bool
     url: str
 

@@ -46,6 +46,10 @@ class Description:
             schema = self._document["components"]["schemas"][schema["$ref"].rpartition("/")[2]]
         if schema.get("nullable"):
             return None
+        if "enum" in schema:
+            return schema["enum"][0]
+        if schema["type"] == "object":
+            return {key: self._filler(schema["properties"][key]) for key in schema.get("required", ())}
         return FORMATS.get(schema.get("format")) or FILLERS.get(schema["type"])
 
 

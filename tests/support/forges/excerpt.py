@@ -14,6 +14,10 @@ OPERATIONS = {
     "/user": ["get"],
     "/repos/{owner}/{repo}/issues": ["get", "post"],
     "/repos/{owner}/{repo}/issues/{issue_number}": ["get", "patch"],
+    "/repos/{owner}/{repo}/issues/{issue_number}/comments": ["get", "post"],
+    "/repos/{owner}/{repo}/issues/comments/{comment_id}": ["patch"],
+    "/repos/{owner}/{repo}/pulls": ["get", "post"],
+    "/repos/{owner}/{repo}/pulls/{pull_number}": ["patch"],
 }
 CHECKS = {"type", "format", "enum", "nullable", "required", "properties", "items", "oneOf", "anyOf", "allOf"}
 # Beside what is required, the optional properties that tfwatch or the stand-in has a use for.

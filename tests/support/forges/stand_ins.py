@@ -97,9 +97,12 @@ class StandIn:
             and query.get(self.author_filter, issue.author) == issue.author
             and (issue.is_open or query.get("state") == "all")
         ]
+        return self.page([self.shown(issue) for issue in found], query)
+
+    def page(self, found, query):
         page, size = int(query.get("page", 1)), min(int(query.get("per_page", 20)), self.page_size)
         headers = self.next_page(page + 1) if len(found) > page * size else {}
-        return 200, [self.shown(issue) for issue in found[(page - 1) * size : page * size]], headers
+        return 200, found[(page - 1) * size : page * size], headers
 
     def _find(self, number):
         return next((issue for issue in self.issues if issue.number == number), None)
@@ -179,10 +182,14 @@ class ForgeHandler(BaseHTTPRequestHandler):
     do_POST = do_PATCH = do_PUT = do_GET  # noqa: N815 - http.server's names
 
 
-@contextmanager
 def stand_in(name):
+    return serving({"github": GitHubStandIn, "gitlab": GitLabStandIn}[name])
+
+
+@contextmanager
+def serving(kind):
     with ThreadingHTTPServer(("127.0.0.1", 0), ForgeHandler) as server:
-        server.forge = {"github": GitHubStandIn, "gitlab": GitLabStandIn}[name](server)
+        server.forge = kind(server)
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         try:
             yield server.forge
