@@ -46,7 +46,7 @@ _UPDATE_OPEN_SPAN = update(SpanRow).where(col(SpanRow.finding_id) == bindparam("
 class Ledger:
     """Lives for one transaction, in which the workspace is locked.
 
-    It writes with bulk statements, which take a tenth of the time of mapped rows.
+    It writes with bulk statements, which take a fraction of the time of mapped rows.
     """
 
     def __init__(self, session: Session, workspace: WorkspaceRow) -> None:
