@@ -163,7 +163,7 @@ def item(family: Family[Finding], workspace: str, external_url: str | None) -> I
         cause=diagnosis.cause,
         attributes=diagnosis.attributes,
         hazards=diagnosis.hazards,
-        why=_why(diagnosis),
+        why=why(diagnosis),
         location=diagnosis.location,
         first_seen=finding.first_seen.replace(microsecond=0),
         cascade=tuple(follower.address for follower in family.cascade),
@@ -202,7 +202,7 @@ def _link(external_url: str | None, kind: str, name: str) -> str | None:
     return external_url and f"{external_url.rstrip('/')}/{kind}/{quote(name, safe='')}"
 
 
-def _why(diagnosis: Diagnosis) -> str:
+def why(diagnosis: Diagnosis) -> str:
     cause = [CAUSES[diagnosis.cause]] if diagnosis.action else []
     if diagnosis.cause is Cause.VOLATILE_VALUE and diagnosis.function:
         cause = [f"{diagnosis.function}() gives it a new value on every run"]

@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, settings
 
 from tests.support import tools
 from tests.support.cli import Cli
+from tests.support.forges.gitea import gitea
 from tests.support.plans import Recorder
 from tests.support.postgres import postgres
 from tfwatch.cli.main import COLLECT_AFTER_OBJECTS
@@ -96,3 +97,9 @@ def database(database_url, home, migrated_sqlite):
 def recorder(home, database):
     """It shares its home, and so its history, with `cli`."""
     return Recorder(home, database)
+
+
+@pytest.fixture(scope="session")
+def gitea_server():
+    with gitea() as server:
+        yield server

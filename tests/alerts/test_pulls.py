@@ -3,7 +3,6 @@
 import pytest
 
 from tests.support.forges import BOT, PERSON
-from tests.support.forges.gitea import gitea
 from tests.support.forges.pulls import GiteaPullRepository, pull_stand_in
 from tfwatch.alerts.forges.pulls import connect_pulls
 from tfwatch.alerts.forges.remotes import find_repository
@@ -12,12 +11,6 @@ from tfwatch.config.forges import ForgeAccount
 
 MARKER = "<!-- tfwatch check -->"
 ON_STAND_INS = pytest.mark.parametrize("forge", ["github", "gitlab"], indirect=True)
-
-
-@pytest.fixture(scope="module")
-def gitea_server():
-    with gitea() as server:
-        yield server
 
 
 @pytest.fixture(params=["gitea", "github", "gitlab"])

@@ -6,13 +6,15 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from tfwatch.alerts import messages, wording
-from tfwatch.alerts.forges.interface import MAX_BODY_LENGTH, MAX_TITLE_LENGTH
-from tfwatch.alerts.markdown import Markdown, defused
+from tfwatch.alerts.evidence import proof, trail
+from tfwatch.alerts.forges.interface import MAX_BODY_LENGTH
+from tfwatch.alerts.forges.layout import as_title, fitted, section
+from tfwatch.alerts.markdown import Markdown
 from tfwatch.alerts.receivers.issues.marker import Marker
 from tfwatch.alerts.receivers.issues.members import Occurrence
 from tfwatch.config.lists import abridged, gathered, in_a_line
 from tfwatch.diagnosis.advice import advice
-from tfwatch.diagnosis.model import Diagnosis, ProofKind
+from tfwatch.diagnosis.model import Diagnosis
 from tfwatch.findings.cascades import Family
 from tfwatch.findings.groups import module
 from tfwatch.findings.severity import severity
@@ -20,21 +22,12 @@ from tfwatch.plans.history import short_commit
 from tfwatch.storage.findings import Finding
 
 MAX_WORKSPACES_LISTED = 200
-MAX_TRAIL_LINES = 10
 SPARE_LENGTH = 1000  # For the footer, the rest of the marker, and the note on closing.
 STYLE = Markdown()
 ENDED = "**Ended:** no watched workspace has this any more. The issue opens again if it comes back."
 DUPLICATE = "**A duplicate** of #{number}."
 FOOTER = "tfwatch rewrites this text, and closes the issue when group `{group}` ends. Please use comments."
 CUT_SHORT = "The rest does not fit here; see `tfwatch status`."
-PROOFS = {
-    ProofKind.VOLATILE_FUNCTION: "The source takes the value from a function that never repeats.",
-    ProofKind.SURVIVED_APPLY: "It was planned again after an apply.",
-    ProofKind.NEVER_REPEATS: "Each plan asks for a different value.",
-    ProofKind.RIVALS_TAKE_TURNS: "Two resources take turns to undo each other.",
-    ProofKind.FLIPS: "The value keeps flipping back.",
-    ProofKind.REPLANNED: "A second plan of the same source asked for a different value.",
-}
 # The commit in a link to a line moves with every push, and a time of first sight with a new database.
 INCIDENTAL = re.compile(r"/[0-9a-f]{40,64}/|\d{4}-\d\d-\d\d \d\d:\d\d UTC")
 
@@ -54,20 +47,15 @@ def title(occurrences: Sequence[Occurrence]) -> str:
         line = f"{(diagnosis.verdict or 'hazard').capitalize()} in {where}: {what}"
     else:
         line = f"Plans are failing in {where}: {worst.workspace.failure and worst.workspace.failure.message}"
-    line = defused(line)
-    return line if len(line) <= MAX_TITLE_LENGTH else f"{line[: MAX_TITLE_LENGTH - 1]}…"
+    return as_title(line)
 
 
 def body(marker: Marker, occurrences: Sequence[Occurrence], awaited: int, external_url: str | None) -> str:
     """Whole lines, for as long as they fit below the marker."""
     worst = min(occurrences, key=worst_first)
     about = _finding(worst.family, worst.workspace.name, occurrences) if worst.family else _failure(worst)
-    lines, room = [], MAX_BODY_LENGTH - SPARE_LENGTH - len(marker.above(""))
-    for line in (*about, *_workspaces(occurrences, awaited, external_url)):
-        if (room := room - len(line) - 1) < 0:
-            lines += ["", CUT_SHORT]
-            break
-        lines.append(line)
+    room = MAX_BODY_LENGTH - SPARE_LENGTH - len(marker.above(""))
+    lines = fitted([*about, *_workspaces(occurrences, awaited, external_url)], room, CUT_SHORT)
     return "\n".join([*lines, "", "---", "", FOOTER.format(group=marker.group)])
 
 
@@ -83,22 +71,17 @@ def _finding(family: Family[Finding], workspace: str, occurrences: Sequence[Occu
     evidence = [*_evidence(diagnosis, occurrences)]
     if item.commit and item.commit_url:
         evidence.append(f"Commit: {STYLE.link(item.commit_url, STYLE.name(short_commit(item.commit.id)))}")
-    yield from _section("Evidence", evidence)
-    yield from _section("What to do", [*_cure(diagnosis), f"See the values with {_command(item.command)}."])
+    yield from section("Evidence", evidence)
+    yield from section("What to do", [*_cure(diagnosis), f"See the values with {_command(item.command)}."])
 
 
 def _evidence(diagnosis: Diagnosis, occurrences: Sequence[Occurrence]) -> Iterator[str]:
-    """A diagnosis's own sentences and lines of code may quote values, so these are made from its fields."""
-    if proof := diagnosis.proof and PROOFS.get(diagnosis.proof):
-        yield proof
+    yield from proof(diagnosis)
     diagnoses = [each.family.root.diagnosis for each in occurrences if each.family]
     modules = sorted({name for each in diagnoses if (name := module(each))})
     if len(modules) > 1:  # The description names one.
         yield f"Versions of the module: {wording.some(modules, STYLE)}"
-    for line in diagnosis.trail[:MAX_TRAIL_LINES]:
-        place = wording.quote(f"{line.path}:{line.line}", STYLE)
-        note = f" ({wording.quote(line.note, STYLE)})" if line.note else ""
-        yield f"Source: {STYLE.link(line.url, place) if line.url else place}{note}"
+    yield from trail(diagnosis)
 
 
 def _cure(diagnosis: Diagnosis) -> list[str]:
@@ -122,7 +105,7 @@ def _failure(occurrence: Occurrence) -> Iterator[str]:
             f"Advice: {wording.quote(outage.advice, STYLE)}",
             f"See the runs with {_command(outage.command)}.",
         ]
-        yield from _section("What to do", steps)
+        yield from section("What to do", steps)
 
 
 def _workspaces(occurrences: Sequence[Occurrence], awaited: int, external_url: str | None) -> Iterator[str]:
@@ -131,7 +114,7 @@ def _workspaces(occurrences: Sequence[Occurrence], awaited: int, external_url: s
     listed = abridged(lines, MAX_WORKSPACES_LISTED)
     if awaited:
         listed.append(f"and {awaited:,} from before tfwatch lost its history, of which it has no news yet")
-    return _section(f"Workspaces ({len(lines) + awaited:,})", listed)
+    return section(f"Workspaces ({len(lines) + awaited:,})", listed)
 
 
 def _workspace(occurrences: Sequence[Occurrence], external_url: str | None) -> str:
@@ -149,8 +132,3 @@ def _resource(finding: Finding, is_silenced: bool) -> str:
 
 def _command(command: str) -> str:
     return STYLE.command(command if len(command) <= wording.MAX_COMMAND_LENGTH else "tfwatch status")
-
-
-def _section(heading: str, points: Sequence[str]) -> Iterator[str]:
-    if points:
-        yield from ("", f"### {heading}", "", *(f"- {point}" for point in points))

@@ -1,13 +1,6 @@
 import pytest
 
-from tests.support.forges.gitea import gitea
 from tests.support.forges.stand_ins import stand_in
-
-
-@pytest.fixture(scope="package")
-def gitea_server():
-    with gitea() as server:
-        yield server
 
 
 @pytest.fixture
