@@ -12,8 +12,9 @@ from tfwatch.alerts import forges
 from tfwatch.alerts.forges.api import RateLimitError, StatusError
 from tfwatch.alerts.forges.interface import MAX_BODY_LENGTH, ForgeClient, Issue
 from tfwatch.alerts.receivers.issues.members import RoutedEstate
+from tfwatch.alerts.receivers.issues.moves import faults, follow_moves
 from tfwatch.alerts.receivers.issues.state import Cursor, RepositoryState, Write
-from tfwatch.alerts.receivers.issues.writes import owed
+from tfwatch.alerts.receivers.issues.writes import by_issue, owed
 from tfwatch.alerts.receivers.kinds import Pushed, StateReceiver, decoded
 from tfwatch.alerts.sending import MAX_RETRY_AFTER, Deadline, UndeliveredError
 from tfwatch.config.alerting import Issues
@@ -39,8 +40,11 @@ class IssueTracker(StateReceiver):
             state = RepositoryState(self.receiver.repository)
         estate = RoutedEstate(workspaces, self.receiver, settings.recurrence, now)
         state.follow_renames(estate.names)
+        follow_moves(state, workspaces, now)
         state.issues = {n: replace(known, awaited=estate.awaited(known)) for n, known in state.issues.items()}
-        state.writes = owed(state, estate, settings.external_url, now)
+        occurrences = by_issue(state, estate)
+        state.faults = faults(each.family.root for own in occurrences.values() for each in own if each.family)
+        state.writes = owed(state, occurrences, settings.external_url, now)
         return state.encode()
 
     def push(self, state: str, now: datetime, lifetime: timedelta, deadline: Deadline) -> Pushed:

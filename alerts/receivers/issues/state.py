@@ -28,6 +28,20 @@ class Write(Struct, frozen=True, kw_only=True, omit_defaults=True):
     is_open: bool | None = None  # None leaves that as it is, so a person who has just closed it is obeyed.
 
 
+class Fault(Struct, frozen=True, array_like=True):
+    """A finding's group, and what a move leaves as it is."""
+
+    group: str
+    action: str | None
+    attributes: tuple[str, ...]
+    cause: str | None
+
+
+class Move(Struct, frozen=True):
+    origin: str  # The group that the findings had.
+    seen_at: datetime
+
+
 class Cursor(Struct, frozen=True):
     """How far the reading of tfwatch's own issues has come. Both times are by the forge's clock."""
 
@@ -42,6 +56,8 @@ class RepositoryState(Struct, omit_defaults=True):
     cursor: Cursor = Cursor()
     listed_at: datetime | None = None
     names: dict[int, str] = {}  # The digests of the workspaces' names, by id, to see a rename by.
+    faults: dict[int, Fault] = {}  # Of the findings in issues, by id, to see a move by.
+    moves: dict[str, Move] = {}  # Groups that stay in their origin's issue while the rest of it may follow.
     writes: list[Write] = []  # That are owed.
     written_at: list[datetime] = []  # Lately, for the rate limits.
     limited: int = 0  # How many pushes in a row met a rate limit.
@@ -88,3 +104,8 @@ class RepositoryState(Struct, omit_defaults=True):
     def by_group(self) -> dict[str, int]:
         """The number of each group's issue. Should it ever have two, that is the older."""
         return {self.issues[number].marker.group: number for number in sorted(self.issues, reverse=True)}
+
+    def current(self) -> dict[str, TrackedIssue]:
+        """The issue of each group that has not ended."""
+        issues = (self.issues[number] for number in self.by_group().values())
+        return {known.marker.group: known for known in issues if not known.marker.ended}

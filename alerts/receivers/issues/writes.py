@@ -1,6 +1,6 @@
 """Which issues to open, edit, close and reopen."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 
 from msgspec.structs import replace
@@ -11,14 +11,25 @@ from tfwatch.alerts.receivers.issues.members import Occurrence, RoutedEstate
 from tfwatch.alerts.receivers.issues.state import RepositoryState, TrackedIssue, Write
 
 
+def by_issue(state: RepositoryState, estate: RoutedEstate) -> dict[str, list[Occurrence]]:
+    """By the group of the issue that they belong in."""
+    listed = {group: known.marker.workspaces for group, known in state.current().items()}
+    listed |= {group: listed[move.origin] for group, move in state.moves.items() if move.origin in listed}
+    occurrences = estate.occurrences(listed)
+    for group, move in state.moves.items():
+        if moved := occurrences.pop(group, None):
+            occurrences.setdefault(move.origin, []).extend(moved)
+    return occurrences
+
+
 def owed(
-    state: RepositoryState, estate: RoutedEstate, external_url: str | None, now: datetime
+    state: RepositoryState,
+    occurrences: Mapping[str, Sequence[Occurrence]],
+    external_url: str | None,
+    now: datetime,
 ) -> list[Write]:
     """Worst first, since a rate limit may hold up the rest."""
-    numbers = state.by_group()
-    issues = (state.issues[number] for number in numbers.values())
-    current = {known.marker.group: known for known in issues if not known.marker.ended}
-    occurrences = estate.occurrences({group: known.marker.workspaces for group, known in current.items()})
+    numbers, current = state.by_group(), state.current()
     updates = (
         keep_up(group, occurrences[group], numbers.get(group), current.get(group), external_url)
         for group in sorted(occurrences, key=lambda group: min(map(text.worst_first, occurrences[group])))

@@ -10,9 +10,9 @@ from tfwatch.plans.snapshot import Snapshot
 from tfwatch.storage.database import Database
 
 
-def plan(recorder, workspaces, *changes, times=1, source=SOURCE, checkout=None, keys=None):
+def plan(recorder, workspaces, *changes, times=1, source=SOURCE, checkout=None, keys=None, root="infra/app"):
     """The workspaces share a root module, so that one change is one group in all of them."""
-    snapshot = Snapshot({"main.tf": source}, {"": "."}, root="infra/app")
+    snapshot = Snapshot({"main.tf": source}, {"": "."}, root=root)
     capture = Capture(read_plan(plan_json(*changes, **keys or {}), "plan"), snapshot, 1, checkout=checkout)
     for workspace in [*workspaces] * times:
         recorder._record(capture, workspace=workspace)
