@@ -9,6 +9,7 @@ import typer
 from tfwatch.cli import terminal
 from tfwatch.cli.context import Context
 from tfwatch.cli.options import RESOURCE_HELP, InWorkspace, Json, parse_seconds, usage_checked
+from tfwatch.config.errors import UserError
 from tfwatch.config.lists import abridged
 from tfwatch.watch import phrases
 
@@ -73,14 +74,13 @@ def remove(
     context: typer.Context, ids: Annotated[list[int], typer.Argument(metavar="ID...")], as_json: Json = False
 ) -> None:
     """End silences now."""
-    from tfwatch.watch.errors import NotFoundError
     from tfwatch.watch.views import Silences
 
     service, removed, problems = Context.of(context).service, [], []
     for silence_id in dict.fromkeys(ids):
         try:
             removed += service.remove_silence(silence_id).silences
-        except NotFoundError as error:
+        except UserError as error:
             problems.append(str(error))
     if not as_json:
         for each in removed:
@@ -88,7 +88,7 @@ def remove(
     elif removed:
         terminal.print_json(Silences(silences=removed))
     if problems:
-        raise NotFoundError("\n".join(problems))
+        raise UserError("\n".join(dict.fromkeys(problems)))
 
 
 def _problem(error: "ErrorDetails") -> str:

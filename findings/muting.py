@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from tfwatch.config.alerting import Ignore
-from tfwatch.config.patterns import matches
+from tfwatch.config.patterns import is_glob, matches
 from tfwatch.diagnosis.model import REAL, Cause, Diagnosis
 from tfwatch.findings.cascades import families
 from tfwatch.findings.real_changes import beside, dotted, riding
@@ -31,9 +31,14 @@ def muted(findings: Sequence[Finding], silences: Sequence[SilenceRow], rules: Se
 
 
 def reaches(silence: SilenceRow, workspace: WorkspaceRow) -> bool:
-    if silence.workspaces is None:
+    if silence.workspace_id or silence.workspaces is None:
         return silence.workspace_id == workspace.id
     return matches(silence.workspaces, workspace.name)
+
+
+def confine(silence: SilenceRow, workspace_id: int, name: str) -> None:
+    """Narrow a silence for many to one workspace. A name with a wildcard in it would match others too."""
+    silence.workspaces, silence.workspace_id = name, workspace_id if is_glob(name) else None
 
 
 def covers(pattern: str, path: ValuePath) -> bool:

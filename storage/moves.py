@@ -72,7 +72,7 @@ def has_newcomer(session: Session, declared_in: str | None, since: datetime) -> 
 
 def wide_silences(session: Session, now: datetime) -> Sequence[SilenceRow]:
     """Those in force that are for a glob of workspaces."""
-    query = select(SilenceRow).where(col(SilenceRow.workspace_id).is_(None), SilenceRow.expires_at > now)
+    query = select(SilenceRow).where(col(SilenceRow.workspaces).is_not(None), SilenceRow.expires_at > now)
     return session.exec(query).all()
 
 

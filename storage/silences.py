@@ -16,7 +16,9 @@ def in_force(session: Session, now: datetime) -> Sequence[tuple[SilenceRow, str]
 
 
 def of_workspace(session: Session, workspace_id: int) -> Sequence[SilenceRow]:
-    return session.exec(select(SilenceRow).where(SilenceRow.workspace_id == workspace_id)).all()
+    """Those that are each for one of its findings."""
+    own = SilenceRow.workspace_id == workspace_id
+    return session.exec(select(SilenceRow).where(own, col(SilenceRow.workspaces).is_(None))).all()
 
 
 def add(session: Session, silence: SilenceRow) -> None:

@@ -9,8 +9,7 @@ from tfwatch.config.lists import in_a_line
 from tfwatch.diagnosis.masking import without_passwords
 from tfwatch.findings.cascades import families
 from tfwatch.findings.current import OpenFindings, read_open_findings
-from tfwatch.findings.groups import Group
-from tfwatch.findings.muting import blamed_paths, covers, own_paths, reaches
+from tfwatch.findings.muting import blamed_paths, confine, covers, own_paths, reaches
 from tfwatch.findings.real_changes import dotted
 from tfwatch.storage import findings, silences, workspaces
 from tfwatch.storage.database import Session
@@ -18,7 +17,7 @@ from tfwatch.storage.findings import Finding
 from tfwatch.storage.tables import SilenceRow
 from tfwatch.watch.errors import NotFoundError
 from tfwatch.watch.lookup import find_open_in_one_workspace, find_resources, find_workspaces
-from tfwatch.watch.queries.groups import find_group
+from tfwatch.watch.queries.groups import find_group, members_in
 from tfwatch.watch.requests import SilenceRequest
 from tfwatch.watch.views import Silences, SilenceView
 from tfwatch.watch.watcher import Watcher
@@ -32,8 +31,10 @@ def add_silence(watcher: Watcher, request: SilenceRequest) -> Silences:
     now = watcher.now()
     with watcher.database.writing() as session:
         if request.group is not None:
-            matching = _members(find_group(watcher, session, request.group), session, request.workspace)
+            matching = members_in(session, find_group(watcher, session, request.group), request.workspace)
             added = [_for_group(matching, request)]
+            if request.workspace and not _names_many(session, request.workspace):
+                confine(added[0], matching[0].workspace_id, request.workspace)
         elif _names_many(session, request.workspace):
             matching = _matching(watcher, session, request, many=True)
             added = _for_addresses(matching, request)
@@ -71,15 +72,6 @@ def remove_silence(watcher: Watcher, silence_id: int) -> Silences:
 def _names_many(session: Session, typed: str | None) -> bool:
     """Whether it is a glob, and no workspace's name."""
     return typed is not None and find_workspaces(session, typed)[0].name != typed
-
-
-def _members(group: Group, session: Session, workspace: str | None) -> list[Finding]:
-    within = {row.id for row in find_workspaces(session, workspace or ANY)}
-    if members := [member.family.root for member in group.members if member.workspace.id in within]:
-        return members
-    raise NotFoundError(
-        f"Group {group.id} has no finding in {workspace}, but in {in_a_line(group.workspaces, 5)}."
-    )
 
 
 def _matching(watcher: Watcher, session: Session, request: SilenceRequest, *, many: bool) -> list[Finding]:

@@ -107,6 +107,16 @@ def test_explain_takes_a_resource_of_one_group_or_the_id(cli, plan):
     assert "matches 3 resources" in cli("explain", "thing.a", code=1).stderr
 
 
+def test_explain_takes_a_group_in_some_workspaces(cli, plan):
+    plan("a b1 b2", STAMP)
+    plan("c", SIZE)
+    group = group_of(cli, "thing.stamp")
+
+    assert cli.json("explain", group, "-w", "b2")["finding"]["workspace"] == "b2"
+    assert cli.json("explain", group, "-w", "b*")["finding"]["workspace"] == "b1"
+    assert "has no finding in c, but in a, b1" in cli("explain", group, "-w", "c", code=1).stderr
+
+
 def test_explain_takes_a_part_that_several_instances_of_one_group_have(cli, plan):
     plan("a", *(change(f"thing.stamp[{key}]", unknown=["size"], index=key) for key in (0, 1)))
     assert cli.json("explain", "stamp")["finding"]["address"] == "thing.stamp[0]"
@@ -194,6 +204,28 @@ def test_silences_on_the_command_line(cli, plan):
         "Removed silence 2 on thing.a.",
     ]
     assert "No silence 9" in removed.stderr
+
+
+def test_a_server_removes_the_silences_that_it_has_and_says_so(cli, plan):
+    plan("a", STAMP, SIZE)
+    cli("silence", "add", "thing.*", "-w", "a", "--for", "7d")
+    cli.configure()
+    with cli.start("serve") as daemon:
+        removed = cli("--server", daemon.url, "silence", "remove", 1, 9, 2, code=1)
+    assert [line.split()[2] for line in removed.stdout.splitlines()] == ["1", "2"]
+    assert "No silence 9" in removed.stderr
+
+
+def test_a_group_is_silenced_in_one_workspace_whose_name_has_a_wildcard(cli, plan, recorder):
+    plan("eu/? eu/a", STAMP)
+    cli("silence", "add", "--group", group_of(cli, "thing.stamp"), "-w", "eu/?", "--for", "7d")
+    plan("eu/?")
+    plan("eu/?", STAMP)
+    assert unmuted(recorder) == {"eu/a thing.stamp"}
+    for old, new in [("eu/?", "*"), ("*", "plain"), ("plain", "e*")]:
+        cli("rename", old, new)
+        assert unmuted(recorder) == {"eu/a thing.stamp"}
+        assert [each["workspace"] for each in cli.json("silence", "list")["silences"]] == [new]
 
 
 def test_a_glob_of_workspaces_filters_every_query_and_an_exact_name_wins(cli, plan):

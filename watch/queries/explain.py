@@ -13,7 +13,7 @@ from tfwatch.storage.database import Session
 from tfwatch.storage.findings import Finding
 from tfwatch.watch.errors import AmbiguousError, NotFoundError
 from tfwatch.watch.lookup import ambiguous, find_resources, find_workspace
-from tfwatch.watch.queries.groups import open_group
+from tfwatch.watch.queries.groups import members_in, open_group
 from tfwatch.watch.queries.status import finding_view
 from tfwatch.watch.views import Episode, Explanation, GroupView
 from tfwatch.watch.watcher import Watcher
@@ -22,8 +22,8 @@ from tfwatch.watch.watcher import Watcher
 def explain(watcher: Watcher, resource: str, workspace: str | None) -> Explanation:
     """The resource's open finding, or else the last one that it had. Of a group, the worst is explained."""
     with watcher.database.reading() as session:
-        if workspace is None and (group := open_group(watcher, session, resource)):
-            return _explain(watcher, session, group.worst)
+        if group := open_group(watcher, session, resource):
+            return _explain(watcher, session, members_in(session, group, workspace)[0])
         try:
             return _explain(watcher, session, _latest(session, _only(watcher, session, resource, workspace)))
         except AmbiguousError as error:

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from tfwatch.config.patterns import is_glob, matches
 from tfwatch.diagnosis.model import Diagnosis, Key, Outcome
-from tfwatch.findings.muting import muted, reaches
+from tfwatch.findings.muting import confine, muted, reaches
 from tfwatch.storage import findings, moves, silences
 from tfwatch.storage.database import Session
 from tfwatch.storage.tables import SilenceRow, WorkspaceRow
@@ -14,12 +14,12 @@ from tfwatch.storage.tables import SilenceRow, WorkspaceRow
 def follow_name(session: Session, row: WorkspaceRow, name: str, now: datetime) -> None:
     """Call it before the workspace takes the name."""
     for silence in _reaching(session, row, now):
-        if silence.workspaces == row.name and not is_glob(row.name) and not is_glob(name):
-            silence.workspaces = name
+        if silence.workspace_id or (silence.workspaces == row.name and not is_glob(row.name)):
+            confine(silence, row.id, name)
         elif not matches(str(silence.workspaces), name) and muted(
             findings.open_in(session, [row.id]), [silence], ()
         ):
-            _copy(session, silence, name, silence.group_id)
+            _copy(session, silence, row.id, name, silence.group_id)
 
 
 def follow_groups(
@@ -51,16 +51,16 @@ def regroup(session: Session, row: WorkspaceRow, changes: Iterable[tuple[str, st
     for before, after in sorted(changes):
         for silence in reaching:
             if silence.group_id == before and after not in silenced:
-                _copy(session, silence, row.name, after)
+                _copy(session, silence, row.id, row.name, after)
 
 
 def _reaching(session: Session, row: WorkspaceRow, now: datetime) -> list[SilenceRow]:
     return [silence for silence in moves.wide_silences(session, now) if reaches(silence, row)]
 
 
-def _copy(session: Session, silence: SilenceRow, workspace: str, group: str | None) -> None:
-    """For that workspace alone, which a name with a wildcard in it cannot say."""
-    if not is_glob(workspace):
-        columns = {name: getattr(silence, name) for name in SilenceRow.model_fields if name != "id"}
-        columns.update(workspaces=workspace, group_id=group)
-        silences.add(session, SilenceRow(**columns))
+def _copy(session: Session, silence: SilenceRow, workspace_id: int, name: str, group: str | None) -> None:
+    """For that workspace alone."""
+    columns = {column: getattr(silence, column) for column in SilenceRow.model_fields if column != "id"}
+    copy = SilenceRow(**columns | {"group_id": group})
+    confine(copy, workspace_id, name)
+    silences.add(session, copy)
