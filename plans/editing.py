@@ -1,16 +1,17 @@
-"""Add entries to a resource's `ignore_changes`, leaving every other byte of the file as it was."""
+"""Edit a block's arguments, leaving every other byte of the file as it was."""
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from tree_sitter import Node
 
 from tfwatch.config.errors import UserError
 from tfwatch.plans import hcl
-from tfwatch.plans.blocks import encode, parse_file
+from tfwatch.plans.blocks import parse_file
+from tfwatch.plans.nodes import SourceFile, Splice, as_text, members, parts_of, spliced, unwrapped, value_of
 from tfwatch.plans.source import ResourceBlock
-from tfwatch.plans.syntax import syntax_tree
+from tfwatch.plans.values import Value
 
 INDENT = b"  "
 
@@ -23,93 +24,139 @@ def file_to_edit(resource: ResourceBlock) -> str:
 
 def add_ignores(path: str, source: bytes, labels: tuple[str, str], entries: Sequence[str]) -> bytes:
     """`labels` are the resource's type and name, and `entries` are references such as `tags["Built"]`."""
-    text = source.decode(errors="surrogateescape")  # A stray byte in a comment must not shift the spans.
-    blocks = [b for b in parse_file(path, text).blocks if (b.type, b.labels) == ("resource", labels)]
+    declared = parse_file(path, as_text(source)).blocks
+    blocks = [block for block in declared if (block.type, block.labels) == ("resource", labels)]
     if not blocks:
         raise UserError(f"Cannot find {'.'.join(labels)} in {path}. Check the file's syntax.")
-    block, root = blocks[-1], syntax_tree(path, encode(text))
-    lifecycle = block.nested("lifecycle")
+    lifecycle = blocks[-1].nested("lifecycle")
     listed = lifecycle.attributes.get("ignore_changes") if lifecycle else None
-    node = root.descendant_for_byte_range(*(listed or lifecycle or block).span) or root
-    file = _File(source)
-    if path.endswith(".json"):
-        if listed:
-            return file.extend(_list(node, path), [json.dumps(entry).encode() for entry in entries])
-        member = {"ignore_changes": list(entries)}
-        return file.lead(node, json.dumps(member if lifecycle else {"lifecycle": member})[1:-1].encode())
+    file = Editor(path, source)
+    node = file.at((listed or lifecycle or blocks[-1]).span)
     if listed:
-        return file.extend(_list(node, path), [entry.encode() for entry in entries])
-    line = f"ignore_changes = [{', '.join(entries)}]".encode()
-    return file.append(node, [line] if lifecycle else [b"", b"lifecycle {", INDENT + line, b"}"])
+        spelt = [(json.dumps(entry) if file.is_json else entry).encode() for entry in entries]
+        splice = file.extend(_list(node, path), spelt)
+    elif file.is_json:
+        member = {"ignore_changes": list(entries)}
+        splice = file.lead(node, json.dumps(member if lifecycle else {"lifecycle": member})[1:-1].encode())
+    else:
+        line = f"ignore_changes = [{', '.join(entries)}]".encode()
+        splice = file.append(node, [line] if lifecycle else _nested("lifecycle", [line]))
+    return spliced(source, [splice])
+
+
+def _nested(name: str, lines: Sequence[bytes]) -> list[bytes]:
+    return [b"", f"{name} {{".encode(), *(INDENT + line for line in lines), b"}"]
 
 
 def _list(node: Node, path: str) -> Node:
-    while node.type in ("attribute", "expression", "collection_value"):
-        node = [child for child in node.named_children if child.type != "comment"][-1]
+    node = unwrapped(value_of(node) if node.type == "attribute" else node)
     if node.type not in ("tuple", "array"):
         line = node.start_point[0] + 1
         raise UserError(f"{path}:{line}: ignore_changes is not a plain list, so nothing can be added to it.")
     return node
 
 
-class _File:
-    def __init__(self, source: bytes) -> None:
-        self._source = source
-        self._newline = b"\r\n" if source.partition(b"\n")[0].endswith(b"\r") else b"\n"
+class Editor(SourceFile):
+    """A name with dots leads into nested blocks."""
 
-    def extend(self, listing: Node, entries: Sequence[bytes]) -> bytes:
+    def arguments(self, block: Node, name: str) -> list[Node]:
+        outer, _, own = name.rpartition(".")
+        found = (member for each in self._blocks(block, outer) for member in members(each, own))
+        return [member for member in found if member.type != "block"]
+
+    def rename(self, argument: Node, name: str) -> Splice:
+        return self.replace(argument.children[0], (json.dumps(name) if self.is_json else name).encode())
+
+    def remove(self, argument: Node) -> Splice:
+        """A comment beside it stays."""
+        start, end = argument.byte_range
+        if self.is_json:
+            earlier, later = argument.prev_named_sibling, argument.next_named_sibling
+            if later:
+                return self._splice(start, later.start_byte, b"")
+            return self._splice(earlier.end_byte if earlier else start, end, b"")
+        rest = self.source[end : self.line_end(argument)]
+        if rest.strip() or self.before(argument).strip():
+            return self._splice(start, end + len(rest) - len(rest.lstrip(b" \t")), b"")
+        return self._splice(self.line_start(argument), end + len(rest), b"")
+
+    def assign(self, block: Node, values: Mapping[str, Value]) -> Iterator[Splice]:
+        for name, value in values.items():
+            outer, _, own = name.rpartition(".")
+            if found := self.arguments(block, name):
+                yield from (self.replace(value_of(each), self.spell(value)) for each in found)
+            elif holders := self._blocks(block, outer):
+                yield from (self._add(holder, own, value) for holder in holders)
+            else:
+                yield self._add(block, own, value, within=outer)
+
+    def _add(self, block: Node, name: str, value: Value, within: str = "") -> Splice:
+        if self.is_json:
+            return self.lead(block, self.spell({within: {name: value}} if within else {name: value})[1:-1])
+        line = b"%s = %s" % (name.encode(), self.spell(value))
+        return self.append(block, _nested(within, [line]) if within else [b"", line])
+
+    def _blocks(self, block: Node, name: str) -> list[Node]:
+        if not name:
+            return [block]
+        outer, _, own = name.rpartition(".")
+        found = [member for each in self._blocks(block, outer) for member in members(each, own)]
+        if not self.is_json:
+            return [member for member in found if member.type == "block"]
+        values = map(value_of, found)
+        return [body for value in values for body in (parts_of(value) if value.type == "array" else [value])]
+
+    def extend(self, listing: Node, entries: Sequence[bytes]) -> Splice:
         """Add to the end of a list, on new lines if its closing bracket has a line of its own."""
         opening, *inner, closing = listing.children
         items = [node for node in inner if node.is_named and node.type != "comment"]
         end = (items[-1] if items else opening).end_byte
-        if self._before(closing).strip():
+        if self.before(closing).strip():
             return self._splice(end, end, b", " * bool(items) + b", ".join(entries))
-        own_line = items and not self._before(items[-1]).strip()
+        own_line = items and not self.before(items[-1]).strip()
         indent = self._indent(items[-1]) if own_line else self._indent(opening) + INDENT
         lines = [entry + b"," for entry in entries]
         if listing.type == "array":  # JSON allows no comma after the last.
             lines[-1] = entries[-1]
         has_comma = any(node.type == "," and node.start_byte >= end for node in inner)
-        start = self._line_start(closing)
-        between = b"," * (bool(items) and not has_comma) + self._source[end:start]
+        start = self.line_start(closing)
+        between = b"," * (bool(items) and not has_comma) + self.source[end:start]
         return self._splice(end, start, between + self._lines(lines, indent))
 
-    def append(self, block: Node, lines: Sequence[bytes]) -> bytes:
+    def append(self, block: Node, lines: Sequence[bytes]) -> Splice:
         """Add to the end of a block. One that is written on a single line has to be opened up."""
         [opening], [closing] = hcl.children(block, "block_start"), hcl.children(block, "block_end")
-        members = [m for body in hcl.children(block, "body") for m in body.children if m.type != "comment"]
+        held = members(block)
         outer = self._indent(block)
         row = opening.start_point[0]
-        if (members[0] if members else closing).start_point[0] == row:
-            inside = self._source[opening.end_byte : closing.start_byte].strip()
+        if (held[0] if held else closing).start_point[0] == row:
+            inside = self.source[opening.end_byte : closing.start_byte].strip()
             body = self._lines([inside, *lines] if inside else [*filter(None, lines)], outer + INDENT)
             return self._splice(opening.end_byte, closing.start_byte, self._newline + body + outer)
-        start = self._line_start(closing)
-        spaced = not members or not self._source[:start].splitlines()[-1].strip()
-        indent = self._indent(members[-1]) if members else outer + INDENT
+        start = self.line_start(closing)
+        spaced = not held or not self.source[:start].splitlines()[-1].strip()
+        indent = self._indent(held[-1]) if held else outer + INDENT
         body = self._lines([*filter(None, lines)] if spaced else lines, indent)
-        if self._before(closing).strip():  # A comment ends there.
+        if self.before(closing).strip():  # A comment ends there.
             return self._splice(closing.start_byte, closing.start_byte, self._newline + body + outer)
         return self._splice(start, start, body)
 
-    def lead(self, body: Node, member: bytes) -> bytes:
+    def lead(self, body: Node, member: bytes) -> Splice:
         """Add to the start of a JSON object, where no other line needs a comma."""
         opening, first = body.children[:2]
         if first.type != "}":
-            member = self._source[opening.end_byte : first.start_byte] + member + b","
+            member = self.source[opening.end_byte : first.start_byte] + member + b","
         return self._splice(opening.end_byte, opening.end_byte, member)
 
     def _lines(self, lines: Sequence[bytes], indent: bytes) -> bytes:
         return b"".join((line and indent + line) + self._newline for line in lines)
 
-    def _line_start(self, node: Node) -> int:
-        return self._source.rfind(b"\n", 0, node.start_byte) + 1
-
-    def _before(self, node: Node) -> bytes:
-        return self._source[self._line_start(node) : node.start_byte]
+    @property
+    def _newline(self) -> bytes:
+        return b"\r\n" if self.source.partition(b"\n")[0].endswith(b"\r") else b"\n"
 
     def _indent(self, node: Node) -> bytes:
-        return re.split(rb"[^ \t]", self._before(node), maxsplit=1)[0]
+        return re.split(rb"[^ \t]", self.before(node), maxsplit=1)[0]
 
-    def _splice(self, start: int, end: int, new: bytes) -> bytes:
-        return self._source[:start] + new + self._source[end:]
+    def _splice(self, start: int, end: int, new: bytes) -> Splice:
+        return Splice(self.path, start, end, new)

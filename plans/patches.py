@@ -1,11 +1,13 @@
-"""One edit of one file as a unified diff, which quotes as few of the file's values as `git apply` allows."""
+"""The edits of one file as a unified diff, which quotes as few of the file's values as `git apply` allows."""
 
 import io
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
+from difflib import SequenceMatcher
 from enum import IntEnum, auto
 from itertools import takewhile
+from typing import NamedTuple
 
 from tfwatch.plans.quoting import QuotableFile, Token
 
@@ -24,34 +26,77 @@ class _Risk(IntEnum):
     TOO_HIGH = auto()
 
 
+class _Edited(NamedTuple):
+    """Lines of the old file, and what takes their place."""
+
+    start: int
+    end: int
+    lines: Sequence[bytes]
+
+
 def unified_diff(path: str, old: bytes, new: bytes, heading: str, is_secret: Callable[[str], bool]) -> bytes:
     """`is_secret` judges a line that has a literal or a comment."""
-    before, after = io.BytesIO(old).readlines(), io.BytesIO(new).readlines()
-    start = _shared(before, after)
-    end = len(before) - _shared(before[start:][::-1], after[start:][::-1])
-    file = QuotableFile(path, old.decode(errors="replace"))
+    before = io.BytesIO(old).readlines()
+    has_value = _value_test(path, old)
 
     def risk(index: int) -> _Risk:
         if not 0 <= index < len(before) or len(before[index]) > MAX_CONTEXT_LINE_LENGTH:
             return _Risk.TOO_HIGH
-        if all(kind is Token.CODE for kind, _ in file.pieces(index + 1)):
+        if not has_value(index):
             return _Risk.NONE
         return _Risk.TOO_HIGH if is_secret(before[index].decode(errors="replace")) else _Risk.SOME
 
-    first, last = _with_context(before, start, end, risk)
-    length, growth = last - first, len(after) - len(before)
+    hunks: list[tuple[int, int, list[_Edited]]] = []
+    for edit in _edits(before, new):
+        first, last = _with_context(before, edit.start, edit.end, risk)
+        edits = [edit]
+        while hunks and hunks[-1][1] >= first:
+            above, below, earlier = hunks.pop()
+            first, last, edits = min(first, above), max(last, below), earlier + edits
+        hunks.append((first, last, edits))
+
     old_name, new_name = _name(f"a/{path}"), _name(f"b/{path}")
     tab = b"\t" * (" " in path)
-    return b"".join(
-        [
-            b"diff --git %s %s\n--- %s\n+++ %s\n" % (old_name, new_name, old_name + tab, new_name + tab),
-            f"@@ -{first + 1},{length} +{first + 1},{length + growth} @@ {heading}\n".encode(),
-            *_marked(b" ", before[first:start]),
-            *_marked(b"-", before[start:end]),
-            *_marked(b"+", after[start : end + growth]),
-            *_marked(b" ", before[end:last]),
-        ]
+    text = [b"diff --git %s %s\n--- %s\n+++ %s\n" % (old_name, new_name, old_name + tab, new_name + tab)]
+    shift = 0
+    for first, last, edits in hunks:
+        length, growth = last - first, sum(len(lines) - (end - start) for start, end, lines in edits)
+        ranges = f"-{first + 1},{length} +{first + shift + 1},{length + growth}"
+        text.append(f"@@ {ranges} @@ {heading}".rstrip().encode() + b"\n")
+        for start, end, lines in edits:
+            text += _marked(b" ", before[first:start]) + _marked(b"-", before[start:end])
+            text += _marked(b"+", lines)
+            first = end
+        text += _marked(b" ", before[first:last])
+        shift += growth
+    return b"".join(text)
+
+
+def always_quoted(path: str, old: bytes, new: bytes) -> list[str]:
+    """The lines with a literal or a comment that no diff can leave out: those edited, and the next."""
+    before, has_value = io.BytesIO(old).readlines(), _value_test(path, old)
+    needed = (n for start, end, _ in _edits(before, new) for n in range(start, min(end + 1, len(before))))
+    return [before[index].decode(errors="replace") for index in needed if has_value(index)]
+
+
+def _value_test(path: str, source: bytes) -> Callable[[int], bool]:
+    """A var file has the syntax of a module file, whatever its name."""
+    file = QuotableFile(
+        "any.tf.json" if path.endswith(".json") else "any.tf", source.decode(errors="replace")
     )
+    return lambda index: any(kind is not Token.CODE for kind, _ in file.pieces(index + 1))
+
+
+def _edits(before: Sequence[bytes], new: bytes) -> list[_Edited]:
+    after = io.BytesIO(new).readlines()
+    head = _shared(before, after)
+    tail = _shared(before[head:][::-1], after[head:][::-1])
+    gone, added = before[head : len(before) - tail], after[head : len(after) - tail]
+    return [
+        _Edited(head + start, head + end, added[first:last])
+        for kind, start, end, first, last in SequenceMatcher(None, gone, added).get_opcodes()
+        if kind != "equal"
+    ]
 
 
 def _with_context(
