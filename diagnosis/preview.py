@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from datetime import datetime
 
 from tfwatch.diagnosis.blame import Blamed, changes_at
+from tfwatch.diagnosis.case import Reason
 from tfwatch.diagnosis.causes import SIGNS
 from tfwatch.diagnosis.comparison import includes, same
 from tfwatch.diagnosis.context import Memory, PlanContext, key_of
@@ -15,7 +16,7 @@ from tfwatch.diagnosis.secrets import holds_a_credential, looks_random, secret_n
 from tfwatch.plans.capture import Capture
 from tfwatch.plans.model import Change
 from tfwatch.plans.tracing.flows import Kind
-from tfwatch.plans.values import Step, Value, ValuePath, at, child, is_empty, marks, mask_at, overlap
+from tfwatch.plans.values import Step, Value, ValuePath, at, child, is_empty, leaves, marks, mask_at, overlap
 
 # With these causes a part of a value is at fault, and the rest of it may hold a real change.
 _PARTLY = (Cause.VOLATILE_VALUE, Cause.DEFERRED_READ)
@@ -48,8 +49,32 @@ class Preview:
         return self._redactor.name(self.changes[key], Blamed(path))
 
     def is_secret(self, line: str) -> bool:
-        by_look = secret_name(line) or holds_a_credential(line) or looks_random(line)
-        return by_look or self.context.secrets.within(line)
+        return self.names_a_secret(line) or looks_random(line)
+
+    def names_a_secret(self, line: str) -> bool:
+        """Unlike `is_secret`, this lets an id or a digest through."""
+        return secret_name(line) or holds_a_credential(line) or self.context.secrets.within(line)
+
+    def holds_a_secret(self, key: Key, value: Blamed) -> bool:
+        sides: Value = [value.before, value.after]
+        unmarked = any(holds_a_credential(str(leaf)) for leaf in leaves(sides))
+        return (
+            unmarked
+            or self._redactor.is_secret(self.changes[key], value)
+            or self.context.secrets.within(sides)
+        )
+
+    def volatile_paths(self, key: Key) -> list[ValuePath]:
+        """The values that may differ between any two plans."""
+        judgement = self.judgements[key]
+        values = (*judgement.answers, *judgement.riders)
+        return [
+            case.value.path for case, reason in values if case.value.path and self._is_new_each_time(reason)
+        ]
+
+    def _is_new_each_time(self, reason: Reason) -> bool:
+        root = self.judgements.get(Key(reason.root)) if reason.root else None
+        return (root.reason if root else reason).cause in (Cause.VOLATILE_VALUE, Cause.DECAYING_VALUE)
 
     def losing_to(self, key: Key) -> str | None:
         """Whatever has taken away something that this resource asks for."""

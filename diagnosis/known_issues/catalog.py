@@ -1,5 +1,6 @@
 """The entries of `issues.toml`, read when the first one is asked for."""
 
+import json
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -22,6 +23,39 @@ class Example(Struct, frozen=True, forbid_unknown_fields=True):
     module_source: str | None = None
 
 
+class Recipe(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """A cure that takes no judgement. A name with dots is that of an argument in a nested block."""
+
+    copy: bool = False  # Write the value as the state holds it.
+    refer: dict[str, str] = {}  # Take it from another attribute of the same resource.
+    rename: dict[str, str] = {}
+    set: dict[str, Any] = {}
+    unset: tuple[str, ...] = ()
+    on_module: bool = False  # The arguments are those of the call that downloads the module.
+    needs_apply: bool = False  # The change is planned one last time.
+
+    @property
+    def arguments(self) -> list[str]:
+        return [
+            name.partition(".")[0] for name in (*self.rename, *self.rename.values(), *self.set, *self.unset)
+        ]
+
+    @property
+    def sentence(self) -> str:
+        steps = [
+            *(f"refer to {new} in place of {' or '.join(old)}" for new, old in self._referred.items()),
+            *(f"rename {old} to {new}" for old, new in self.rename.items()),
+            *(f"set {name} = {json.dumps(value)}" for name, value in self.set.items()),
+            *(f"leave {name} unset" for name in self.unset),
+        ]
+        text = " and ".join(steps) + " on the module" * self.on_module
+        return f"{text[:1].upper()}{text[1:]}."
+
+    @property
+    def _referred(self) -> dict[str, list[str]]:
+        return {new: [old for old in self.refer if self.refer[old] == new] for new in self.refer.values()}
+
+
 class KnownIssue(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     id: str
     provider: str
@@ -40,6 +74,7 @@ class KnownIssue(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     cause: Cause
     summary: str  # A clause without its subject, which is the value.
     cure: str
+    patch: Recipe | None = None
     url: str
     reproduced: bool = False
     example: Example

@@ -1,5 +1,6 @@
 """Plan edited source in a scratch copy. The backend is the real one, and is only read, as in any run."""
 
+import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -38,8 +39,19 @@ class Trial:
             raise UserError("The engine left the trial plan incomplete. Run the plan by hand to see why.")
         return capture
 
-    def read(self, file: Path) -> bytes:
-        return self.replica.of(file).read_bytes()
+    def read(self, file: Path) -> bytes | None:
+        """None for one that was not copied."""
+        copy = self.replica.of(file)
+        return copy.read_bytes() if copy.is_file() else None
+
+    def var_files(self) -> Iterator[tuple[str, bytes]]:
+        """Each with its path from the root module, unless that is absolute. A later one wins."""
+        folder = self.job.directory
+        automatic = sorted(file.name for end in ("", ".json") for file in folder.glob(f"*.auto.tfvars{end}"))
+        for name in ("terraform.tfvars", "terraform.tfvars.json", *automatic, *self.job.inputs.var_files):
+            if (file := folder / name).is_file():
+                is_copy = file.is_relative_to(self.replica.folder)
+                yield os.path.relpath(file, folder) if is_copy else str(file), file.read_bytes()
 
     def write(self, file: Path, source: bytes) -> None:
         copy = self.replica.of(file)
@@ -71,12 +83,20 @@ def trial(job: EngineJob) -> Iterator[Trial]:
     _lend_history(job, replica)
     replica.fill(job)
     (kept := job.scratch / "kept").mkdir()
+    var_files = tuple(_copied(file, replica) for file in job.inputs.var_files)
+    job = replace(job, inputs=replace(job.inputs, var_files=var_files))
     job = replace(job, kept=kept, runner=replace(job.runner, cwd=replica.of(job.directory)))
     job = replace(job, runner=job.runner.with_env(TF_DATA_DIR=str(job.data_dir)))
     with no_sweep(job.runner):
         initialise(job)
         _copy_linked_modules(job, replica)
         yield Trial(job, replica, seconds)
+
+
+def _copied(file: Path, replica: Replica) -> Path:
+    """A relative path leads to the copy by itself."""
+    copy = replica.of(file.resolve())
+    return copy if file.is_absolute() and copy.is_file() else file
 
 
 def _lend_history(job: EngineJob, replica: Replica) -> None:

@@ -1,1 +1,1 @@
-"""`fix`: advice for a phantom, and an `ignore_changes` patch that a trial plan has checked."""
+"""`fix`: advice for a phantom, and a patch that trial plans have checked."""

@@ -1,80 +1,86 @@
 """What a checked patch does, and what it costs."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from tfwatch.config.lists import abridged
-from tfwatch.diagnosis.model import Key, Verdict
-from tfwatch.watch.fix.entries import may_cover_more
-from tfwatch.watch.fix.search import Patch
+from tfwatch.diagnosis.model import Key
+from tfwatch.diagnosis.preview import Preview
+from tfwatch.plans.source import ResourceBlock
+from tfwatch.watch.fix.result import PatchReport, WorkspaceTrial
 from tfwatch.watch.phrases import count, resource
 
 MAX_NAMED = 20
 
 
-def report(patch: Patch, key: Key, directory: Path) -> Iterator[str]:
-    yield from _effect(patch, key)
-    yield "Nothing new appears."
-    yield (
-        "This silences the diff and does not cure its cause. "
-        f"Once the object exists, no change to {' or '.join(patch.entries)} will be planned: "
-        "not one that you make, not one in anything that feeds it, and not one made outside Terraform."
-    )
-    for entry in may_cover_more(patch.entries):
-        yield f"Warning: if {entry} is in an object and not in a map, the engine ignores that whole object."
-    if patch.before.judgements[key].verdict is not Verdict.PHANTOM:
-        yield "Warning: this phantom is only suspected. If the change is real, the patch hides it."
-    yield from _reach(patch, key, directory)
-
-
-def _effect(patch: Patch, key: Key) -> Iterator[str]:
-    before, after = patch.before, patch.after
-    gone = [each for each in before.changes if each not in after.changes]
-    if gone:
-        yield f"The patch takes {count(len(gone), 'change')} out of the plan:"
-        yield from _listed([f"{before.changes[each].action} {resource(*each)}" for each in gone])
-    left = [
-        each
-        for each, change in after.changes.items()
-        if each == key
-        or change.action != before.changes[each].action
-        or before.judgements[each].reason.root == key.address
+def effect(workspace: str, before: Preview, after: Preview, root: Key | None = None) -> WorkspaceTrial:
+    """`root` is the change that the patch is for."""
+    gone = [
+        f"{change.action} {resource(*key)}"
+        for key, change in before.changes.items()
+        if key not in after.changes
     ]
-    if left:
-        yield "Still planned, for other reasons:"
-        yield from _listed([_remainder(patch, each) for each in left])
+    left = [
+        _remainder(before, after, key)
+        for key, change in after.changes.items()
+        if change.action != before.changes[key].action
+        or (root and (key == root or before.judgements[key].reason.root == root.address))
+    ]
+    return WorkspaceTrial(workspace, tuple(gone), tuple(left))
 
 
-def _remainder(patch: Patch, key: Key) -> str:
-    after, earlier = patch.after, patch.before.changes[key].action
-    action = after.changes[key].action
+def _remainder(before: Preview, after: Preview, key: Key) -> str:
+    action, earlier = after.changes[key].action, before.changes[key].action
     names = ", ".join(after.name(key, value.path) for value in after.judgements[key].values if value.path)
     line = f"{action} {resource(*key)}: {names}" if names else f"{action} {resource(*key)}"
     return line if action == earlier else f"{line} (was {earlier})"
 
 
-def _reach(patch: Patch, key: Key, directory: Path) -> Iterator[str]:
-    context, block = patch.before.context, patch.resource.block
-    source = context.tracer.source
-    if patch.resource.calls > 1:
-        module = patch.resource.module.directory
+def shared_block(before: Preview, key: Key, patched: ResourceBlock) -> Iterator[str]:
+    """Warnings for a patch of the block itself."""
+    source = before.context.tracer.source
+    if patched.calls > 1:
+        module = patched.module.directory
         calls = [name for name, place in source.snapshot.modules.items() if place == module]
-        yield f"Warning: {module} is shared, and the patch affects each of its {len(calls)} calls:"
-        yield from _listed([f"module.{name.replace('.', '.module.')}" for name in sorted(calls)])
+        yield _listed(
+            f"{module} is shared, and the patch affects each of its {len(calls)} calls:",
+            [f"module.{name.replace('.', '.module.')}" for name in sorted(calls)],
+        )
     others = [
         change.address
-        for change in context.plan.resources
-        if (change.type, change.name) == block.labels
+        for change in before.context.plan.resources
+        if (change.type, change.name) == patched.block.labels
         and change.address != key.address
         and (found := source.resource(change))
-        and found.block is block
+        and found.module.directory == patched.module.directory
     ]
     if others:
-        yield f"Warning: the same block declares {count(len(others), 'other instance')}, affected alike:"
-        yield from _listed(others)
-    if patch.file.parent != directory:
-        yield "Warning: other workspaces may use the patched file too. Only this one was planned."
+        yield _listed(
+            f"The same block declares {count(len(others), 'other instance')}, affected alike:", others
+        )
 
 
-def _listed(lines: Sequence[str]) -> Iterator[str]:
-    yield from (f"  {line}" for line in abridged(lines, MAX_NAMED))
+def in_words(report: PatchReport) -> Iterator[str]:
+    own, *others = report.trials
+    yield f"{'Cure' if report.is_cure else 'Silencer'}: {report.summary}"
+    if own.gone:
+        yield _listed(f"The patch takes {count(len(own.gone), 'change')} out of the plan:", own.gone)
+    if own.left:
+        yield _listed("Still planned:", own.left)
+    if others:
+        lines = [f"{each.workspace}: {_outcome(each)}" for each in others]
+        yield _listed(f"It was also tried in {count(len(others), 'other workspace')}:", lines)
+    yield "Nothing new appears."
+    if report.untried:
+        yield f"Warning: it was not tried in {count(len(report.untried), 'workspace')} that it may reach:"
+        yield from (f"  {each.workspace}: {each.reason}" for each in report.untried)
+    yield from (f"Warning: {warning}" for warning in report.warnings)
+
+
+def _outcome(trial: WorkspaceTrial) -> str:
+    parts = [f"takes {count(len(trial.gone), 'change')} out of the plan"] if trial.gone else []
+    parts += [f"leaves {line}" for line in trial.left]
+    return ", ".join(parts) or "the same changes are planned"
+
+
+def _listed(heading: str, lines: Sequence[str]) -> str:
+    return "\n  ".join([heading, *abridged(lines, MAX_NAMED)])

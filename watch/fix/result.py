@@ -12,8 +12,8 @@ class WorkspaceTrial(Struct, frozen=True):
     """What the patch did to one workspace's plan."""
 
     workspace: str
-    gone: tuple[str, ...] = ()  # "replace null_resource.build". None if the plan is as it was.
-    left: tuple[str, ...] = ()  # Changes that it touched, and that are still planned for other reasons.
+    gone: tuple[str, ...] = ()  # "replace null_resource.build". Empty if nothing left the plan.
+    left: tuple[str, ...] = ()  # Changes that it touched, and that are still planned.
 
 
 class Untried(Struct, frozen=True):

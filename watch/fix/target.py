@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from tfwatch.diagnosis.diagnose import Memory
 from tfwatch.findings.cascades import family_of
-from tfwatch.storage import findings, memories
+from tfwatch.storage import findings, memories, workspaces
 from tfwatch.storage.findings import Finding
 from tfwatch.storage.tables import WorkspaceRow
 from tfwatch.watch.lookup import ambiguous, find_resources, find_workspace
@@ -30,4 +30,10 @@ def find_target(watcher: Watcher, resource: str, workspace: str | None) -> Targe
         at_address = [each for each in still_open if each.address == found[0].address]
         asked = min(at_address, key=lambda each: each.deposed is not None)
         root = family_of(asked, still_open).root
-        return Target(row, asked, root, Memory(row.memory, memories.recall(session, row.id)))
+    return Target(row, asked, root, memory_of(watcher, row.name))
+
+
+def memory_of(watcher: Watcher, workspace: str) -> Memory:
+    with watcher.database.reading() as session:
+        row = workspaces.named(session, workspace)
+        return Memory(row.memory, memories.recall(session, row.id)) if row else Memory()

@@ -1,0 +1,161 @@
+"""Find an edit that ends a phantom at its cause, and alters nothing else."""
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import chain, groupby
+from typing import NamedTuple
+
+from tfwatch.diagnosis.blame import Blamed, changes_at
+from tfwatch.diagnosis.case import Case
+from tfwatch.diagnosis.judgement import JudgedValue
+from tfwatch.diagnosis.known_issues import match
+from tfwatch.diagnosis.known_issues.catalog import KnownIssue, Recipe
+from tfwatch.diagnosis.model import Key, Verdict
+from tfwatch.diagnosis.preview import Preview, may_be_silenced
+from tfwatch.diagnosis.reported import known_issue
+from tfwatch.engine.runner import Refused
+from tfwatch.plans.nodes import spliced
+from tfwatch.plans.patches import always_quoted
+from tfwatch.plans.source import ResourceBlock
+from tfwatch.watch.fix.harm import Arguments, harm_of_a_cure
+from tfwatch.watch.fix.patch import NoPatchError, Patch
+from tfwatch.watch.fix.recipes import argument_edits
+from tfwatch.watch.fix.rewrites import MAX_TRIES, Rewrites, Way, together
+from tfwatch.watch.fix.scratch import ScratchCopy, Tell
+
+_COPY = Recipe(copy=True)
+_SUSPECTED = "This phantom is only suspected. If the change is real, the patch undoes it."
+
+
+class NoCureError(NoPatchError):
+    """There is a cure, and it cannot be offered."""
+
+
+class _Remedy(NamedTuple):
+    """For one value."""
+
+    value: Blamed
+    recipe: Recipe
+    issue: KnownIssue | None
+    ways: list[Way]
+
+
+class CureSearch:
+    def __init__(self, copy: ScratchCopy, key: Key, resource: ResourceBlock) -> None:
+        self._copy, self._key, self._resource = copy, key, resource
+        self._before = copy.before
+        self._rewrites = Rewrites(copy, copy.before.changes[key])
+
+    def run(self, tell: Tell) -> Patch | None:
+        """None if no cure is known."""
+        known = [each for each in map(self._remedy, self._before.judgements[self._key].answers) if each]
+        remedies = [each for each in known if each.ways]
+        if not remedies:
+            if known:
+                raise self._refusal(self._why_no_way(known[0]))
+            return None
+        refusals = []
+        for way in together([each.ways for each in remedies])[:MAX_TRIES]:
+            try:
+                return self._attempt(remedies, way, tell)
+            except NoCureError as refusal:
+                refusals.append(refusal)
+        raise refusals[0]
+
+    def _remedy(self, judged: JudgedValue) -> _Remedy | None:
+        case, reason = judged
+        if not may_be_silenced(reason.verdict, reason.cause, drifted=judged.drifted):
+            return None
+        issue = known_issue(case, reason)
+        issue = issue if issue and issue.patch else None
+        recipes = [issue.patch] if issue and issue.patch else []
+        recipes += [_COPY] if reason.sign and reason.sign.cured_by_copying else []
+        found = [
+            _Remedy(case.value, recipe, None if recipe is _COPY else issue, self._ways(case.value, recipe))
+            for recipe in recipes
+        ]
+        return next((each for each in found if each.ways), found[-1] if found else None)
+
+    def _ways(self, value: Blamed, recipe: Recipe) -> list[Way]:
+        if recipe.copy:
+            return [] if self._before.holds_a_secret(self._key, value) else self._rewrites.copying(value)
+        if recipe.refer:
+            return self._rewrites.referring(value, recipe.refer)
+        return argument_edits(self._copy, self._resource, recipe)
+
+    def _why_no_way(self, remedy: _Remedy) -> str:
+        name = self._before.name(self._key, remedy.value.path)
+        if not remedy.recipe.copy:
+            return "has a known cure, but not for the way or the place in which it is written"
+        if self._before.holds_a_secret(self._key, remedy.value):
+            return f"may have a secret in {name}, and a secret is never copied from the state"
+        return f"gets {name} from no literal that a patch can rewrite"
+
+    def _attempt(self, remedies: Sequence[_Remedy], way: Way, tell: Tell) -> Patch:
+        by_file = groupby(sorted(way), key=lambda splice: splice.file)
+        edits = tuple(self._copy.edit(path, partial(spliced, splices=[*own])) for path, own in by_file)
+        if any(map(self._before.names_a_secret, chain(*(always_quoted(*edit) for edit in edits)))):
+            raise self._refusal("has a cure, but its diff would have to quote a line that may hold a secret")
+        lines = (
+            (each.file, edit.old.count(b"\n", 0, each.start) + 1)
+            for edit in edits
+            for each in way
+            if each.file == edit.path
+        )
+        tell(f"Trying a cure at {', '.join(f'{file}:{line}' for file, line in sorted(set(lines)))}.")
+        try:
+            after = self._copy.plan_with(edits)
+        except Refused:
+            raise self._refusal("has a cure, but the engine does not accept it") from None
+
+        lingering = [each for each in remedies if each.recipe.needs_apply]
+        names = {name for each in lingering for name in (*each.value.path[:1], *each.recipe.arguments)}
+        of_values = {
+            splice
+            for each in remedies
+            if each.recipe.copy or each.recipe.refer
+            for splice in chain(*each.ways)
+        }
+        harm = partial(harm_of_a_cure, Arguments(self._resource.block.labels, names), of_values & set(way))
+        if not self._is_cured(remedies, after):
+            raise self._refusal("is still planned with its cure applied")
+        if found := harm(self._copy, after):
+            raise self._refusal(f"has a cure, but that {found}")
+        is_proven = self._before.judgements[self._key].verdict is Verdict.PHANTOM
+        return Patch(
+            edits=edits,
+            summary=" ".join(dict.fromkeys(map(self._sentence, remedies))),
+            before=self._before,
+            after=after,
+            harm=harm,
+            needs_apply=bool(lingering) and self._key in after.changes,
+            warnings=() if is_proven else (_SUSPECTED,),
+        )
+
+    def _is_cured(self, remedies: Sequence[_Remedy], after: Preview) -> bool:
+        """What is left must have a reason of its own, or else no longer be the known issue."""
+        if (left := after.changes.get(self._key)) is None:
+            return True
+        cases = [case for case, _ in after.judgements[self._key].answers]
+        if any(changes_at(left, each.value.path) for each in remedies if not each.recipe.needs_apply):
+            return False
+        if issues := [each.issue for each in remedies if each.recipe.needs_apply]:
+            return not any(map(partial(_is_one_of, issues), cases))
+        return any(case.value.path and not (case.value.computed and case.value.unknown) for case in cases)
+
+    def _sentence(self, remedy: _Remedy) -> str:
+        if remedy.recipe.copy:
+            return f"Write {self._before.name(self._key, remedy.value.path)} as the API returns it."
+        return remedy.recipe.sentence
+
+    def _refusal(self, reason: str) -> NoCureError:
+        return NoCureError(self._key.address, reason)
+
+
+def _is_one_of(issues: Sequence[KnownIssue | None], case: Case) -> bool:
+    change, value = case.change, case.value
+    source, _ = case.context.plan.module_source(change) or (None, None)
+    return (
+        match(change, value.path, value.before, value.after, unknown=value.unknown, module_source=source)
+        in issues
+    )
