@@ -146,6 +146,7 @@ class Plan:
     has_state: bool = True
     tofu_files: bool = True  # Whether the engine reads them.
     outputs_change: bool = False
+    outputs: Mapping[str, Body] = field(default_factory=dict)
     variables: Mapping[str, Value] | None = None  # None if they could not be read.
     defaults: Mapping[str, Value] = field(default_factory=dict)
     configuration: Configuration = field(default_factory=Configuration)

@@ -173,6 +173,7 @@ def _plan(document: _Document, root: _RootModule) -> Plan:
         has_state=document.prior_state is not None or bool(document.resource_drift),
         tofu_files=_reads_tofu_files(document),
         outputs_change=_outputs_change(document),
+        outputs=document.output_changes or {},
         variables=variables,
         defaults={name: decode(holder.default) for name, holder in declared.items()},
         configuration=Configuration(document.configuration),

@@ -110,7 +110,7 @@ def test_a_real_update_stays_and_a_phantom_behind_the_replacement_goes_too(cli, 
     cli("scan", stack.path)
     done = cli("fix", "stamp")
     assert "ignore_changes = [input.at, triggers_replace]" in done.stdout
-    assert "update terraform_data.stamp: input.size (was replace)" in done.stderr
+    assert "update terraform_data.stamp: input (was replace)" in done.stderr
 
 
 def test_no_patch_hides_a_real_change(cli, stack):

@@ -144,9 +144,6 @@ class _Fixing:
         for line in in_words(report):
             self._tell(line)
         root = None if self._place.git else copy.root
-        where = root or f"a clone that is on {phrases.short_commit(report.commit)}"
-        is_outside = any(path.startswith("../") for path in report.files)
-        self._tell(f"Apply it with `git apply{' --unsafe-paths' * is_outside}` in {where}.")
 
         change = patch.before.changes[key]
         heading = f'resource "{change.type}" "{change.name}"' if patch.ignores else ""

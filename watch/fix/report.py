@@ -30,7 +30,7 @@ def effect(workspace: str, before: Preview, after: Preview, root: Key | None = N
 
 def _remainder(before: Preview, after: Preview, key: Key) -> str:
     action, earlier = after.changes[key].action, before.changes[key].action
-    names = ", ".join(after.name(key, value.path) for value in after.judgements[key].values if value.path)
+    names = ", ".join(sorted({str(value.path[0]) for value in after.judgements[key].values if value.path}))
     line = f"{action} {resource(*key)}: {names}" if names else f"{action} {resource(*key)}"
     return line if action == earlier else f"{line} (was {earlier})"
 
