@@ -9,7 +9,7 @@ from tests.support.cli import Cli
 
 SIZED = ("fleet", "kills", "report")
 NAMES = ("startup", "scan", "ingest", "scaling", "growth", "queries", "history", "aws", "soak", "accuracy")
-NAMES += SIZED
+NAMES += ("fix", *SIZED)
 
 parser = argparse.ArgumentParser(prog="bench.py")
 parser.add_argument("names", nargs="*", default=NAMES, metavar="NAME", help=", ".join(NAMES))

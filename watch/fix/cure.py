@@ -39,6 +39,12 @@ class _Remedy(NamedTuple):
     issue: KnownIssue | None
     ways: list[Way]
 
+    @property
+    def sentence(self) -> str:
+        return (
+            f"Write {self.value.path[0]} as the API returns it." if self.recipe.copy else self.recipe.sentence
+        )
+
 
 class CureSearch:
     def __init__(self, copy: ScratchCopy, key: Key, resource: ResourceBlock) -> None:
@@ -84,9 +90,9 @@ class CureSearch:
         return argument_edits(self._copy, self._resource, recipe)
 
     def _why_no_way(self, remedy: _Remedy) -> str:
-        name = self._before.name(self._key, remedy.value.path)
         if not remedy.recipe.copy:
             return "has a known cure, but not for the way or the place in which it is written"
+        name = remedy.value.path[0]
         if self._before.holds_a_secret(self._key, remedy.value):
             return f"may have a secret in {name}, and a secret is never copied from the state"
         return f"gets {name} from no literal that a patch can rewrite"
@@ -124,7 +130,7 @@ class CureSearch:
         is_proven = self._before.judgements[self._key].verdict is Verdict.PHANTOM
         return Patch(
             edits=edits,
-            summary=" ".join(dict.fromkeys(map(self._sentence, remedies))),
+            summary=" ".join(dict.fromkeys(each.sentence for each in remedies)),
             before=self._before,
             after=after,
             harm=harm,
@@ -142,11 +148,6 @@ class CureSearch:
         if issues := [each.issue for each in remedies if each.recipe.needs_apply]:
             return not any(map(partial(_is_one_of, issues), cases))
         return any(case.value.path and not (case.value.computed and case.value.unknown) for case in cases)
-
-    def _sentence(self, remedy: _Remedy) -> str:
-        if remedy.recipe.copy:
-            return f"Write {self._before.name(self._key, remedy.value.path)} as the API returns it."
-        return remedy.recipe.sentence
 
     def _refusal(self, reason: str) -> NoCureError:
         return NoCureError(self._key.address, reason)

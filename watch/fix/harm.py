@@ -42,7 +42,10 @@ def harm_of_ignoring(ignored: Arguments, copy: ScratchCopy, after: Preview) -> s
 def harm_of_a_cure(
     expected: Arguments, rewritten: Collection[Splice], copy: ScratchCopy, after: Preview
 ) -> str | None:
-    """A cure may only take phantoms away. The `expected` arguments may change, in a change that stays."""
+    """A cure may only take phantoms away. The `expected` arguments may change, in a change that stays.
+
+    The answer may go into a pull request, so it names no key of a map.
+    """
     before = copy.before
     return (
         _new_change(before, after)
@@ -85,7 +88,7 @@ def _real_change_gone(before: Preview, after: Preview) -> str | None:
         for case, _ in filter(is_real, judgement.shown):
             path, is_derived = case.value.path, case.value.computed and case.value.unknown
             if not is_derived and not (left and (not path or changes_at(left, path))):
-                return _hides(before, key, path)
+                return _hides(before, key, path[:1])
     return None
 
 
@@ -95,7 +98,7 @@ def _other_value(before: Preview, after: Preview, expected: Arguments) -> str | 
         if path[0] in expected.of(change) or _is_unsteady(before, key, path):
             continue
         if marks(change.unknown, path) or not same(at(earlier.after, path), at(change.after, path)):
-            return f"would also alter {_named(after, key, path)}"
+            return f"would also alter {_named(after, key, path[:1])}"
     return None
 
 
