@@ -46,7 +46,7 @@ class Feeds:
     def of(self, instance: Instance, path: ValuePath) -> Iterator[Feed]:
         """Nearest first. An empty path stands for the whole block. Resources on the way are not entered."""
         queue: list[_Use | Feed] = [*_written(instance, instance.block, path)]
-        seen = set()
+        seen: set[tuple[Feed, ModulePath]] = set()
         for use in queue:
             if isinstance(use, Feed):
                 yield use

@@ -48,7 +48,8 @@ class Trial:
         """Each with its path from the root module, unless that is absolute. A later one wins."""
         folder = self.job.directory
         automatic = sorted(file.name for end in ("", ".json") for file in folder.glob(f"*.auto.tfvars{end}"))
-        for name in ("terraform.tfvars", "terraform.tfvars.json", *automatic, *self.job.inputs.var_files):
+        given = map(str, self.job.inputs.var_files)
+        for name in ("terraform.tfvars", "terraform.tfvars.json", *automatic, *given):
             if (file := folder / name).is_file():
                 is_copy = file.is_relative_to(self.replica.folder)
                 yield os.path.relpath(file, folder) if is_copy else str(file), file.read_bytes()

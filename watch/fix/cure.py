@@ -1,8 +1,8 @@
 """Find an edit that ends a phantom at its cause, and alters nothing else."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import chain, groupby
+from itertools import chain
 from typing import NamedTuple
 
 from tfwatch.diagnosis.blame import Blamed, changes_at
@@ -18,13 +18,13 @@ from tfwatch.plans.nodes import spliced
 from tfwatch.plans.patches import always_quoted
 from tfwatch.plans.source import ResourceBlock
 from tfwatch.watch.fix.harm import Arguments, harm_of_a_cure
-from tfwatch.watch.fix.patch import NoPatchError, Patch
+from tfwatch.watch.fix.patch import Harm, NoPatchError, Patch
 from tfwatch.watch.fix.recipes import argument_edits
-from tfwatch.watch.fix.rewrites import MAX_TRIES, Rewrites, Way, together
+from tfwatch.watch.fix.report import shared_block
+from tfwatch.watch.fix.rewrites import Rewrites, Way, together
 from tfwatch.watch.fix.scratch import ScratchCopy, Tell
 
 _COPY = Recipe(copy=True)
-_SUSPECTED = "This phantom is only suspected. If the change is real, the patch undoes it."
 
 
 class NoCureError(NoPatchError):
@@ -50,7 +50,7 @@ class CureSearch:
     def __init__(self, copy: ScratchCopy, key: Key, resource: ResourceBlock) -> None:
         self._copy, self._key, self._resource = copy, key, resource
         self._before = copy.before
-        self._rewrites = Rewrites(copy, copy.before.changes[key])
+        self._rewrites = Rewrites(copy, copy.before.changes[key], resource.block)
 
     def run(self, tell: Tell) -> Patch | None:
         """None if no cure is known."""
@@ -61,7 +61,7 @@ class CureSearch:
                 raise self._refusal(self._why_no_way(known[0]))
             return None
         refusals = []
-        for way in together([each.ways for each in remedies])[:MAX_TRIES]:
+        for way in together([each.ways for each in remedies]):
             try:
                 return self._attempt(remedies, way, tell)
             except NoCureError as refusal:
@@ -73,13 +73,9 @@ class CureSearch:
         if not may_be_silenced(reason.verdict, reason.cause, drifted=judged.drifted):
             return None
         issue = known_issue(case, reason)
-        issue = issue if issue and issue.patch else None
         recipes = [issue.patch] if issue and issue.patch else []
         recipes += [_COPY] if reason.sign and reason.sign.cured_by_copying else []
-        found = [
-            _Remedy(case.value, recipe, None if recipe is _COPY else issue, self._ways(case.value, recipe))
-            for recipe in recipes
-        ]
+        found = [_Remedy(case.value, recipe, issue, self._ways(case.value, recipe)) for recipe in recipes]
         return next((each for each in found if each.ways), found[-1] if found else None)
 
     def _ways(self, value: Blamed, recipe: Recipe) -> list[Way]:
@@ -98,45 +94,44 @@ class CureSearch:
         return f"gets {name} from no literal that a patch can rewrite"
 
     def _attempt(self, remedies: Sequence[_Remedy], way: Way, tell: Tell) -> Patch:
-        by_file = groupby(sorted(way), key=lambda splice: splice.file)
-        edits = tuple(self._copy.edit(path, partial(spliced, splices=[*own])) for path, own in by_file)
-        if any(map(self._before.names_a_secret, chain(*(always_quoted(*edit) for edit in edits)))):
-            raise self._refusal("has a cure, but its diff would have to quote a line that may hold a secret")
-        lines = (
-            (each.file, edit.old.count(b"\n", 0, each.start) + 1)
-            for edit in edits
-            for each in way
-            if each.file == edit.path
+        edits = tuple(
+            self._copy.edit(path, partial(spliced, splices=[each for each in way if each.file == path]))
+            for path in sorted({each.file for each in way})
         )
-        tell(f"Trying a cure at {', '.join(f'{file}:{line}' for file, line in sorted(set(lines)))}.")
+        if any(self._before.names_a_secret(line) for edit in edits for line in always_quoted(*edit)):
+            raise self._refusal("has a cure, but its diff would have to quote a line that may hold a secret")
+        tell(f"Trying a cure in {', '.join(edit.path for edit in edits)}.")
         try:
             after = self._copy.plan_with(edits)
         except Refused:
             raise self._refusal("has a cure, but the engine does not accept it") from None
-
-        lingering = [each for each in remedies if each.recipe.needs_apply]
-        names = {name for each in lingering for name in (*each.value.path[:1], *each.recipe.arguments)}
-        of_values = {
-            splice
-            for each in remedies
-            if each.recipe.copy or each.recipe.refer
-            for splice in chain(*each.ways)
-        }
-        harm = partial(harm_of_a_cure, Arguments(self._resource.block.labels, names), of_values & set(way))
         if not self._is_cured(remedies, after):
             raise self._refusal("is still planned with its cure applied")
+        harm = self._harm(remedies, way)
         if found := harm(self._copy, after):
             raise self._refusal(f"has a cure, but that {found}")
-        is_proven = self._before.judgements[self._key].verdict is Verdict.PHANTOM
         return Patch(
             edits=edits,
             summary=" ".join(dict.fromkeys(each.sentence for each in remedies)),
             before=self._before,
             after=after,
             harm=harm,
-            needs_apply=bool(lingering) and self._key in after.changes,
-            warnings=() if is_proven else (_SUSPECTED,),
+            needs_apply=self._key in after.changes and any(each.recipe.needs_apply for each in remedies),
+            warnings=tuple(self._warnings([each.recipe for each in remedies])),
         )
+
+    def _harm(self, remedies: Sequence[_Remedy], way: Way) -> Harm:
+        applied = [each for each in remedies if each.recipe.needs_apply]
+        expected = {name for each in applied for name in (*each.value.path[:1], *each.recipe.arguments)}
+        # An argument belongs to its block, while a value may have other users.
+        of_values = {splice for each in remedies if not each.recipe.arguments for splice in chain(*each.ways)}
+        return partial(harm_of_a_cure, Arguments(self._resource.block.labels, expected), of_values & set(way))
+
+    def _warnings(self, recipes: Sequence[Recipe]) -> Iterator[str]:
+        if self._before.judgements[self._key].verdict is not Verdict.PHANTOM:
+            yield "This phantom is only suspected. If the change is real, the patch undoes it."
+        if any(recipe.arguments and not recipe.on_module for recipe in recipes):
+            yield from shared_block(self._before, self._key, self._resource)
 
     def _is_cured(self, remedies: Sequence[_Remedy], after: Preview) -> bool:
         """What is left must have a reason of its own, or else no longer be the known issue."""

@@ -135,7 +135,7 @@ class _Fixing:
             is_cure=not patch.ignores,
             summary=patch.summary,
             files=tuple(edit.path for edit in patch.edits),
-            commit=copy.commit and copy.commit.id,
+            commit=copy.commit.id if copy.commit else None,
             trials=(effect(name, patch.before, patch.after, key), *others.trials),
             untried=tuple(others.untried),
             warnings=(*warnings, *patch.warnings, *others.warnings),

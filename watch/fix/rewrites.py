@@ -13,6 +13,7 @@ from tfwatch.diagnosis.comparison import encoded, likeness, same
 from tfwatch.diagnosis.secrets import secret_name
 from tfwatch.plans import literals
 from tfwatch.plans.addresses import module_path
+from tfwatch.plans.blocks import Block
 from tfwatch.plans.feeds import Instance
 from tfwatch.plans.model import Change
 from tfwatch.plans.nodes import SourceFile, Splice, enclosing_keys, narrowed
@@ -33,12 +34,9 @@ def together(choices: Sequence[Sequence[Way]]) -> list[Way]:
 
 
 class Rewrites:
-    def __init__(self, copy: ScratchCopy, change: Change) -> None:
-        resource = copy.source.resource(change)
+    def __init__(self, copy: ScratchCopy, change: Change, block: Block) -> None:
         self._copy = copy
-        self._instance = Instance(
-            module_path(change.module_address), resource and resource.block, change.index
-        )
+        self._instance = Instance(module_path(change.module_address), block, change.index)
 
     def copying(self, value: Blamed) -> list[Way]:
         """A plan does not tell a set from a list, so order is first left alone where members differ too."""
