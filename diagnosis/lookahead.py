@@ -3,6 +3,7 @@
 A create is always real, so a volatile value in a new resource shows as a phantom only once it is applied.
 """
 
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from tfwatch.diagnosis.context import key_of
 from tfwatch.diagnosis.diagnose import Memory, Report, diagnose
 from tfwatch.diagnosis.evidence import Evidence, HistoryReader
 from tfwatch.diagnosis.fingerprints import Fingerprinter
-from tfwatch.diagnosis.model import Diagnosis, Key, ProofKind, Verdict
+from tfwatch.diagnosis.model import Diagnosis, GroupKey, Key, ProofKind, Verdict
 from tfwatch.plans.capture import Capture
 from tfwatch.plans.model import Change
 from tfwatch.plans.tracing.flows import Kind
@@ -26,21 +27,24 @@ _FINGERPRINTER = Fingerprinter(b"")  # Nothing is remembered, so there is nothin
 class Outlook(NamedTuple):
     findings: dict[Key, Diagnosis]
     warnings: tuple[str, ...]
+    groups: Mapping[Key, GroupKey] = {}
 
 
 def outlook(capture: Capture, at: datetime, read_history: HistoryReader | None = None) -> Outlook:
     """History only names commits here. A verdict must not depend on how much of it a clone has."""
     report = _diagnose(capture, at)
     found = _findings(report)
+    groups = {key: outcome.group for key, outcome in report.findings.items()}
     tracer = Tracer(capture.snapshot, capture.plan)
     resources = tuple(_next_time(tracer, change) for change in capture.plan.resources)
     next_plan = replace(capture.plan, resources=resources)
-    for key, later in _findings(_diagnose(replace(capture, plan=next_plan), at)).items():
-        now = found.get(key)
+    for key, outcome in _diagnose(replace(capture, plan=next_plan), at).findings.items():
+        now, later = found.get(key), outcome.diagnosis
         if now and now.verdict is not Verdict.PHANTOM and later.proof is ProofKind.VOLATILE_FUNCTION:
             caveat = f"This {now.action} is real, but once it is applied every plan will change it again."
             said = (*later.evidence, caveat)
             found[key] = structs.replace(later, action=now.action, hazards=now.hazards, evidence=said)
+            groups[key] = outcome.group
     for key in map(key_of, filter(tracer.exhausted, capture.plan.changes)):
         found[key] = structs.replace(found[key], untraced=found[key].verdict is not Verdict.PHANTOM)
     if read_history and report.questions.history:
@@ -49,7 +53,7 @@ def outlook(capture: Capture, at: datetime, read_history: HistoryReader | None =
             found[key] = structs.replace(
                 found[key], commit=dated.commit, began_with_commit=dated.began_with_commit
             )
-    return Outlook(found, report.warnings)
+    return Outlook(found, report.warnings, groups)
 
 
 def _diagnose(capture: Capture, at: datetime, evidence: Evidence | None = None) -> Report:

@@ -7,6 +7,7 @@ import subprocess
 import pytest
 import yaml
 
+from tests.cli.test_check_comment import NO_PIPELINE
 from tests.support.cli import TFWATCH
 from tests.support.stacks import CLEAN, PHANTOM, Stack
 from tests.support.tools import ROOT, tool
@@ -14,6 +15,7 @@ from tests.support.tools import ROOT, tool
 GITHUB, GITLAB, ATLANTIS = re.findall(
     r"```yaml\n(.*?)```", (ROOT / "docs" / "pipelines.md").read_text(), re.DOTALL
 )
+EXAMPLES = ("github-workflow.yml", "gitlab-ci.yml")
 FIRST_COMMIT = ["git init -q", "git add main.tf", "git commit -qm Start", "git branch origin/main"]
 # Atlantis's own steps have the project's engine and var file, which a `run` step has not.
 ATLANTIS_STEPS = {
@@ -43,11 +45,15 @@ def atlantis_command(step):
 def runner(cli, tmp_path):
     """Runs steps in the repository, each in a shell of its own, and gives the first code that is not 0."""
     with cli.start("serve") as daemon:
-        env = cli.environment | {
-            "PATH": f"{TFWATCH.parent}{os.pathsep}{cli.environment['PATH']}",
-            "TFWATCH_HOME": str(tmp_path / "runner"),
-            "TFWATCH_SERVER": daemon.url,
-        }
+        env = (
+            cli.environment
+            | NO_PIPELINE
+            | {
+                "PATH": f"{TFWATCH.parent}{os.pathsep}{cli.environment['PATH']}",
+                "TFWATCH_HOME": str(tmp_path / "runner"),
+                "TFWATCH_SERVER": daemon.url,
+            }
+        )
 
         def run(steps, **variables):
             for step in steps:
@@ -61,6 +67,12 @@ def runner(cli, tmp_path):
 def test_actionlint_accepts_the_workflow():
     done = subprocess.run([tool("actionlint"), "-"], input=GITHUB, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
+
+
+def test_the_examples_are_the_recipes_gates():
+    github, gitlab = (yaml.safe_load((ROOT / "examples" / name).read_text()) for name in EXAMPLES)
+    assert github["jobs"]["gate"].items() <= yaml.safe_load(GITHUB)["jobs"]["gate"].items()
+    assert gitlab["gate"] == yaml.safe_load(GITLAB)["gate"]
 
 
 @pytest.mark.parametrize("recipe", [GITHUB, GITLAB], ids=["github", "gitlab"])

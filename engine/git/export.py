@@ -11,29 +11,26 @@ from tfwatch.config.home import Home
 from tfwatch.engine.git.command import GitCommand
 from tfwatch.engine.git.local import repository_root
 from tfwatch.engine.scratch import scratch
+from tfwatch.plans.capture import Commit
 
 STATES = ("*.tfstate",)
-INPUTS = ("*.tfvars", "*.tfvars.json", "*.terraform.lock.hcl")
+INPUTS = ("*.tfvars", "*.tfvars.json", "*.tfbackend", "*.terraform.lock.hcl")
 CACHES = (":(exclude,glob)**/.terraform/**", ":(exclude,glob)**/.terragrunt-cache/**")
 
 
 @contextmanager
 def exported(directory: Path, revision: str, home: Home) -> Iterator[Path]:
     """Where `directory` is in that revision, with today's local state and the inputs that git leaves out."""
-    top = repository_root(directory)
-    commit = GitCommand(home).commit(top, revision) if top and not revision.startswith("-") else None
-    if top is None or commit is None:
-        raise UserError(
-            f"There is no commit {revision} in a repository at {directory.resolve()}. "
-            "A shallow clone may lack it: fetch it first."
-        )
+    top, commit = find_commit(directory, revision, home)
     with scratch(home) as folder:
         tree = folder / top.name
         git = GitCommand(home, env={"GIT_INDEX_FILE": str(folder / ".index")})
-        _read(git, top, "read-tree", "--no-sparse-checkout", commit.id)
-        _read(git, top, "checkout-index", "--all", f"--prefix={tree}/")
-        listing = _read(GitCommand(home), top, "ls-files", "-z", "--others", "--", *STATES, *INPUTS, *CACHES)
-        listing += _read(GitCommand(home), top, "ls-files", "-z", "--", *STATES)
+        read_git(git, top, "read-tree", "--no-sparse-checkout", commit.id)
+        read_git(git, top, "checkout-index", "--all", f"--prefix={tree}/")
+        listing = read_git(
+            GitCommand(home), top, "ls-files", "-z", "--others", "--", *STATES, *INPUTS, *CACHES
+        )
+        listing += read_git(GitCommand(home), top, "ls-files", "-z", "--", *STATES)
         for name in map(os.fsdecode, filter(None, listing.split(b"\0"))):
             target = tree / name
             # A link in the revision must not lead the copy back into the user's files.
@@ -44,7 +41,19 @@ def exported(directory: Path, revision: str, home: Home) -> Iterator[Path]:
         yield tree / directory.resolve().relative_to(top)
 
 
-def _read(git: GitCommand, top: Path, *args: str) -> bytes:
+def find_commit(directory: Path, revision: str, home: Home) -> tuple[Path, Commit]:
+    """The top of the repository that holds `directory`, and that commit of it."""
+    top = repository_root(directory)
+    commit = GitCommand(home).commit(top, revision) if top and not revision.startswith("-") else None
+    if top is None or commit is None:
+        raise UserError(
+            f"There is no commit {revision} in a repository at {directory.resolve()}. "
+            "A shallow clone may lack it: fetch it first."
+        )
+    return top, commit
+
+
+def read_git(git: GitCommand, top: Path, *args: str) -> bytes:
     done = git.run(top, *args)
     if done.code:
         raise UserError(f"git {args[0]} failed in {top}: {done.stderr.strip()}")

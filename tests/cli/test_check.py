@@ -99,7 +99,9 @@ def test_a_comment_fits_the_limit_and_users_text_stays_inside_its_fence(cli, tmp
     assert comment.rstrip().endswith("more. `tfwatch check --json` lists them all.")
     assert "@all" not in "".join(comment.split("````")[::2])
     annotations = cli("check", "plan.json", "--source", ".", "--format", "github", code=3).stdout.splitlines()
-    assert len(annotations) == 401
+    assert sum(line.startswith("::error") for line in annotations) == 10
+    assert annotations[9].endswith("And 391 more, in this step's log.")
+    assert len(annotations) == 402
     assert "<b>%2C%25" in annotations[0]
 
 

@@ -7,16 +7,25 @@ from pathlib import Path
 
 from msgspec import structs
 
-from tfwatch.config.home import Home
+from tfwatch.config.workspaces import Workspace
 from tfwatch.diagnosis.lookahead import outlook
 from tfwatch.diagnosis.model import Diagnosis, Key, Verdict, rank
 from tfwatch.engine.failures import RunFailed
-from tfwatch.engine.git.export import exported
+from tfwatch.engine.programs import is_root_module
 from tfwatch.findings.real_changes import riding
 from tfwatch.findings.traits import Trait
 from tfwatch.plans.capture import Capture
-from tfwatch.plans.snapshot import read_directory
+from tfwatch.plans.snapshot import Snapshot, read_directory
 from tfwatch.watch.views import FindingView, Status
+
+
+@dataclass(frozen=True)
+class Revision:
+    """A root module as it was at another commit."""
+
+    name: str
+    directory: Path | None  # None if the workspace did not exist.
+    workspace: Workspace | None
 
 
 @dataclass(frozen=True)
@@ -24,6 +33,7 @@ class Baseline:
     name: str | None = None
     findings: Mapping[Key, Diagnosis | FindingView] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
+    source: Snapshot | None = None
 
     def has(self, key: Key, now: Diagnosis) -> bool:
         """A worse verdict, another attribute or another hazard makes a finding new."""
@@ -48,24 +58,19 @@ def of_history(status: Status) -> Baseline:
 
 
 def of_revision(
-    revision: str,
-    directory: Path,
-    capture: Capture,
-    plan: Callable[[Path], Capture] | None,
-    home: Home,
-    at: datetime,
+    revision: Revision, capture: Capture, plan: Callable[[Path], Capture] | None, at: datetime
 ) -> Baseline:
     """Plan the revision if there is a way to. Otherwise its source can still vouch for a proven phantom."""
+    name, base = revision.name, revision.directory
+    if base is None:
+        return Baseline(name, source=Snapshot({}, {}))
     warnings: tuple[str, ...] = ()
-    with exported(directory, revision, home) as base:
-        source = read_directory(base)
-        if plan and base.is_dir():
-            try:
-                return Baseline(revision, outlook(plan(base), at).findings)
-            except RunFailed as failed:
-                warnings = (
-                    f"Compared only the source of {revision}. Its plan failed: {failed.failure.message}",
-                )
+    source = read_directory(base)
+    if plan and base.is_dir() and is_root_module(base):
+        try:
+            return Baseline(name, outlook(plan(base), at).findings, source=source)
+        except RunFailed as failed:
+            warnings = (f"Compared only the source of {name}. Its plan failed: {failed.failure.message}",)
     found = outlook(replace(capture, snapshot=source), at).findings
     # The plan is the branch's, so the real changes that ride on a phantom may be the branch's too.
     proven = {
@@ -73,4 +78,4 @@ def of_revision(
         for key, each in found.items()
         if each.verdict is Verdict.PHANTOM
     }
-    return Baseline(revision, proven, warnings)
+    return Baseline(name, proven, warnings, source)

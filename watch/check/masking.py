@@ -18,4 +18,5 @@ def masked(found: Outlook, baseline: Baseline, mask: Mask) -> tuple[Outlook, Bas
         key._replace(address=rekeyed.get(key.address) or mask(key.address)): finding
         for key, finding in baseline.findings.items()
     }
-    return Outlook(findings, tuple(map(mask, found.warnings))), replace(baseline, findings=known)
+    groups = {key._replace(address=mask(key.address)): group for key, group in found.groups.items()}
+    return Outlook(findings, tuple(map(mask, found.warnings)), groups), replace(baseline, findings=known)

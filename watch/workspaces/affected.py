@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
+from itertools import filterfalse
 from pathlib import Path
 
 from tfwatch.config.workspaces import Workspace
@@ -38,9 +39,16 @@ def affected(workspaces: Iterable[Workspace], files: Iterable[Path]) -> list[Wor
 
 
 def is_affected(workspace: Workspace, directory: Path, files: Iterable[Path]) -> bool:
-    reach = _Reach(workspace, _real(directory))
-    # A link counts where it is, and as what it leads to.
-    return any(reach.has(_real(file.parent) / file.name) or reach.has(_real(file)) for file in files)
+    return any(map(_Reach(workspace, _real(directory)).has, files))
+
+
+def unreached(workspaces: Iterable[Workspace], files: Iterable[Path]) -> list[Path]:
+    """The files that affect none of them."""
+    left = list(files)
+    for workspace in workspaces:
+        if left:
+            left = list(filterfalse(_Reach(workspace, _real(workspace.path)).has, left))
+    return left
 
 
 class _Reach:
@@ -60,6 +68,9 @@ class _Reach:
             self._add_module(self._queue.pop())
 
     def has(self, file: Path) -> bool:
+        return any(map(self._has, {_real(file.parent) / file.name, _real(file)}))  # A link counts as both.
+
+    def _has(self, file: Path) -> bool:
         places = (file, *file.parents)
         if self._is_unknown or not self._paths.isdisjoint(places):
             return True
@@ -99,7 +110,7 @@ class _Reach:
             return
         self._modules.add(folder)
         self._is_unknown |= len(self._modules) > MAX_MODULES
-        for file in folder.glob("*"):
+        for file in _matches(f"{folder}/{COMPUTED}"):
             if file.is_symlink():
                 self._paths.add(_real(file))
             if _is_code(file.name) or (folder == self._root and _AUTOMATIC.fullmatch(file.name)):

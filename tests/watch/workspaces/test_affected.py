@@ -118,6 +118,14 @@ def test_what_cannot_be_read_or_worked_out_counts(tmp_path, code):
     assert not reached(tmp_path, [])
 
 
+def test_a_path_that_no_file_could_have_is_no_error(tmp_path):
+    odd = ["../" + "x" * 5000, "../a\\u0000b", "../[*?", "~nobody-here/x", "../loop/x"]
+    code = "".join(call(f'"{path}"') + value(f'file("{path}")') for path in odd)
+    write(tmp_path, {"live/app/main.tf": code})
+    (tmp_path / "live/loop").symlink_to("loop")
+    assert reached(tmp_path, ["live/app/main.tf", *OTHERS]) == ["live/app/main.tf"]
+
+
 def test_links_and_submodules_count(tmp_path):
     write(
         tmp_path,
