@@ -60,7 +60,10 @@ class Planning:
             return isinstance(error, FileNotFoundError)
 
     def lineage_of(self, other: WorkspaceRow) -> str | None:
-        """Plan another workspace, only to see which state it has now. None if that cannot be done here."""
+        """Plan another workspace, only to see which state it has now.
+
+        Empty if it has none, or has gone. None if that cannot be told here.
+        """
         watcher, checkouts = self._watcher, self._checkouts
         self.close()  # Two checkouts are never held at once.
         try:
@@ -69,7 +72,9 @@ class Planning:
                 planning.check_out(ANY_TIME)
                 lineage = planning.plan(needs_state=False).lineage
         except UserError:
-            lineage = None
+            # A worker searches only the entries that have its labels.
+            is_in_sight = other.labels == self._workspace.labels
+            lineage = "" if is_in_sight and select.is_no_longer_found(watcher, other, checkouts) else None
         self._deadline = None  # That took none of this workspace's time.
         self.check_out(ANY_TIME)
         return lineage

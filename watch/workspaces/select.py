@@ -12,7 +12,7 @@ from tfwatch.config.home import Home, slug
 from tfwatch.config.patterns import matches
 from tfwatch.config.settings import Settings
 from tfwatch.config.workspaces import Options, Workspace
-from tfwatch.engine.git.checkouts import Checkouts
+from tfwatch.engine.git.checkouts import ANY_TIME, Checkouts
 from tfwatch.engine.programs import is_root_module
 from tfwatch.storage import workspaces
 from tfwatch.storage.tables import WorkspaceOrigin, WorkspaceRow
@@ -98,6 +98,16 @@ def locate(
         raise UserError("\n".join([_whereabouts(row), *problems]))
     roles.require_to_plan(watcher.config, [workspace])
     return workspace
+
+
+def is_no_longer_found(watcher: Watcher, row: WorkspaceRow, checkouts: Checkouts) -> bool:
+    """Whether this config discovered it once, and would not now. A daemon may take a minute to notice."""
+    if row.origin != WorkspaceOrigin.DISCOVERED or row.declared_in != str(watcher.config.file):
+        return False
+    estate = resolve(watcher.settings, checkouts, fresh_since=ANY_TIME)
+    return not estate.problems and {row.name, row.former_name}.isdisjoint(
+        each.name for each in estate.workspaces
+    )
 
 
 def _folder(path: Path) -> Path:

@@ -61,6 +61,7 @@ def _reaching(session: Session, row: WorkspaceRow, now: datetime) -> list[Silenc
 def _copy(session: Session, silence: SilenceRow, workspace_id: int, name: str, group: str | None) -> None:
     """For that workspace alone."""
     columns = {column: getattr(silence, column) for column in SilenceRow.model_fields if column != "id"}
-    copy = SilenceRow(**columns | {"group_id": group})
+    copy = SilenceRow(**columns)
+    copy.group_id = group
     confine(copy, workspace_id, name)
     silences.add(session, copy)

@@ -62,6 +62,31 @@ def test_a_stack_may_take_the_name_that_another_gives_up(monorepo, order):
     assert (monorepo.runs(), monorepo.news()) == ({"b": 2, "c": 2}, [])
 
 
+def test_a_stack_may_take_the_place_of_a_removed_one_before_the_daemon_has_looked(monorepo):
+    before = watched(monorepo, a=PHANTOM, b=OTHER_PHANTOM + 'resource "terraform_data" "db" {}\n')
+    live = monorepo.live()
+    monorepo.remove("b")
+    monorepo.move(("a", "b"))
+
+    live.execute(Job("b", monorepo.watcher.now()))
+    monorepo.scan()
+    assert monorepo.findings() == {("b", "terraform_data.stamp"): before["a", "terraform_data.stamp"]}
+    (message,) = monorepo.hook.messages
+    assert (message["event"], message["resources"]) == ("retired", 2)
+    assert message["workspace"].startswith("b (until ")
+
+
+def test_a_stack_that_was_retired_on_taking_the_place_of_a_removed_one_gets_its_history_back(monorepo):
+    before = watched(monorepo, a=PHANTOM, b=OTHER_PHANTOM)
+    monorepo.remove("b")
+    monorepo.move(("a", "b"))
+
+    monorepo.scan()
+    assert monorepo.findings() == {("b", "terraform_data.stamp"): before["a", "terraform_data.stamp"]}
+    news = [(event, name.partition(" (until")[0]) for event, name in monorepo.news()]
+    assert news == [("new", "b"), ("retired", "a"), ("retired", "b")]
+
+
 def test_a_new_stack_in_the_old_folder_leaves_the_history_to_the_one_that_moved(monorepo):
     before = watched(monorepo, app=PHANTOM)
     monorepo.move(("app", "legacy"))
