@@ -82,7 +82,11 @@ class Replay:
         before = self._planned()
         # One that needs an apply comes last, since that moves the state.
         for address, done in sorted(patches.items(), key=lambda each: "one last time" in each[1].stderr):
-            said = [line for line in done.stderr.splitlines() if line.startswith(("No cure", "Error", "Cure", "Silencer"))]
+            said = [
+                line
+                for line in done.stderr.splitlines()
+                if line.startswith(("No cure", "Error", "Cure", "Silencer"))
+            ]
             yield self._judge(address, done, before), address, " ".join(said) or done.stderr[-300:]
 
     def _step(self, kind, argument):

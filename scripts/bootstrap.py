@@ -19,7 +19,9 @@ TOOLS = ROOT / ".tools"
 def run(*command: "str | Path", env: "dict[str, str] | None" = None) -> None:
     """Run from the repository's root with .venv first on PATH. A failure ends the script."""
     path = f"{BIN}{os.pathsep}{os.environ.get('PATH', os.defpath)}"
-    if code := subprocess.call(command, cwd=ROOT, env=os.environ | {"PATH": path} | (env or {})):
+    # Many images turn bytecode off, and each of the tests' many commands would then compile tfwatch anew.
+    ours = {"PATH": path, "PYTHONDONTWRITEBYTECODE": ""}
+    if code := subprocess.call(command, cwd=ROOT, env=os.environ | ours | (env or {})):
         sys.exit(code)
 
 
