@@ -12,6 +12,7 @@ from tfwatch.config.errors import UserError
 if TYPE_CHECKING:
     from tfwatch.config.home import Home
     from tfwatch.config.loader import Config
+    from tfwatch.watch.remote.connection import Connection
     from tfwatch.watch.requests import Applied
     from tfwatch.watch.service import Service
     from tfwatch.watch.watcher import Watcher
@@ -74,6 +75,22 @@ class Context:
         from tfwatch.watch.local import LocalService
 
         return LocalService(self.watcher)
+
+    @cached_property
+    def admin_connection(self) -> "Connection":
+        """Only a command that needs the admin token sends it."""
+        from tfwatch.watch.remote.connection import Connection
+
+        assert self.server
+        return Connection(self.server, as_admin=True)
+
+    @cached_property
+    def admin_service(self) -> "Service":
+        if not self.server:
+            return self.service
+        from tfwatch.watch.remote.service import RemoteService
+
+        return RemoteService(self.admin_connection)
 
     def for_queries(self) -> "Context":
         """For a command that only reads the history, and so needs no other setting's ${REFERENCES}."""

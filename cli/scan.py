@@ -76,7 +76,8 @@ def scan(
     if unconfigured:
         _point_out_config_above()
     progress = ScanProgress(verbose)
-    answer = here.service.scan(names or (["."] if unconfigured else []), after_apply, progress, applied)
+    service = here.admin_service if verbose else here.service
+    answer = service.scan(names or (["."] if unconfigured else []), after_apply, progress, applied)
     status.report(answer, as_json=as_json)
     if progress.incomplete:
         raise typer.Exit(1)

@@ -14,6 +14,7 @@ from tfwatch.config.errors import Stopped, UserError
 from tfwatch.config.loader import Config, load_config
 from tfwatch.config.schedules import Interval
 from tfwatch.config.workspaces import Workspace
+from tfwatch.daemon.admin.store import TaskStore
 from tfwatch.daemon.recording import RecordingHealth
 from tfwatch.engine.git.checkouts import Checkouts
 from tfwatch.storage.database import StorageError
@@ -89,6 +90,9 @@ class Live:
                 facts = {"workspace", "result", "seconds", "counts", "commit", "error", "advice", "warnings"}
                 said = {name: value for name, value in done.run.model_dump(include=facts).items() if value}
                 (log.warning if done.run.error else log.info)("run finished", run=done.run.id, **said)
+                if job.requested:
+                    with suppress(StorageError):  # The caller makes do with the run's own error.
+                        TaskStore(self.watcher).report_error(job.workspace, job.due, done.detail)
                 return done.retry_at
         return None
 

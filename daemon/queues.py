@@ -1,9 +1,10 @@
 """Where jobs wait to be run."""
 
 import threading
-from collections import OrderedDict
+from collections import OrderedDict, deque
 from collections.abc import Callable
 from datetime import datetime
+from functools import partial
 from typing import NamedTuple, Protocol
 
 from tfwatch.watch.runs.jobs import Job
@@ -30,7 +31,8 @@ class ThreadQueue:
         self._work, self._concurrency = work, concurrency
         self._changed = threading.Condition()
         self._waiting = OrderedDict[str, Job]()
-        self._running: set[str] = set()
+        self._running: set[object] = set()  # The workspaces of jobs, and tasks.
+        self._tasks = deque[Callable[[], None]]()
         self._closed = False
 
     def put(self, *jobs: Job) -> None:
@@ -42,6 +44,12 @@ class ThreadQueue:
                     self._waiting.move_to_end(name, last=False)
                 elif name not in self._running:
                     self._waiting.setdefault(name, job)
+            self._start_what_fits()
+
+    def put_task(self, task: Callable[[], None]) -> None:
+        """It takes the next free slot, ahead of every job."""
+        with self._changed:
+            self._tasks.append(task)
             self._start_what_fits()
 
     def backlog(self) -> Backlog:
@@ -56,17 +64,23 @@ class ThreadQueue:
 
     def _start_what_fits(self) -> None:
         while not self._closed and len(self._running) < self._concurrency():
-            name = next((name for name in self._waiting if name not in self._running), None)
-            if name is None:
+            if self._tasks:
+                task = self._tasks.popleft()
+                self._start(task, task, "task")
+            elif name := next((name for name in self._waiting if name not in self._running), None):
+                self._start(name, partial(self._work, self._waiting.pop(name)), f"run {name}")
+            else:
                 return
-            threading.Thread(target=self._run, args=[self._waiting.pop(name)], name=f"run {name}").start()
-            self._running.add(name)
 
-    def _run(self, job: Job) -> None:
+    def _start(self, key: object, work: Callable[[], None], name: str) -> None:
+        threading.Thread(target=self._run, args=[key, work], name=name).start()
+        self._running.add(key)
+
+    def _run(self, key: object, work: Callable[[], None]) -> None:
         try:
-            self._work(job)
+            work()
         finally:
             with self._changed:
-                self._running.remove(job.workspace)
+                self._running.remove(key)
                 self._start_what_fits()
                 self._changed.notify_all()

@@ -7,6 +7,7 @@ from contextlib import ExitStack, closing, contextmanager
 
 import structlog
 
+from tfwatch.daemon.admin.runner import TaskRunner
 from tfwatch.daemon.alarm import CHECK_EVERY, Alarm
 from tfwatch.daemon.delivery import delivering
 from tfwatch.daemon.http.app import create_app
@@ -39,6 +40,7 @@ def serve_until_signalled(watcher: Watcher, listener: socket.socket) -> None:
 @contextmanager
 def running(watcher: Watcher, listener: socket.socket, stop: threading.Event) -> Iterator[Live]:
     live = Live(watcher, stop)
+    tasks = TaskRunner(live)
 
     def work(job: Job) -> None:
         if retry_at := live.execute(job):
@@ -47,6 +49,11 @@ def running(watcher: Watcher, listener: socket.socket, stop: threading.Event) ->
     def concurrency() -> int:
         """Or a shutdown would start each waiting job, only to interrupt it."""
         return 0 if stop.is_set() else live.watcher.settings.concurrency
+
+    def tend_tasks() -> None:
+        tasks.tick()
+        while isinstance(queue, ThreadQueue) and (task := tasks.take()):
+            queue.put_task(task)
 
     with ExitStack() as stack:
         stack.enter_context(announced(watcher))
@@ -60,6 +67,7 @@ def running(watcher: Watcher, listener: socket.socket, stop: threading.Event) ->
         upkeep.start()
         stack.enter_context(serving(create_app(live, queue, listener), listener))
         stack.enter_context(repeating("upkeep", upkeep.tick, TICK_SECONDS, stop))
+        stack.enter_context(repeating("tasks", tend_tasks, TICK_SECONDS, stop))
         stack.enter_context(delivering(live, stop))
         stack.enter_context(repeating("write probe", live.recording.tick, TICK_SECONDS, stop))
         stack.enter_context(repeating("alarm", Alarm(live).check, CHECK_EVERY.total_seconds(), stop))

@@ -25,6 +25,8 @@ tokens:
   existingSecret: ""
   readKey: read-token
   writeKey: write-token
+  # Allows `diff`, `fix` and whole errors over --server, which show values from a plan.
+  adminKey: ""
   metricsKey: ""
 
 serve:

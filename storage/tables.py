@@ -260,3 +260,18 @@ class OutboxRow(Row, table=True):
     set_aside: bool = False
     workspace: str | None = None  # One workspace's messages stay in order.
     held_until: datetime | None = _optional(Moment())  # It waits for a summary until then.
+
+
+class TaskRow(Row, table=True):
+    """What an admin is waiting for. The request and the result are encrypted, and neither stays for long."""
+
+    __tablename__ = "task"
+
+    id: str = Field(primary_key=True)
+    kind: str
+    workspace: str
+    request: str = _required(Text())
+    created_at: datetime = _required(Moment())
+    expires_at: datetime = _required(Moment())
+    heartbeat_at: datetime | None = _optional(Moment())  # None until a process takes it.
+    result: str | None = _optional(Text())

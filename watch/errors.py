@@ -21,3 +21,11 @@ class OutOfOrderError(UserError):
 
 class NotReadyError(UserError):
     """The daemon has done nothing, and the same request will work in a moment."""
+
+
+class TaskFailedError(UserError):
+    """A daemon could not do what an admin asked."""
+
+    def __init__(self, message: str, detail: str) -> None:
+        super().__init__(message)
+        self.detail = detail  # May quote secrets, like a failed run's.

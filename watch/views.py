@@ -315,6 +315,7 @@ class Queued(Answer):
     timeout_seconds: int  # The longest among the workspaces.
     warnings: list[str]
     problems: list[str]
+    error_tasks: dict[str, str] = Field(default={}, description="For an admin: the task with each error.")
 
 
 class Finished(Answer):
@@ -325,3 +326,9 @@ class Finished(Answer):
 
 class Refusal(View):
     error: str
+
+
+class TaskState(Answer):
+    id: str
+    state: Literal["waiting", "running", "done", "removed"]
+    result: str | None = Field(default=None, description="Encrypted to the caller's key, in base64.")

@@ -1,4 +1,4 @@
-"""Who may do what. The rules go by method and not by route, so a new route is closed from the start."""
+"""Who may do what. The rules go by method and by prefix, so a new route is closed from the start."""
 
 import base64
 import hashlib
@@ -12,9 +12,10 @@ from fastapi import HTTPException, Request
 
 from tfwatch.config.errors import UserError
 from tfwatch.config.secrets import empty_variables, read_secret
-from tfwatch.watch.remote.wire import is_loopback
+from tfwatch.watch.remote.wire import ADMIN_ROUTES, API, is_loopback
 
 READ, WRITE, METRICS = "TFWATCH_READ_TOKEN", "TFWATCH_WRITE_TOKEN", "TFWATCH_METRICS_TOKEN"
+ADMIN = "TFWATCH_ADMIN_TOKEN"
 PROBES = ("/metrics", "/healthz", "/readyz")
 READING = ("GET", "HEAD")
 
@@ -24,6 +25,8 @@ WRONG_TOKEN = "This daemon does not know that token. Use its TFWATCH_READ_TOKEN 
 METRICS_CLOSED = "This daemon's metrics need a token. Send its TFWATCH_METRICS_TOKEN as a Bearer token."
 READ_ONLY = "That token can only read. Use the daemon's TFWATCH_WRITE_TOKEN."
 BASIC_WRITE = "Basic authentication can only read. Send the write token as a Bearer token."
+NOT_ADMIN = f"This shows values from a plan, so it needs the daemon's {ADMIN}, as a Bearer token."
+NO_ADMIN = f"This shows values from a plan, so it needs a token of its own. Start the daemon with {ADMIN}."
 CLOSED = (
     "This daemon listens beyond loopback and has no token, so it serves only metrics and health. "
     "Start it with TFWATCH_READ_TOKEN and TFWATCH_WRITE_TOKEN."
@@ -40,19 +43,27 @@ class Access:
     read_token: bytes | None = field(repr=False)
     write_token: bytes | None = field(repr=False)
     metrics_token: bytes | None = field(repr=False)
+    admin_token: bytes | None = field(repr=False)
 
     @classmethod
     def from_environment(cls, listening_on: str) -> "Access":
         """An empty variable is most often a secret that failed to arrive, and must not pass for no token."""
-        tokens = {name: read_secret(name) for name in (READ, WRITE, METRICS)}
+        tokens = {name: read_secret(name) for name in (READ, WRITE, METRICS, ADMIN)}
         for variable in empty_variables(*(name for name, token in tokens.items() if not token)):
-            if not (tokens[READ] or tokens[WRITE]):
+            if not (tokens[READ] or tokens[WRITE] or tokens[ADMIN]):
                 raise UserError(f"{variable} is set, but empty. Give it a value, or unset it to do without.")
             log.warning("a token's variable is empty, and counts as unset", variable=variable)
-        return cls(is_loopback(listening_on), tokens[READ], tokens[WRITE], tokens[METRICS])
+        for name in (READ, WRITE, METRICS):
+            if tokens[ADMIN] and tokens[ADMIN] == tokens[name]:
+                raise UserError(f"{ADMIN} is the same as {name}. Give it a value of its own.")
+        return cls(is_loopback(listening_on), tokens[READ], tokens[WRITE], tokens[METRICS], tokens[ADMIN])
+
+    def is_admin(self, request: Request) -> bool:
+        scheme, token = _credentials(request)
+        return scheme == "bearer" and _same(token, self.admin_token)
 
     def check(self, request: Request, external_url: str | None) -> None:
-        has_token = bool(self.read_token or self.write_token)
+        has_token = bool(self.read_token or self.write_token or self.admin_token)
         if self.metrics_token and request.scope["path"] == "/metrics":
             self._check_scraper(request)
         elif self.on_loopback and not has_token:
@@ -63,16 +74,21 @@ class Access:
             self._check_token(request)
         else:
             raise HTTPException(403, CLOSED)
+        # On loopback too, where any local user could otherwise read what the daemon's credentials can.
+        if request.scope["path"].startswith(f"{API}{ADMIN_ROUTES}/") and not self.is_admin(request):
+            raise HTTPException(403, NOT_ADMIN if self.admin_token else NO_ADMIN)
 
     def _check_scraper(self, request: Request) -> None:
         _, token = _credentials(request)
-        if not any(_same(token, known) for known in (self.metrics_token, self.read_token, self.write_token)):
+        known = (self.metrics_token, self.read_token, self.write_token, self.admin_token)
+        if not any(_same(token, each) for each in known):
             raise HTTPException(401, METRICS_CLOSED, {"WWW-Authenticate": 'Bearer realm="tfwatch"'})
 
     def _check_token(self, request: Request) -> None:
         reading = request.method in READING
         scheme, token = _credentials(request)
-        reads, writes = _same(token, self.read_token), _same(token, self.write_token)
+        reads = _same(token, self.read_token)
+        writes = _same(token, self.write_token) or _same(token, self.admin_token)
         if not reads and not writes:
             challenge = 'Basic realm="tfwatch", charset="UTF-8"' if reading else 'Bearer realm="tfwatch"'
             raise HTTPException(401, WRONG_TOKEN if token else NO_TOKEN, {"WWW-Authenticate": challenge})

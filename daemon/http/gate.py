@@ -49,6 +49,7 @@ class Gate:
 
         try:
             self.access.check(request, settings.external_url)
+            request.state.is_admin = self.access.is_admin(request)
             if scope["path"] == f"{API}/ingest":
                 limited = _limited(request, receive, settings.max_upload, too_large(settings.max_upload))
             else:

@@ -5,11 +5,13 @@ drains, and cannot change its queues or its concurrency at a reload.
 """
 
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 import structlog
 
+from tfwatch.daemon.admin.runner import TaskRunner
 from tfwatch.daemon.live import Live
 from tfwatch.daemon.workers.queue import Claim, SharedQueue
 
@@ -34,11 +36,15 @@ class Slots:
         self._stop = live.stop
         self._worker_id: int | None = None
         self._slots: dict[int, Slot] = {}
+        self._tasks = TaskRunner(live)
+        self._task_threads: list[threading.Thread] = []
         self._freed = threading.Event()
 
     def tick(self) -> None:
         self._worker_id = self._queue.report_in(self._worker_id)
         self._settle(self._worker_id)
+        self._tasks.tick()
+        self._task_threads = [thread for thread in self._task_threads if thread.is_alive()]
         if not self._stop.is_set():
             self._fill(self._worker_id)
 
@@ -51,6 +57,8 @@ class Slots:
         """Until no job is running."""
         for slot in list(self._slots.values()):
             slot.thread.join()
+        for thread in self._task_threads:
+            thread.join()
 
     def _settle(self, worker_id: int) -> None:
         """The queue's list counts, since a job may have been taken just as the connection broke."""
@@ -68,11 +76,22 @@ class Slots:
         watcher = self._live.watcher
         with watcher.database.writing() as session:
             watcher.adopt_key(session)  # After `db rekey`, nothing planned here could be recorded.
-        while not self._stop.is_set() and len(self._slots) < watcher.settings.concurrency:
-            claim = self._queue.take(worker_id, self._live.workspaces)
-            if claim is None:
+        while not self._stop.is_set() and self._in_use < watcher.settings.concurrency:
+            if task := self._tasks.take():  # Someone is waiting for it, so it goes first.
+                self._start_task(task)
+            elif claim := self._queue.take(worker_id, self._live.workspaces):
+                self._start(claim)
+            else:
                 return
-            self._start(claim)
+
+    @property
+    def _in_use(self) -> int:
+        return len(self._slots) + len(self._task_threads)
+
+    def _start_task(self, task: Callable[[], None]) -> None:
+        thread = threading.Thread(target=task, name="task")
+        thread.start()
+        self._task_threads.append(thread)
 
     def _start(self, claim: Claim) -> None:
         def work() -> None:

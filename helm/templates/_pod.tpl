@@ -38,6 +38,7 @@ containers:
         (list "TFWATCH_KEY" $values.fingerprintKey.existingSecret $values.fingerprintKey.key)
         (list "TFWATCH_READ_TOKEN" (and $serves $values.tokens.existingSecret) $values.tokens.readKey)
         (list "TFWATCH_WRITE_TOKEN" (and $serves $values.tokens.existingSecret) $values.tokens.writeKey)
+        (list "TFWATCH_ADMIN_TOKEN" (and $serves $values.tokens.existingSecret) $values.tokens.adminKey)
         (list "TFWATCH_METRICS_TOKEN" (and $serves $values.tokens.existingSecret) $values.tokens.metricsKey)
       }}
       {{- range $secrets }}

@@ -38,10 +38,13 @@ class OutageError(UserError):
 
 
 class Connection:
-    def __init__(self, server: str, transport: httpx.BaseTransport | None = None) -> None:
+    def __init__(
+        self, server: str, transport: httpx.BaseTransport | None = None, *, as_admin: bool = False
+    ) -> None:
         url = _parse(server)
+        self.as_admin = as_admin
         self.url = url.copy_with(userinfo=b"")
-        token = _token()
+        token = (_token("TFWATCH_ADMIN_TOKEN") if as_admin else None) or _token("TFWATCH_TOKEN")
         if token or url.userinfo:
             self.require_privacy("the token" if token else "the password")
         try:
@@ -155,8 +158,8 @@ def _parse(server: str) -> httpx.URL:
     raise UserError("--server takes a URL, as in https://tfwatch.example.com or http://127.0.0.1:9750.")
 
 
-def _token() -> bytes | None:
-    token = read_secret("TFWATCH_TOKEN")
+def _token(variable: str) -> bytes | None:
+    token = read_secret(variable)
     if token and min(token) < ord(" "):
-        raise UserError("TFWATCH_TOKEN holds a line break or a control character. Give it the token alone.")
+        raise UserError(f"{variable} holds a line break or a control character. Give it the token alone.")
     return token

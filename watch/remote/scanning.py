@@ -1,9 +1,8 @@
 """Ask a daemon to plan, and wait for the runs. Any replica can answer any of these requests."""
 
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import timedelta
-from typing import TypeVar
 
 from pydantic import ValidationError
 
@@ -12,17 +11,15 @@ from tfwatch.config.errors import UserError
 from tfwatch.config.lists import in_a_line
 from tfwatch.watch.errors import NotReadyError
 from tfwatch.watch.remote.connection import Connection, OutageError
+from tfwatch.watch.remote.polling import pause, persist
+from tfwatch.watch.remote.tasks import WholeErrors
 from tfwatch.watch.remote.wire import clone_header
 from tfwatch.watch.requests import Applied, ScanRequest
 from tfwatch.watch.service import Progress
 from tfwatch.watch.views import Finished, Queued, RunView
 
-T = TypeVar("T")
-
 NAMES_IN_A_URL = 25
 MAX_NAMED = 5
-MIN_PAUSE_SECONDS, MAX_PAUSE_SECONDS = 0.2, 3.0
-OUTAGE_SECONDS = 120
 GRACE_SECONDS = 60
 
 
@@ -35,7 +32,9 @@ def scan(
     daemon: Connection, names: Sequence[str], after_apply: bool, progress: Progress, applied: Applied
 ) -> list[str]:
     """Returns the names of the workspaces that were planned."""
-    queued = _request(daemon, names, after_apply, applied)
+    errors = WholeErrors(daemon)
+    queued = _request(daemon, names, after_apply, applied, errors.header)
+    errors.expect(queued)
     progress.began(len(queued.workspaces), queued.warnings, queued.problems)
     # A run that is under way has to end before the one that was asked for can begin.
     max_wait = 2 * queued.timeout_seconds + GRACE_SECONDS
@@ -43,11 +42,11 @@ def scan(
     while waiting:
         if time.monotonic() - last_news > max_wait:
             raise _gave_up(waiting, max_wait)
-        _pause(last_news)
-        runs, was_away = _persist(lambda: _finished(daemon, waiting, queued, after_apply), OutageError)
+        pause(last_news)
+        runs, was_away = persist(lambda: _finished(daemon, waiting, queued, after_apply), OutageError)
         for run in runs:
             waiting.discard(run.workspace)
-            progress.finished(run, "")
+            progress.finished(run, errors.of(run))
             last_news = time.monotonic()
         # A restart may have emptied the queue. But an apply reported twice could prove a false phantom.
         if was_away and waiting and not after_apply:
@@ -55,14 +54,15 @@ def scan(
     return queued.workspaces
 
 
-def _request(daemon: Connection, names: Sequence[str], after_apply: bool, applied: Applied) -> Queued:
+def _request(
+    daemon: Connection, names: Sequence[str], after_apply: bool, applied: Applied, key: Mapping[str, str] = {}
+) -> Queued:
     try:
         request = ScanRequest(workspaces=list(names), after_apply=after_apply, commit=applied.commit)
     except ValidationError:
         raise UserError("A name is not Unicode text. Check what you typed.") from None
-    queued, _ = _persist(
-        lambda: daemon.post(Queued, "/scan", request, clone_header(applied.clone)), NotReadyError
-    )
+    headers = clone_header(applied.clone) | dict(key)
+    queued, _ = persist(lambda: daemon.post(Queued, "/scan", request, headers), NotReadyError)
     return queued
 
 
@@ -73,23 +73,6 @@ def _finished(daemon: Connection, names: Collection[str], queued: Queued, after_
         for batch in batches(names)
         for run in daemon.get(Finished, "/scan", workspace=batch, since=since, after_apply=after_apply).runs
     ]
-
-
-def _persist(attempt: Callable[[], T], transient: type[UserError]) -> tuple[T, bool]:
-    """The answer, and whether it took more than one try."""
-    began, failed = time.monotonic(), False
-    while True:
-        try:
-            return attempt(), failed
-        except transient:
-            if time.monotonic() - began > OUTAGE_SECONDS:
-                raise
-        failed = True
-        _pause(began)
-
-
-def _pause(since: float) -> None:
-    time.sleep(min(MIN_PAUSE_SECONDS + (time.monotonic() - since) / 10, MAX_PAUSE_SECONDS))
 
 
 def _gave_up(waiting: Collection[str], max_wait: float) -> UserError:

@@ -25,6 +25,16 @@ CLONE_PATTERN = f"^[0-9a-f]{{7,64}}( [0-9a-f]{{32}}){{1,{MAX_REMOTES}}}$"
 # A resource that was typed with its password, percent-encoded. Proxies log URLs.
 RESOURCE_HEADER = "Tfwatch-Resource"
 HISTORY_WANTED = 428
+ADMIN_ROUTES = "/admin"
+KEY_HEADER = "Tfwatch-Public-Key"
+
+
+class TaskResult(Struct, frozen=True):
+    """What the caller of an admin's task finds when it decrypts the result."""
+
+    body: bytes = b""
+    error: str = ""
+    detail: str = ""  # The rest of a failure.
 
 
 class SentHistory(Struct, frozen=True):

@@ -1,6 +1,6 @@
 """One queued run of one workspace. The daemon's own threads and separate workers both end here."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from msgspec import structs
@@ -60,6 +60,7 @@ class GoneError(Exception):
 class Done:
     run: RunView
     retry_at: datetime | None
+    detail: str = field(default="", repr=False)  # The rest of a failure, which is never logged.
 
 
 def run_job(
@@ -100,7 +101,7 @@ def run_job(
                 attempt = replace(attempt, outcome=structs.replace(attempt.outcome, transient=True))
             origin = FromJob(job.stamp, workspace.schedule)
             recorded = record_locked(watcher, replace(attempt, origin=origin), lock)
-        return Done(recorded.run, _retry_at(recorded.workspace, watcher.now()))
+        return Done(recorded.run, _retry_at(recorded.workspace, watcher.now()), attempt.detail)
 
 
 def _max_fetch_age(row: WorkspaceRow, now: datetime) -> timedelta:

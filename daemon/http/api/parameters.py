@@ -4,12 +4,13 @@ from datetime import datetime
 from typing import Annotated
 from urllib.parse import unquote
 
-from fastapi import Depends, Header, Query
+from fastapi import Depends, Header, Query, Request
 from pydantic import AfterValidator
 
 from tfwatch.config.durations import in_utc
-from tfwatch.watch.remote.wire import CLONE_HEADER, CLONE_PATTERN, RESOURCE_HEADER, parse_clone
+from tfwatch.watch.remote.wire import CLONE_HEADER, CLONE_PATTERN, KEY_HEADER, RESOURCE_HEADER, parse_clone
 from tfwatch.watch.requests import Clone, Text, check_text
+from tfwatch.watch.sealing import check_public_key
 
 MAX_NAMES = 1000
 CLONE_DESCRIPTION = "Sent by the command: the commit that it was run in, and hashes of that clone's remotes."
@@ -41,3 +42,18 @@ InWorkspace = Annotated[Text | None, Query(description="Only in this workspace."
 InWorkspaces = Annotated[
     list[Text], Query(default_factory=list, max_length=MAX_NAMES, description="Only these. Repeat it.")
 ]
+
+
+_KEY_HEADER = Header(alias=KEY_HEADER, description="An X25519 key, in hex, to encrypt an admin's result to.")
+PublicKey = Annotated[str, _KEY_HEADER, AfterValidator(check_public_key)]
+
+
+def _admins_key(
+    request: Request,
+    key: Annotated[Annotated[str, AfterValidator(check_public_key)] | None, _KEY_HEADER] = None,
+) -> str | None:
+    """Anyone else's is ignored."""
+    return key if request.state.is_admin else None
+
+
+AdminsKey = Annotated[str | None, Depends(_admins_key)]

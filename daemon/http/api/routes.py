@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query
 from fastapi.security import HTTPBearer
 
+from tfwatch.daemon.http.api.admin import admin
 from tfwatch.daemon.http.api.labels import WithLabels
 from tfwatch.daemon.http.api.parameters import InWorkspace, InWorkspaces, Moment, Resource
 from tfwatch.daemon.http.api.scans import scans
@@ -39,6 +40,7 @@ def api(live: Live, queue: Queue) -> APIRouter:
         _silences(live),
         scans(live, queue),
         uploads(live),
+        admin(live),
     )
     for part in parts:
         router.include_router(part)

@@ -9,7 +9,8 @@ from fastapi import APIRouter, Query
 from tfwatch.alerts.batches import expect_scan
 from tfwatch.config.patterns import is_glob, matches
 from tfwatch.config.workspaces import Workspace
-from tfwatch.daemon.http.api.parameters import MAX_NAMES, CallersClone, Moment
+from tfwatch.daemon.admin.store import TaskStore
+from tfwatch.daemon.http.api.parameters import MAX_NAMES, AdminsKey, CallersClone, Moment
 from tfwatch.daemon.live import Live
 from tfwatch.daemon.queues import Queue
 from tfwatch.storage import runs, workspaces
@@ -26,23 +27,36 @@ RUNS_SEARCHED = 100
 STARTING = "The daemon is still looking for its workspaces. Try again in a moment."
 
 
-def scans(live: Live, queue: Queue) -> APIRouter:
-    router = APIRouter()
-    before_first_look = live.estate
+class Choose:
+    """The workspaces that a request names, once the daemon is ready to plan them."""
 
-    @router.post("/scan", status_code=202)
-    def request_scan(request: ScanRequest, clone: CallersClone) -> Queued:
-        """Queue a run of each workspace, ahead of the scheduled ones."""
-        watcher, estate = live.watcher, live.estate
-        if estate is before_first_look and not estate.workspaces:
+    def __init__(self, live: Live) -> None:
+        self._live, self._before_first_look = live, live.estate
+
+    def __call__(self, targets: Sequence[str]) -> dict[str, Workspace]:
+        live, estate = self._live, self._live.estate
+        if estate is self._before_first_look and not estate.workspaces:
             raise NotReadyError(STARTING)
-        chosen = _choose(request.workspaces, live.workspaces, estate.problems)
-        with watcher.database.reading() as session:
+        chosen = _choose(targets, live.workspaces, estate.problems)
+        with live.watcher.database.reading() as session:
             if chosen.keys() - workspaces.names(session):  # Found a moment ago, and not yet enrolled.
                 raise NotReadyError(STARTING)
+        return chosen
+
+
+def scans(live: Live, queue: Queue) -> APIRouter:
+    router = APIRouter()
+    choose = Choose(live)
+
+    @router.post("/scan", status_code=202)
+    def request_scan(request: ScanRequest, clone: CallersClone, admins_key: AdminsKey) -> Queued:
+        """Queue a run of each workspace, ahead of the scheduled ones."""
+        chosen = choose(request.workspaces)
+        watcher, estate = live.watcher, live.estate
         now, applied = watcher.now(), Applied(request.commit, clone)
         with watcher.database.writing() as session:
             expect_scan(session, watcher.settings, chosen, now)
+        error_tasks = TaskStore(watcher).await_errors(chosen, admins_key, now) if admins_key else {}
         for name in chosen:
             queue.put(Job(name, due=now, after_apply=request.after_apply, requested=True, applied=applied))
         return Queued(
@@ -51,6 +65,7 @@ def scans(live: Live, queue: Queue) -> APIRouter:
             timeout_seconds=int(max(workspace.timeout for workspace in chosen.values()).total_seconds()),
             warnings=estate.warnings,
             problems=estate.problems,
+            error_tasks=error_tasks,
         )
 
     @router.get("/scan")

@@ -1,4 +1,4 @@
-"""Groups, silences for many workspaces, summaries and digests, and what tells a moved workspace."""
+"""Groups, silences for many workspaces, summaries and digests, moved workspaces, and admins' tasks."""
 
 from typing import Any
 
@@ -34,6 +34,17 @@ def upgrade() -> None:
             op.add_column(table, sa.Column(name, kind))
     op.create_index("ix_finding_group_id", "finding", ["group_id"])
     op.create_index("ix_workspace_lineage", "workspace", ["lineage"])
+    op.create_table(
+        "task",
+        sa.Column("id", sa.String(), primary_key=True),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("workspace", sa.String(), nullable=False),
+        sa.Column("request", sa.Text(), nullable=False),
+        sa.Column("created_at", MOMENT, nullable=False),
+        sa.Column("expires_at", MOMENT, nullable=False),
+        sa.Column("heartbeat_at", MOMENT),
+        sa.Column("result", sa.Text()),
+    )
 
 
 def _allow_silences_without_a_workspace() -> None:

@@ -7,7 +7,7 @@ from tests.daemon.http.harness import served
 from tests.support.plans import STAMP
 from tests.support.tools import free_port
 from tfwatch.config.errors import UserError
-from tfwatch.watch.remote import scanning
+from tfwatch.watch.remote import polling, scanning
 from tfwatch.watch.remote.connection import Connection
 from tfwatch.watch.remote.service import RemoteService
 
@@ -54,6 +54,7 @@ class Restartable(ExitStack):
 @pytest.fixture
 def story(monkeypatch):
     monkeypatch.setattr(scanning, "time", story := Story())
+    monkeypatch.setattr(polling, "time", story)
     return story
 
 
@@ -104,4 +105,4 @@ def test_a_scan_gives_up_on_a_daemon_that_stays_away(daemon, story):
     story.steps = [daemon.close]
     with pytest.raises(UserError, match="Cannot reach"):
         daemon.remote.scan([], False, story)
-    assert story.now > scanning.OUTAGE_SECONDS
+    assert story.now > polling.OUTAGE_SECONDS

@@ -1,0 +1,23 @@
+"""What an admin may ask for. Each kind gets the route /admin/NAME."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from tfwatch.config.stop import Stop
+from tfwatch.config.workspaces import Workspace
+from tfwatch.watch.requests import Asked
+from tfwatch.watch.watcher import Watcher
+
+R = TypeVar("R", bound=Asked)
+
+
+@dataclass(frozen=True)
+class Kind(Generic[R]):
+    name: str
+    request: type[R]
+    workspace: Callable[[Watcher, R], str]  # Answered from the database, while the caller waits.
+    run: Callable[[Watcher, Workspace, R, Stop], bytes]  # Where that workspace is planned, under its lock.
+
+
+KINDS: list[Kind[Any]] = []
