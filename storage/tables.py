@@ -206,7 +206,7 @@ class SilenceRow(Row, table=True):
     created_at: datetime = _required(Moment())
     expires_at: datetime = _required(Moment())
 
-    workspaces: str | None = None  # The glob, in place of `workspace_id`. The rest come only with it.
+    workspaces: str | None = None  # The glob. `workspace_id` is set too only for a name with a wildcard.
     group_id: str | None = None
     cause: str | None = None
     # The drift that whoever added it could see: the count of outside edits, by the finding's id.
