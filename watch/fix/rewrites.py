@@ -59,7 +59,9 @@ class Rewrites:
         path, held, asked = difference
         rewrite: Rewrite = partial(literals.respelt, old=asked, new=held)
         if isinstance(held, list) and isinstance(asked, list):
-            order = list(zip(_positions(held, asked), held, strict=False))
+            if (positions := _positions(held, asked)) == sorted(positions):  # Nothing is there to move.
+                return []
+            order = list(zip(positions, held, strict=True))
             rewrite = partial(literals.reordered, old=asked, new=order)
         found = self._splices(path, rewrite)
         return list(islice(combinations(found, min(times, len(found))), MAX_TRIES)) if found else []
