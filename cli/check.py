@@ -92,7 +92,7 @@ def check(
     )
     # A pull request's job has no need of the receivers' secrets.
     here = replace(
-        Context.of(context), needs=PLANNING_SETTINGS if changed else (*PLANNING_SETTINGS, *QUERY_SETTINGS)
+        Context.of(context), needs=PLANNING_SETTINGS if base else (*PLANNING_SETTINGS, *QUERY_SETTINGS)
     )
     marker = check_formats.marker_for(request, changed=changed)
     try:

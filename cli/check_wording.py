@@ -9,6 +9,7 @@ from tfwatch.config.lists import gathered, in_a_line
 from tfwatch.plans.addresses import without_keys
 from tfwatch.plans.snapshot import join
 from tfwatch.watch import phrases
+from tfwatch.watch.check.guilty_lines import UNIT
 from tfwatch.watch.check.views import Checked, CheckedBranch, CheckedFinding, CheckedWorkspace
 from tfwatch.watch.views import Location
 
@@ -84,7 +85,14 @@ def _likeness(finding: CheckedFinding) -> str:
     """A fold must hide no difference in verdict, hazard or real change."""
     follower = finding.root and without_keys(finding.address)
     told = (finding.fails, finding.new, finding.untraced, finding.verdict, finding.action, finding.hazards)
-    return repr((finding.group, follower, told, phrases.real_changes(finding, ())))
+    origin: object = finding.group
+    if finding.trail and finding.annotated_at and finding.annotated_at.file == UNIT:
+        # Each unit plans its own copy of a shared source, and so has a group of its own.
+        origin = (
+            without_keys(finding.address),
+            [(line.file, line.line, line.code) for line in finding.trail],
+        )
+    return repr((origin, follower, told, phrases.real_changes(finding, ())))
 
 
 def _of_errors(alike: Sequence[CheckedWorkspace]) -> Remark:

@@ -51,6 +51,8 @@ class Document:
         """Drop the top-level keys under which a reference is unset."""
         if isinstance(self.data, dict):
             dropped = {problem.path[0] for problem in self.unset}.difference(but)
+            if "database" in dropped:  # They cannot do without it.
+                dropped.add("workers")
             self.data = {key: value for key, value in self.data.items() if key not in dropped}
             self.unset = [problem for problem in self.unset if problem.path[0] not in dropped]
 

@@ -102,6 +102,8 @@ def test_a_config_of_this_repository_is_planned_from_the_checkout_and_its_edits_
           - {{name: stale, git: *infra, path: long-gone}}
           - {{name: dev, git: *infra, path: app, var_files: [dev.tfvars]}}
           - {{name: elsewhere, git: {{url: "https://example.com/acme/other.git"}}, path: app}}
+        workers: true
+        database: "${{UNSET_IN_CI}}"
         discover: [{{git: *infra, path: more}}]
         notify: [{{type: slack, url: "${{UNSET_IN_CI}}"}}]
         """
@@ -139,12 +141,13 @@ def test_a_phantom_in_a_download_is_annotated_where_its_version_changed(cli):
 def test_a_terragrunt_unit_is_affected_through_its_include(cli):
     unit = 'include "root" { path = find_in_parent_folders("root.hcl") }\n'
     unit += 'terraform {\n  source = "../../modules//app"\n}\n'
-    files = {"live/app/terragrunt.hcl": unit, "modules/app/main.tf": SWITCHED}
+    files = {"live/app/terragrunt.hcl": unit, "live/db/terragrunt.hcl": unit, "modules/app/main.tf": SWITCHED}
     repo = start(cli, {"live/root.hcl": 'inputs = { on = "no" }', **files})
     repo.env["PATH"] = f"{tool('terragrunt').parent}:{cli.environment['PATH']}"
     commit(repo.folder, {"live/root.hcl": 'inputs = { on = "yes" }'})
     said = repo(*CHANGED, "--format", "github", code=3).stdout
     assert said.startswith("::error file=live/app/terragrunt.hcl,line=3,")
+    assert "In 2 workspaces: live/app, live/db." in said
 
 
 def test_mistakes_say_what_to_do(cli, repo):

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import filterfalse
 from pathlib import Path
@@ -23,8 +24,8 @@ from tfwatch.plans.named_paths import (
     named_paths,
 )
 from tfwatch.plans.snapshot import LOCK_FILE, MAX_MODULES, is_local, is_module_file, read_files
+from tfwatch.watch.discovery.environments import is_automatic
 
-_AUTOMATIC = re.compile(r"(terraform|.*\.auto)\.tfvars(\.json)?")
 _ONLY_IF_NAMED = (".tfvars", ".tfvars.json", ".tfbackend", ".md")
 # A version manager looks for these in every folder above.
 _VERSION_FILES = (".terraform-version", ".opentofu-version", ".terragrunt-version", ".tool-versions")
@@ -34,67 +35,72 @@ _named_paths = lru_cache(maxsize=4096)(named_paths)  # Many workspaces call one 
 
 def affected(workspaces: Iterable[Workspace], files: Iterable[Path]) -> list[Workspace]:
     """Each workspace's `path` is its folder on this machine. The files need not exist."""
-    files = list(files)
-    return [each for each in workspaces if is_affected(each, each.path, files)]
+    edited = list(map(_EditedFile.at, files))
+    return [each for each in workspaces if edited and any(map(_Reach(each).has, edited))]
 
 
 def is_affected(workspace: Workspace, directory: Path, files: Iterable[Path]) -> bool:
-    return any(map(_Reach(workspace, _real(directory)).has, files))
+    return bool(affected([workspace.model_copy(update={"path": directory})], files))
 
 
 def unreached(workspaces: Iterable[Workspace], files: Iterable[Path]) -> list[Path]:
     """The files that affect none of them."""
-    left = list(files)
+    left = list(map(_EditedFile.at, files))
     for workspace in workspaces:
-        if left:
-            left = list(filterfalse(_Reach(workspace, _real(workspace.path)).has, left))
-    return left
+        left = list(filterfalse(_Reach(workspace).has, left)) if left else []
+    return [each.path for each in left]
+
+
+@dataclass(frozen=True)
+class _EditedFile:
+    """What is the same for every workspace is worked out once."""
+
+    path: Path
+    spellings: frozenset[str]  # A link counts where it is, and as what it leads to.
+    places: frozenset[Path]  # Those, and every folder above them.
+    owners: frozenset[Path]  # The folders that read it unasked, if they are modules.
+    is_automatic: bool  # Only a root module does.
+    is_code: bool
+    folder: Path | None  # If it is one, as a submodule is.
+
+    @classmethod
+    def at(cls, path: Path) -> "_EditedFile":
+        both = {_real(path.parent) / path.name, _real(path)}
+        return cls(
+            path=path,
+            spellings=frozenset(map(str, both)),
+            places=frozenset(place for each in both for place in (each, *each.parents)),
+            owners=frozenset(owner for each in both for owner in _owners(each)),
+            is_automatic=_is_automatic(path.name),
+            is_code=_is_code(path.name),
+            folder=_real(path) if path.is_dir() else None,
+        )
 
 
 class _Reach:
     """What one workspace's plan may read."""
 
-    def __init__(self, workspace: Workspace, root: Path) -> None:
-        self._root = root
+    def __init__(self, workspace: Workspace) -> None:
+        self._root = _real(workspace.path)
         self._modules: set[Path] = set()
         self._paths: set[Path] = set()  # Files, or folders with all that is in them.
         self._patterns: set[re.Pattern[str]] = set()
         self._unplaced: set[re.Pattern[str]] = set()  # The ends of paths that may start anywhere.
         self._is_unknown = False
         self._seen: set[Path] = set()
-        self._queue = [root]
+        self._queue = [self._root]
         self._add_settings(workspace)
         while self._queue and not self._is_unknown:
             self._add_module(self._queue.pop())
 
-    def has(self, file: Path) -> bool:
-        return any(map(self._has, {_real(file.parent) / file.name, _real(file)}))  # A link counts as both.
-
-    def _has(self, file: Path) -> bool:
-        places = (file, *file.parents)
-        if self._is_unknown or not self._paths.isdisjoint(places):
+    def has(self, file: _EditedFile) -> bool:
+        modules = {self._root} if file.is_automatic else self._modules
+        if self._is_unknown or self._paths & file.places or modules & file.owners:
             return True
-        if any(pattern.fullmatch(str(file)) for pattern in self._patterns):
+        patterns = self._patterns if file.is_code else self._patterns | self._unplaced
+        if any(pattern.fullmatch(path) for pattern in patterns for path in file.spellings):
             return True
-        if not _is_code(file.name) and any(pattern.fullmatch(str(file)) for pattern in self._unplaced):
-            return True
-        is_submodule = file.is_dir() and any(file in path.parents for path in (*self._modules, *self._paths))
-        return is_submodule or self._is_in_a_module(file)
-
-    def _is_in_a_module(self, file: Path) -> bool:
-        """A provider can read any file there, so all count but those that are known to be another's."""
-        if file.name.endswith(_ONLY_IF_NAMED) or file.name == LOCK_FILE:
-            is_automatic = file.name == LOCK_FILE or bool(_AUTOMATIC.fullmatch(file.name))
-            return is_automatic and file.parent == self._root
-        if _is_code(file.name):
-            return file.parent in self._modules
-        for folder in (file, *file.parents):
-            if folder in self._modules:
-                return True
-            with suppress(OSError):
-                if is_root_module(folder):
-                    return False
-        return False
+        return bool(file.folder) and any(file.folder in path.parents for path in self._modules | self._paths)
 
     def _add_settings(self, workspace: Workspace) -> None:
         backend_files = [entry for entry in backend_entries(workspace) if isinstance(entry, Path)]
@@ -113,7 +119,7 @@ class _Reach:
         for file in _matches(f"{folder}/{COMPUTED}"):
             if file.is_symlink():
                 self._paths.add(_real(file))
-            if _is_code(file.name) or (folder == self._root and _AUTOMATIC.fullmatch(file.name)):
+            if _is_code(file.name) or (folder == self._root and is_automatic(file.name)):
                 self._add_file(file, folder)
 
     def _add_file(self, file: Path, folder: Path) -> None:
@@ -167,6 +173,22 @@ class _Reach:
         folders = [self._root, *self._root.parents]
         tops = (number for number, folder in enumerate(folders, 1) if (folder / ".git").is_dir())
         return folders[: next(tops, None)]
+
+
+def _owners(file: Path) -> Iterator[Path]:
+    """A provider can read any file below a module, so all count but those that are known to be another's."""
+    if _is_code(file.name) or _is_automatic(file.name):
+        yield file.parent
+    elif not file.name.endswith(_ONLY_IF_NAMED):
+        for folder in (file, *file.parents):
+            yield folder
+            with suppress(OSError):
+                if is_root_module(folder):
+                    return
+
+
+def _is_automatic(name: str) -> bool:
+    return name == LOCK_FILE or is_automatic(name)
 
 
 def _read(file: Path) -> NamedPaths | None:
