@@ -2,14 +2,14 @@
 
 from collections import Counter
 from datetime import timedelta
-from typing import Annotated, Literal, TypeVar
+from typing import TypeVar
 
 from pydantic import Field, SecretStr, ValidationInfo, field_validator
 
 from tfwatch.config.alerting import Ignore, Receiver
-from tfwatch.config.fields import Anchor, AnyCase, Duration, Model, Size, Url
+from tfwatch.config.fields import Anchor, Duration, Model, Size, Url
 from tfwatch.config.forges import ForgeAccount
-from tfwatch.config.workspaces import Discovery, Options, Workspace
+from tfwatch.config.workspaces import Discovery, Options, Values, Workspace
 
 Inheritor = TypeVar("Inheritor", bound=Options)
 
@@ -22,10 +22,10 @@ class Settings(Model):
     concurrency: int = Field(2, ge=1, le=256)
     recurrence: int = Field(3, ge=2, le=1000)
     retention: Duration = timedelta(days=400)
-    values: Annotated[Literal["hidden", "unmarked"], AnyCase] = "hidden"
+    values: Values = "hidden"  # Read it from a workspace or from `defaults`, which inherit it.
     external_url: Url | None = None
     max_upload: Size = 512 << 20
-    defaults: Options = Field(default_factory=Options)
+    defaults: Options = Field(default_factory=Options, validate_default=True)
     workspaces: tuple[Workspace, ...] = ()
     discover: tuple[Discovery, ...] = ()
     forges: tuple[ForgeAccount, ...] = ()
@@ -57,6 +57,11 @@ class Settings(Model):
             if not database or not database.get_secret_value().startswith("postgresql:"):
                 raise ValueError("workers share a queue in PostgreSQL; set `database` to a postgresql:// URL")
         return workers
+
+    @field_validator("defaults")
+    @classmethod
+    def _inherit_values(cls, defaults: Options, info: ValidationInfo) -> Options:
+        return defaults.inherit(Options(values=info.data.get("values", "hidden")))
 
     @field_validator("workspaces", "discover")
     @classmethod

@@ -3,12 +3,13 @@
 import os
 from datetime import timedelta
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, SecretStr, ValidationInfo, field_validator
 
 from tfwatch.config.fields import (
     Anchor,
+    AnyCase,
     Duration,
     Engine,
     File,
@@ -21,6 +22,8 @@ from tfwatch.config.fields import (
     VariableName,
 )
 from tfwatch.config.schedules import Interval
+
+Values = Annotated[Literal["hidden", "unmarked"], AnyCase]
 
 
 class Git(Model):
@@ -43,6 +46,7 @@ class Options(Model):
     env_file: File | None = None
     backend_config: dict[str, str] | Texts = Field({}, repr=False)
     replan: bool = True
+    values: Values = "hidden"
     labels: dict[LabelName, str] = Field({})
 
     def inherit(self, defaults: "Options") -> Self:

@@ -47,6 +47,12 @@ def without_noise(value: Value) -> Value:
     return None if is_empty(value) else value
 
 
+def unordered(value: Value) -> Value:
+    if isinstance(value, dict):
+        return {key: unordered(part) for key, part in value.items()}
+    return sorted(map(unordered, value), key=encoded) if isinstance(value, list) else value
+
+
 def encoded(value: Value) -> bytes:
     return msgspec.json.encode(value, order="sorted")
 
@@ -115,10 +121,14 @@ def is_number(value: Value) -> TypeGuard[int | float]:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
+def looks_like_json(text: str) -> bool:
+    return text.lstrip().startswith(("{", "["))
+
+
 def document(text: str) -> Value:
     """The JSON object or array that a string holds, if it does."""
     try:
-        return decode(msgspec.Raw(text)) if text.lstrip().startswith(("{", "[")) else None
+        return decode(msgspec.Raw(text.encode(errors="replace"))) if looks_like_json(text) else None
     except UserError:
         return None
 

@@ -40,13 +40,16 @@ def describe(
     """A cascade has the commit of its `root`. Any other finding is its own."""
     case, reason = judgement.case, judgement.reason
     context, change, origin = case.context, case.change, reason.origin
-    blames = [_blame(redactor, judged) for judged in judgement.shown if judged.case.value.path]
+    members = {each.case.value: _members(redactor, each) for each in judgement.shown if each.case.value.path}
+    blames = [
+        _blame(redactor, each, members[each.case.value]) for each in judgement.shown if each.case.value.path
+    ]
     issue, history = known_issue(case, reason), root.case.track.history
     return Diagnosis(
         action=change.action,
         verdict=judgement.verdict,
         cause=reason.cause,
-        summary=_summary(redactor, case, reason),
+        summary=_summary(redactor, case, reason, members.get(case.value)),
         streak=memory.streak,
         applies_survived=memory.survived,
         attributes=judgement.attributes,
@@ -87,9 +90,15 @@ def describe_hazard(context: PlanContext, change: Change, hazards: Mapping[Hazar
     )
 
 
-def _blame(redactor: Redactor, judged: JudgedValue) -> Blame:
+def _members(redactor: Redactor, judged: JudgedValue) -> str | None:
+    case = judged.case
+    # What a rival resource has written was not done outside Terraform.
+    return redactor.members(case.change, case.value, drifted=judged.drifted and not case.track.rivals)
+
+
+def _blame(redactor: Redactor, judged: JudgedValue, members: str | None) -> Blame:
     (case, reason), change = judged, judged.case.change
-    path, difference = redactor.path(change, case.value), redactor.difference(change, case.value)
+    path, difference = redactor.path(change, case.value), members or redactor.difference(change, case.value)
     return Blame(path, difference, reason.verdict, reason.cause, judged.drifted)
 
 
@@ -105,13 +114,13 @@ def _remedy(redactor: Redactor, case: Case, reason: Reason) -> str | None:
     return f"Fix: write `{form}`, as the API does." if form else reason.sign.remedy
 
 
-def _summary(redactor: Redactor, case: Case, reason: Reason) -> str:
+def _summary(redactor: Redactor, case: Case, reason: Reason, members: str | None) -> str:
     value = case.value
     if reason.summary:
         return reason.summary
     if value.whole is Whole.GONE and reason.cause in _GONE:
         return _GONE[reason.cause]
-    name, difference = redactor.name(case.change, value), redactor.difference(case.change, value)
+    name, difference = redactor.name(case.change, value), members or redactor.difference(case.change, value)
     if value.path and case.track.new_targets >= 2:
         return f"{name} is new in every plan"
     edit, sides = began_with(case, reason), redactor.sides(case.change, value)
@@ -119,10 +128,14 @@ def _summary(redactor: Redactor, case: Case, reason: Reason) -> str:
         return f"{name} has been {sides[1]} since {short_commit(edit.id)}, and the state holds {sides[0]}"
     if not value.path:
         what = difference
+    elif members or redactor.is_secret(case.change, value):
+        what = f"{name}: {difference}"
     else:
-        what = f"{name}: {difference}" if redactor.is_secret(case.change, value) else f"{name} {difference}"
+        what = f"{name} {difference}"
     if edit and reason.verdict is Verdict.PENDING and not case.track.outlived:
-        return f"{what.removesuffix(' changed')}, edited in {named(edit)} and not applied"
+        return (
+            f"{what if members else what.removesuffix(' changed')}, edited in {named(edit)} and not applied"
+        )
     return what
 
 

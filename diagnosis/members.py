@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple
 
-from tfwatch.diagnosis.comparison import encoded, without_noise
+from tfwatch.diagnosis.comparison import encoded, unordered, without_noise
 from tfwatch.plans.values import Value, child, marks
 
 # Attributes that tell a block from its siblings. The first that a block has is its name.
@@ -47,13 +47,7 @@ def name_of(block: Value) -> str | None:
 
 
 def _plain(members: dict[int, Value]) -> dict[int, Value]:
-    return {index: _unordered(without_noise(member)) for index, member in members.items()}
-
-
-def _unordered(value: Value) -> Value:
-    if isinstance(value, dict):
-        return {key: _unordered(part) for key, part in value.items()}
-    return sorted(map(_unordered, value), key=encoded) if isinstance(value, list) else value
+    return {index: unordered(without_noise(member)) for index, member in members.items()}
 
 
 def _unknown_attributes(mask: Value) -> list[str]:

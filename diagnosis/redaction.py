@@ -5,8 +5,19 @@ import re
 from itertools import takewhile
 
 from tfwatch.diagnosis.blame import Blamed, Whole
-from tfwatch.diagnosis.comparison import Likeness, encoded, likeness, seconds, without_noise
+from tfwatch.diagnosis.comparison import (
+    Likeness,
+    encoded,
+    likeness,
+    looks_like_json,
+    seconds,
+    unordered,
+    without_noise,
+)
 from tfwatch.diagnosis.context import PlanContext
+from tfwatch.diagnosis.disclosure import MAX_SHOWN, Disclosure, has_a_secret_label
+from tfwatch.diagnosis.member_changes import Fate, compare
+from tfwatch.diagnosis.member_wording import in_words
 from tfwatch.diagnosis.secrets import (
     holds_a_credential,
     looks_like_a_password,
@@ -19,11 +30,10 @@ from tfwatch.diagnosis.secrets import (
 from tfwatch.plans.expressions import Line
 from tfwatch.plans.model import Change
 from tfwatch.plans.quoting import QuotableFile, Token
-from tfwatch.plans.values import Step, Value, ValuePath, keys_within, mask_at
+from tfwatch.plans.values import Step, Value, ValuePath, at, keys_within, mask_at
 
 _WITHHELD = "…"
 _ALL_WITHHELD = re.compile(f"{_WITHHELD}+")
-_SHORT = 60
 _MAX_CODE = 160
 _IDENTIFIER = re.compile(r"[A-Za-z_][\w-]*")
 _WHOLES = {
@@ -77,11 +87,36 @@ class Redactor:
             return "with no visible difference"
         if sides := self.sides(change, value):
             return " -> ".join(sides)
+        if isinstance(before, list) and encoded(unordered(before)) == encoded(unordered(after)):
+            return f"differs only in {Likeness.ORDER}"
         if way := likeness(before, after):
             return f"differs only in {way}"
         if without_noise(before) is None:
             return "added"
         return "removed" if without_noise(after) is None else "changed"
+
+    def members(self, change: Change, value: Blamed, *, drifted: bool) -> str | None:
+        """What became of the members of a list, a map or a JSON string, if they really differ."""
+        before, after = value.before, value.after
+        if not (_may_have_members(before) or _may_have_members(after)) or self.is_secret(change, value):
+            return None
+        if not value.unknown and likeness(before, after):
+            return None
+        planned = compare(before, after, mask_at(change.unknown, value.path))
+        if planned is None or not planned.inside or planned.fate is Fate.UNKNOWN:
+            return None
+        undoing = planned if drifted else None
+        if drifted and value.changed_outside and not value.drifted:  # It was edited as well.
+            undoing = compare(before, at(self._context.stored(change), value.path))
+        return in_words(planned, undoing, str(value.path[-1]), self._disclosure(change, value))
+
+    def _disclosure(self, change: Change, value: Blamed) -> Disclosure | None:
+        path, sides = value.path, (change.before, change.after)
+        around = (at(side, path[:length]) for side in sides for length in range(1, len(path)))
+        if not change.has_masks or any(map(has_a_secret_label, around)):
+            return None
+        strings = self._show_values and not self._names_a_secret(value.trail)
+        return Disclosure(is_secret=self._secret_text, strings=strings)
 
     def sides(self, change: Change, value: Blamed) -> tuple[str, str] | None:
         """What the state holds and what is asked for, if both may be shown."""
@@ -104,7 +139,7 @@ class Redactor:
 
     def _readable(self, value: Value, trail: tuple[Line, ...]) -> bool:
         if isinstance(value, str):
-            wanted = self._show_values and len(value) <= _SHORT
+            wanted = self._show_values and len(value) <= MAX_SHOWN
             return wanted and not self._secret_text(value) and not self._names_a_secret(trail)
         return not isinstance(value, dict | list) and not self._context.secrets.within(value)
 
@@ -148,11 +183,15 @@ class Redactor:
             return _IDENTIFIER.sub(
                 lambda name: _WITHHELD if self._context.secrets.is_key(name[0]) else name[0], piece
             )
-        if not allowed or len(piece) > _SHORT or self._secret_text(piece):
+        if not allowed or len(piece) > MAX_SHOWN or self._secret_text(piece):
             return _WITHHELD
         if kind is Token.NUMBER or plainly_harmless(piece):
             return piece
         return piece if self._show_values and not looks_like_a_password(piece) else _WITHHELD
+
+
+def _may_have_members(value: Value) -> bool:
+    return looks_like_json(value) if isinstance(value, str) else isinstance(value, dict | list)
 
 
 def _movement(value: Blamed) -> str:

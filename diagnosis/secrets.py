@@ -7,6 +7,7 @@ from functools import cached_property
 
 from msgspec import Raw
 
+from tfwatch.diagnosis.comparison import document
 from tfwatch.plans.credentials import has_credentials
 from tfwatch.plans.model import Change, Plan
 from tfwatch.plans.values import NULL, Value, ValuePath, child, decode, keys_within, leaves, marks
@@ -95,6 +96,8 @@ class Secrets:
     def _texts(self) -> frozenset[str]:
         found = (leaf for value in self._values for leaf in leaves(value))
         texts = {str(leaf) for leaf in found if not isinstance(leaf, bool | None) and leaf != ""}
+        held_as_json = (leaf for text in texts for leaf in leaves(document(text)))
+        texts |= {leaf for leaf in held_as_json if isinstance(leaf, str) and leaf}
         # Cut to whole groups of three bytes, the encoding starts alike whatever follows the secret.
         texts |= {b64encode(text.encode(errors="replace")[:6]).decode() for text in texts if len(text) >= 6}
         return frozenset(text.casefold() for text in texts)

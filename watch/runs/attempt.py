@@ -10,7 +10,7 @@ from functools import partial
 
 from tfwatch.config.errors import UserError
 from tfwatch.config.schedules import Schedule
-from tfwatch.config.workspaces import Workspace
+from tfwatch.config.workspaces import Values, Workspace
 from tfwatch.diagnosis.memory import WorkspaceMemory, load
 from tfwatch.engine.failures import Failure, FailureKind, RunFailed
 from tfwatch.engine.git.checkouts import ANY_TIME, Checkouts, NoFolder
@@ -46,6 +46,7 @@ class Attempt:
     after_apply: bool = False
     applied_commit: str | None = None
     partial: bool = False
+    values: Values | None = None  # None for a plan that was made elsewhere.
     sources: EvidenceSources = field(default_factory=EvidenceSources)
     # An attempt that arrives twice, with one digest and one time, is recorded once.
     digest: str = field(default_factory=lambda: uuid.uuid4().hex)
@@ -100,6 +101,7 @@ def planned(
             seconds=time.monotonic() - started,
             after_apply=after_apply,
             applied_commit=applied_commit,
+            values=workspace.values,
             sources=sources,
             gone=gone,
             detail=detail,

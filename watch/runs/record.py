@@ -22,6 +22,7 @@ from tfwatch.watch.queries.runs import run_view
 from tfwatch.watch.runs.attempt import Attempt, FromIngest, FromJob
 from tfwatch.watch.runs.lease import Lease
 from tfwatch.watch.runs.lock import Lock
+from tfwatch.watch.runs.shown_values import values_for
 from tfwatch.watch.views import RunView
 from tfwatch.watch.watcher import Watcher
 from tfwatch.watch.workspaces.retirement import retire_missing
@@ -157,7 +158,7 @@ def _diagnose(
         applied_commit=attempt.applied_commit,
         partial=partial,
         computed_inputs=bool(capture.snapshot and capture.snapshot.terragrunt),
-        show_values=watcher.settings.values == "unmarked",
+        show_values=(attempt.values or values_for(watcher, seen)) == "unmarked",
         answer=attempt.sources.answer,
     )
     return DiagnosedPlan(capture, masks.masked(report), partial, code_digest)
