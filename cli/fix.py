@@ -8,7 +8,7 @@ import typer
 
 from tfwatch.cli import terminal
 from tfwatch.cli.context import Context
-from tfwatch.cli.options import InWorkspace, Resource
+from tfwatch.cli.options import InWorkspace, Resource, usage_checked
 from tfwatch.config.errors import UserError
 
 if TYPE_CHECKING:
@@ -38,8 +38,10 @@ def fix(
     from tfwatch.engine.failures import RunFailed
     from tfwatch.watch.errors import TaskFailedError
     from tfwatch.watch.fix.fixer import FixRequest
+    from tfwatch.watch.requests import check_text
 
     here = Context.of(context)
+    usage_checked(check_text)(resource + (workspace or ""))
     fixer = _fixer(
         here, FixRequest(resource=resource, workspace=workspace, ignore=ignore, to_push=pr), source
     )

@@ -5,6 +5,7 @@ from msgspec import Struct
 from tfwatch.alerts.forges.gitea import PAGE_SIZE
 from tfwatch.alerts.forges.github import GitHubUser
 from tfwatch.alerts.forges.pulls.interface import Comment, Pull, Pulls
+from tfwatch.alerts.sending import UndeliveredError
 
 
 class GitHubRepository(Struct):
@@ -86,7 +87,21 @@ class GitHubPulls(Pulls):
         return [each for each in found if each.head.ref == branch]
 
 
+class GiteaPermissions(Struct):
+    push: bool
+
+
+class GiteaAccess(Struct):
+    permissions: GiteaPermissions
+
+
 class GiteaPulls(GitHubPulls):
+    def check_writing(self) -> None:
+        """It lets any reader begin a push, so git's dry run does not find one out."""
+        super().check_writing()
+        if not self.api.get(self.client.path).read(GiteaAccess).permissions.push:
+            raise UndeliveredError("the `token`'s account may not push there; give it write access")
+
     def _list(self, branch: str, state: str, author: str | None) -> list[GitHubPull]:
         """It has no filter by branch. Once a branch is deleted, only the label keeps its name."""
         found = self._every(self.path, list[GitHubPull], state=state, poster=author, limit=PAGE_SIZE)

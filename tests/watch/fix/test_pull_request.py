@@ -182,7 +182,6 @@ def test_each_watched_branch_gets_its_own_pull_request_and_a_tag_gets_none(forge
 @ON_GITEA
 def test_users_text_mentions_nobody_and_closes_nothing_at_the_merge(forge, repository):
     forge.call("POST", "/issues", title="Stays open")
-    forge.server.call("PUT", f"/repos/{forge.path}/collaborators/{BOT}", permission="admin")
     trials, untried = (WorkspaceTrial(HOSTILE, (HOSTILE,), (HOSTILE,)),), (Untried(HOSTILE, HOSTILE),)
     names = dict.fromkeys(("workspace", "address", "summary"), HOSTILE)
     repository.submit(trials=trials, untried=untried, warnings=(HOSTILE,), **names)
@@ -204,7 +203,7 @@ def test_a_token_that_may_not_write_is_found_out_at_the_check(forge, repository)
         assert said in refusal
         assert token not in refusal
     forge.call("PUT", f"/collaborators/{BOT}", permission="read")
-    assert "Cannot push to" in repository.refusal()
+    assert "may not push there" in repository.refusal()
 
 
 def test_a_huge_report_fits():
@@ -233,3 +232,21 @@ def test_a_clone_knows_the_branch_that_it_follows_and_the_source_that_it_has_not
     assert (clone.url, clone.ref) == ("../forge.git", "refs/heads/main")
     assert clone.edits_since(clone.pushed_commit()) == ["b.tfvars", "new/c.tf"]
     assert "policy.json" in clone.edits_since(clone.pushed_commit(), ["policy.json"])
+
+
+@pytest.mark.parametrize("forge", ["github"], indirect=True)
+def test_a_push_that_the_forge_rejects_says_why_and_opens_nothing(forge, repository):
+    git(forge.push_url, "config", "receive.maxInputSize", "1")
+    with pytest.raises(UserError, match=r"(?s)Cannot push to .*exceeds maximum"):
+        repository.submit()
+    assert forge.pulls == []
+
+
+@pytest.mark.parametrize("forge", ["gitlab"], indirect=True)
+def test_a_call_after_the_forge_has_failed_opens_the_pull_request(forge, repository):
+    forge.intercept = lambda call, serve: (502, {}, {}) if call.method == "POST" else serve(call)
+    with pytest.raises(UserError, match="502"):
+        repository.submit()
+    pushed, forge.intercept = repository.tip(), lambda call, serve: serve(call)
+    repository.submit()
+    assert (len(forge.pulls), repository.tip()) == (1, pushed)
