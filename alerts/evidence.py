@@ -25,8 +25,8 @@ def proof(diagnosis: Diagnosis) -> list[str]:
     return [PROOFS[diagnosis.proof]] if diagnosis.proof in PROOFS else []
 
 
-def trail(diagnosis: Diagnosis) -> Iterator[str]:
+def trail(diagnosis: Diagnosis, style: Markdown = STYLE) -> Iterator[str]:
     for line in diagnosis.trail[:MAX_TRAIL_LINES]:
-        place = wording.quote(f"{line.path}:{line.line}", STYLE)
-        note = f" ({wording.quote(line.note, STYLE)})" if line.note else ""
-        yield f"Source: {STYLE.link(line.url, place) if line.url else place}{note}"
+        place = wording.quote(f"{line.path}:{line.line}", style)
+        note = f" ({wording.quote(line.note, style)})" if line.note else ""
+        yield f"Source: {style.link(line.url, place) if line.url else place}{note}"

@@ -226,9 +226,9 @@ class GiteaPullRepository(GiteaRepository):
     def close(self, number):
         self.change(number, is_open=False)
 
-    def merge(self, number, style="merge", delete_branch=False):
+    def merge(self, number, style="merge", delete_branch=False, **more):
         """Gitea refuses until it has looked for conflicts."""
-        path, body = f"/repos/{self.path}/pulls/{number}/merge", {"Do": style}
+        path, body = f"/repos/{self.path}/pulls/{number}/merge", {"Do": style, **more}
         body["delete_branch_after_merge"] = delete_branch
         eventually(lambda: self.server.person.post(path, json=body).is_success)
 

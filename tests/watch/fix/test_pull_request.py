@@ -189,8 +189,10 @@ def test_users_text_mentions_nobody_and_closes_nothing_at_the_merge(forge, repos
     shown = forge.server.person.post("/markdown", json={"Text": pull.body, "Mode": "comment"}).text
     assert PERSON in shown
     assert "href" not in shown
+    assert "#1" not in pull.title + pull.body
     assert "\n/" not in pull.body + git(repository.clone, "log", "--format=%B", repository.tip())
-    forge.merge(pull.number)
+    forge.merge(pull.number, "squash", MergeMessageField=pull.body)
+    eventually(lambda: "This cures" in forge.call("GET", "/branches/main")["commit"]["message"])
     assert forge.call("GET", "/issues/1")["state"] == "open"
     assert not forge.call("GET", "/issues/1/timeline")
 

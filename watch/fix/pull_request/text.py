@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from tfwatch.alerts import evidence, wording
 from tfwatch.alerts.forges.interface import MAX_BODY_LENGTH
 from tfwatch.alerts.forges.layout import as_title, fitted, section
-from tfwatch.alerts.markdown import Markdown
+from tfwatch.alerts.markdown import Markdown, defused
 from tfwatch.alerts.messages import why
 from tfwatch.config.lists import abridged
 from tfwatch.diagnosis.model import group_id
@@ -15,7 +15,6 @@ from tfwatch.watch.fix.result import PatchReport, WorkspaceTrial
 MAX_LISTED = 20
 MAX_UNTRIED_LISTED = 200
 SPARE_LENGTH = 1000  # For the marker and the footer.
-STYLE = Markdown()
 CURE = "**This cures the cause.** Later changes to the value will still be planned."
 SILENCER = (
     "**This silences the diff and does not cure its cause.** No change to what is ignored will be planned, "
@@ -26,6 +25,16 @@ FOOTER = (
     "unless someone has added a commit. It never merges."
 )
 CUT_SHORT = "The rest does not fit here; `tfwatch fix` prints it."
+
+
+class MergedMarkdown(Markdown):
+    """A merge may copy the text into a commit's message, where a code span protects nothing."""
+
+    def name(self, text: str) -> str:
+        return super().name(defused(text))
+
+
+STYLE = MergedMarkdown()
 
 
 def marker(group: str) -> str:
@@ -63,7 +72,9 @@ def body(report: PatchReport, tried: str, beside: Sequence[str]) -> str:
         *("", CURE if report.is_cure else SILENCER),
         *section("Patch", patch),
         *section("Warnings", [_warning(each) for each in report.warnings]),
-        *section("Evidence", [*evidence.proof(diagnosis), *evidence.trail(diagnosis), *_began(report)]),
+        *section(
+            "Evidence", [*evidence.proof(diagnosis), *evidence.trail(diagnosis, STYLE), *_began(report)]
+        ),
         *section(
             "Also on this branch, each with a trial of its own", [_quote(subject(each)) for each in beside]
         ),
