@@ -6,6 +6,8 @@ from typing import Any, Generic, TypeVar
 
 from tfwatch.config.stop import Stop
 from tfwatch.config.workspaces import Workspace
+from tfwatch.watch.fix import served
+from tfwatch.watch.fix.fixer import FixRequest
 from tfwatch.watch.requests import Asked
 from tfwatch.watch.watcher import Watcher
 
@@ -20,4 +22,7 @@ class Kind(Generic[R]):
     run: Callable[[Watcher, Workspace, R, Stop], bytes]  # Where that workspace is planned, under its lock.
 
 
-KINDS: list[Kind[Any]] = []
+KINDS: list[Kind[Any]] = [
+    Kind(served.PATCH_TASK, FixRequest, served.workspace_of, served.serve_patch),
+    Kind(served.DESTINATION_TASK, FixRequest, served.workspace_of, served.serve_destination),
+]

@@ -87,7 +87,7 @@ def test_one_pull_request_for_a_group_follows_the_watched_branch_and_ends_the_ph
     caller = Cli(write(tmp_path / "laptop", {"README.md": ""}), {"TFWATCH_ADMIN_TOKEN": ADMIN})
     caller.configure(forges=[forge.account])
     cli.configure(workspaces=watched(forge, "api", "web"))
-    cli.env = caller.env | {"TFWATCH_TOKEN": WRITER}
+    cli.env = caller.env
     with cli.start("serve") as daemon:
         assert caller("--server", daemon.url, "fix", "stamp", "-w", "web", "--pr").stdout == done.stdout
     (updated,) = forge.pulls
@@ -132,7 +132,7 @@ def test_a_daemon_makes_the_patch_for_an_admin_and_keeps_none_of_it(cli, tmp_pat
     stack.write(CASCADE + 'resource "terraform_data" "new" {}\n')
     cli.configure(workspaces=[{"name": "api", "path": stack.path}])
     cli("scan")
-    cli.env = {"TFWATCH_ADMIN_TOKEN": ADMIN, "TFWATCH_TOKEN": WRITER}
+    cli.env = {"TFWATCH_ADMIN_TOKEN": ADMIN, "TFWATCH_WRITE_TOKEN": WRITER, "TFWATCH_TOKEN": WRITER}
     with cli.start("serve") as daemon:
         fix = ("--server", daemon.url, "fix")
         done = cli(*fix, "smoke")
