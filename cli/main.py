@@ -14,6 +14,7 @@ from tfwatch.cli import (
     check,
     db,
     demo,
+    diff,
     doctor,
     explain,
     fix,
@@ -51,6 +52,7 @@ app.command()(status.status)
 app.command()(report.report)
 app.command()(history.history)
 app.command()(explain.explain)
+app.command()(diff.diff)
 app.command()(fix.fix)
 app.command()(check.check)
 app.command()(reset.reset)

@@ -53,6 +53,11 @@ def say(text: str = "", *, indent: int = 0, kind: str = "") -> None:
         typer.echo(_tint(line, kind))
 
 
+def verbatim(line: str, *, kind: str = "") -> None:
+    """A line on stdout whose spaces matter, so it is not wrapped."""
+    typer.echo(_tint(printable(line), kind))
+
+
 def note(text: str) -> None:
     """Progress, warnings and errors go to stderr."""
     typer.echo("\n".join(map(printable, text.split("\n"))), err=True)

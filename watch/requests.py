@@ -67,6 +67,11 @@ class SilenceRequest(Asked):
         return self
 
 
+class DiffRequest(Asked):
+    workspace: Annotated[str, Field(min_length=1), Storable]
+    resource: Text | None = Field(default=None, description="An address, a glob, or a part of addresses.")
+
+
 class ApplyReport(Asked):
     after_apply: bool = Field(default=False, description="A complete apply has just succeeded.")
     commit: CommitId | None = Field(default=None, description="With `after_apply`: the commit applied.")

@@ -6,9 +6,10 @@ from typing import Any, Generic, TypeVar
 
 from tfwatch.config.stop import Stop
 from tfwatch.config.workspaces import Workspace
+from tfwatch.watch.diff.diff import diff_locked, refuse_ingested
 from tfwatch.watch.fix import served
 from tfwatch.watch.fix.fixer import FixRequest
-from tfwatch.watch.requests import Asked
+from tfwatch.watch.requests import Asked, DiffRequest
 from tfwatch.watch.watcher import Watcher
 
 R = TypeVar("R", bound=Asked)
@@ -22,7 +23,12 @@ class Kind(Generic[R]):
     run: Callable[[Watcher, Workspace, R, Stop], bytes]  # Where that workspace is planned, under its lock.
 
 
+def _diff(watcher: Watcher, workspace: Workspace, request: DiffRequest, stop: Stop) -> bytes:
+    return diff_locked(watcher, workspace, request, stop).model_dump_json().encode()
+
+
 KINDS: list[Kind[Any]] = [
+    Kind("diff", DiffRequest, refuse_ingested, _diff),
     Kind(served.PATCH_TASK, FixRequest, served.workspace_of, served.serve_patch),
     Kind(served.DESTINATION_TASK, FixRequest, served.workspace_of, served.serve_destination),
 ]

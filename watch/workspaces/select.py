@@ -9,6 +9,7 @@ from tfwatch.config import roles
 from tfwatch.config.errors import UserError
 from tfwatch.config.fields import MAX_NAME_LENGTH, check_name
 from tfwatch.config.home import Home, slug
+from tfwatch.config.lists import in_a_line
 from tfwatch.config.patterns import matches
 from tfwatch.config.settings import Settings
 from tfwatch.config.workspaces import Options, Workspace
@@ -35,6 +36,13 @@ def configured(target: str, estate: Sequence[Workspace]) -> list[Workspace]:
             if not each.git and directory in each.path.parents and not is_root_module(directory)
         ]
     )
+
+
+def only_one(typed: str, found: list[Workspace]) -> Workspace:
+    if len(found) > 1:
+        names = in_a_line([each.name for each in found], 5)
+        raise AmbiguousError(f"{typed} matches {names}. Name one workspace.")
+    return found[0]
 
 
 def unconfigured(target: str, defaults: Options, known: Sequence[WorkspaceRow]) -> Workspace:

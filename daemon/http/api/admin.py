@@ -11,6 +11,7 @@ from tfwatch.daemon.http.api.scans import Choose
 from tfwatch.daemon.live import Live
 from tfwatch.watch.remote.wire import ADMIN_ROUTES
 from tfwatch.watch.views import TaskState
+from tfwatch.watch.workspaces.select import only_one
 
 TaskId = Annotated[str, Path(pattern="^[0-9a-f]{32}$")]
 
@@ -22,7 +23,8 @@ def admin(live: Live) -> APIRouter:
     def offer(kind: Kind[Any]) -> None:
         def request_task(request: Any, public_key: PublicKey) -> TaskState:
             """Have this done where the workspace is planned. Needs the admin token."""
-            (workspace,) = choose([kind.workspace(live.watcher, request)])
+            typed = kind.workspace(live.watcher, request)
+            workspace = only_one(typed, list(choose([typed]).values())).name
             task_id = TaskStore(live.watcher).add(kind.name, workspace, public_key, request.model_dump_json())
             return TaskState(id=task_id, state="waiting")
 
