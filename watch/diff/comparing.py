@@ -8,7 +8,7 @@ from tfwatch.diagnosis.members import NAMES, Pair, pair_members
 from tfwatch.diagnosis.secrets import named_like_a_secret
 from tfwatch.plans.model import Change
 from tfwatch.plans.values import Step, Value, ValuePath, child, marks
-from tfwatch.watch.diff.secrecy import Secrecy, names_a_secret
+from tfwatch.watch.diff.secrecy import Secrecy, flag_values, names_a_secret
 from tfwatch.watch.diff.views import Action, Shape, ValueDiff
 
 HIDDEN_KEY = "(sensitive key)"
@@ -112,8 +112,13 @@ class Comparer:
 
     def _list(self, sides: Sides) -> ValueDiff:
         before, after = (side if isinstance(side, list) else [] for side in (sides.before, sides.after))
+        sides = sides.also_masked(flag_values(before), flag_values(after))
         pairs = pair_members(before, after, sides.unknown)
         changed = [inner for inner in map(sides.member, pairs) if self._differs(inner)]
+        # Beside a real change, a provider's swapping of null and empty is only noise.
+        changed = [
+            each for each in changed if marks(each.unknown) or not same(each.before, each.after)
+        ] or changed
         # The member that a secret replaces was most likely the secret before it.
         found = _distinct(self._secrecy.mask(side) for inner in changed for side in inner.present)
         spreading = _distinct([*found, *(mask for inner in changed for mask in inner.masks)])

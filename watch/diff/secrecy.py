@@ -57,3 +57,9 @@ def _decoded(text: str) -> str:
     with suppress(ValueError):
         return b64decode(text, validate=True).decode()
     return text
+
+
+def flag_values(arguments: Value) -> list[Value]:
+    """Marks the "x" in ["--password", "x"]."""
+    earlier = [None, *arguments] if isinstance(arguments, list) else []
+    return [isinstance(each, str) and each.startswith("-") and secret_name(each) for each in earlier]

@@ -2,6 +2,8 @@
 
 from typing import Any, Literal
 
+from pydantic import Field
+
 from tfwatch.watch.views import Answer, View
 
 Action = Literal["add", "remove", "update", "none"]
@@ -19,7 +21,7 @@ class ValueDiff(View):
     forces_replacement: bool = False
     undoes_drift: bool = False
     reordered: bool = False
-    members: list["ValueDiff"] = []
+    members: list["ValueDiff"] = Field(default_factory=list)
     unchanged: int = 0  # How many members are left out.
 
 

@@ -31,8 +31,8 @@ def basic(token, user="anyone"):
     return {"Authorization": f"Basic {base64.b64encode(f'{user}:{token}'.encode()).decode()}"}
 
 
-def ask_every_route(daemon, headers=None):
-    """Status codes by method and path, of all but the probes. Every response must carry the headers."""
+def ask_every_route(daemon, headers=None, *, of_admins=False):
+    """Status codes by method and path, of the admin's routes or the rest but the probes."""
     codes = {}
     for route in iter_route_contexts(daemon.app.routes):
         for method in route.methods:
@@ -40,7 +40,11 @@ def ask_every_route(daemon, headers=None):
             assert {name: response.headers[name] for name in HEADERS} == HEADERS
             codes[method, route.path] = response.status_code
     assert {("GET", "/"), ("POST", "/api/v1/ingest"), ("GET", "/api/v1/openapi.json")} <= codes.keys()
-    return {key: code for key, code in codes.items() if key[1] not in PROBES}
+    return {
+        key: code
+        for key, code in codes.items()
+        if key[1] not in PROBES and ("/admin/" in key[1]) == of_admins
+    }
 
 
 def probe(daemon, headers=None):
@@ -187,3 +191,34 @@ def test_a_fault_keeps_the_headers_and_tells_nothing(recorder, monkeypatch):
     assert "log has the details" in response.json()["error"]
     assert "hunter2" not in response.text
     assert "default-src 'none'" in response.headers["Content-Security-Policy"]
+
+
+def test_only_the_admin_token_as_a_bearer_opens_the_admins_routes(recorder, tokens, monkeypatch):
+    monkeypatch.setenv("TFWATCH_ADMIN_TOKEN", "token-of-admins")
+    with served(recorder) as daemon:
+        assert set(ask_every_route(daemon, of_admins=True).values()) == {401}
+        for headers in (bearer(READ), bearer(WRITE), basic("token-of-admins")):
+            assert set(ask_every_route(daemon, headers, of_admins=True).values()) == {403}
+        for of_admins in (False, True):
+            codes = ask_every_route(daemon, bearer("token-of-admins"), of_admins=of_admins)
+            assert not set(codes.values()) & {*REFUSED, 500}
+
+
+def test_an_open_daemon_has_no_admin(recorder):
+    with served(recorder) as daemon:
+        assert set(ask_every_route(daemon, of_admins=True).values()) == {403}
+
+
+def test_the_admin_token_must_differ_from_the_others(tokens, monkeypatch):
+    monkeypatch.setenv("TFWATCH_ADMIN_TOKEN", WRITE)
+    with pytest.raises(UserError, match="is the same as TFWATCH_WRITE_TOKEN"):
+        Access.from_environment("127.0.0.1")
+
+
+def test_diff_of_an_ingested_workspace_says_what_to_do(recorder, cli, monkeypatch):
+    monkeypatch.setenv("TFWATCH_ADMIN_TOKEN", "token-of-admins")
+    with served(recorder) as daemon:
+        daemon.ingest(plan_json(STAMP), bearer("token-of-admins")).raise_for_status()
+        cli.env["PATH"] = ""
+        for where in ([], ["--server", daemon.url]):
+            assert "only receives plans of prod" in cli(*where, "diff", "prod", code=1).stderr

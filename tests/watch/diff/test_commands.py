@@ -147,8 +147,7 @@ def test_someone_opened_port_22(cli):
         )
         cli.configure(workspaces=[{"name": "network", "path": "network", "env": env}])
         printed = cli("diff", "network").stdout
-    print(printed)
     drift, undoing = " ".join(printed.split()).split("An apply would undo that:")
     assert '+ cidr_blocks = [ + "0.0.0.0/0" ] + from_port = 22' in drift
     assert "- from_port = 22" in undoing
-    assert "10.0.0.0/8" not in printed
+    assert "from_port = 443" not in drift + undoing
