@@ -16,7 +16,7 @@ R = TypeVar("R", bound=Asked)
 
 
 @dataclass(frozen=True)
-class Kind(Generic[R]):
+class TaskKind(Generic[R]):
     name: str
     request: type[R]
     workspace: Callable[[Watcher, R], str]  # Answered from the database, while the caller waits.
@@ -27,8 +27,8 @@ def _diff(watcher: Watcher, workspace: Workspace, request: DiffRequest, stop: St
     return diff_locked(watcher, workspace, request, stop).model_dump_json().encode()
 
 
-KINDS: list[Kind[Any]] = [
-    Kind("diff", DiffRequest, refuse_ingested, _diff),
-    Kind(served.PATCH_TASK, FixRequest, served.workspace_of, served.serve_patch),
-    Kind(served.DESTINATION_TASK, FixRequest, served.workspace_of, served.serve_destination),
+KINDS: list[TaskKind[Any]] = [
+    TaskKind("diff", DiffRequest, refuse_ingested, _diff),
+    TaskKind(served.PATCH_TASK, FixRequest, served.workspace_of, served.serve_patch),
+    TaskKind(served.DESTINATION_TASK, FixRequest, served.workspace_of, served.serve_destination),
 ]

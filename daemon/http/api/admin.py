@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Path
 
-from tfwatch.daemon.admin.kinds import KINDS, Kind
+from tfwatch.daemon.admin.kinds import KINDS, TaskKind
 from tfwatch.daemon.admin.store import TaskStore
 from tfwatch.daemon.http.api.parameters import PublicKey
 from tfwatch.daemon.http.api.scans import Choose
@@ -20,7 +20,7 @@ def admin(live: Live) -> APIRouter:
     router = APIRouter(prefix=ADMIN_ROUTES)
     choose = Choose(live)
 
-    def offer(kind: Kind[Any]) -> None:
+    def offer(kind: TaskKind[Any]) -> None:
         def request_task(request: Any, public_key: PublicKey) -> TaskState:
             """Have this done where the workspace is planned. Needs the admin token."""
             typed = kind.workspace(live.watcher, request)
