@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.cli.test_fix import commit, git, refusal
-from tests.support.stacks import Stack, provider_mirror, write
+from tests.support.stacks import PHANTOM, Stack, provider_mirror, write
 
 ZONE = 'variable "zone" {}\nresource "terraform_data" "record" { triggers_replace = var.zone }\n'
 
@@ -184,3 +184,14 @@ resource "terraform_data" "stamp" {
     )
     cli("scan", "dev")
     assert "workspace prod, where the patch would take a real change with it" in refusal(cli, "stamp")
+
+
+def test_workspaces_past_the_limit_are_listed_and_not_planned(cli, stack):
+    stack.write(PHANTOM).apply()
+    others = [{"name": f"w{n:02}", "path": stack.path, "env": {"TF_WORKSPACE": f"{n}/x"}} for n in range(12)]
+    cli.configure(workspaces=[{"name": "api", "path": stack.path}, *others])
+    cli("scan", "api")
+    said = cli("fix", "stamp").stderr
+    assert said.count("Trying it in") == 10
+    assert "not tried in 12 workspaces" in said
+    assert "w10: past the limit of 10 other workspaces\n  w11: past the limit" in said
