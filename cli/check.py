@@ -17,7 +17,7 @@ from tfwatch.config.errors import UserError
 from tfwatch.config.lists import in_a_line
 
 if TYPE_CHECKING:
-    from tfwatch.watch.check.gate import CheckRequest
+    from tfwatch.watch.check.checker import CheckRequest
     from tfwatch.watch.check.views import Checked, CheckedWorkspace
     from tfwatch.watch.views import Status
 
@@ -72,8 +72,8 @@ def check(
     """Exit 3 if a plan has a proven phantom. Records nothing."""
     from tfwatch.cli import check_formats
     from tfwatch.engine.failures import RunFailed
+    from tfwatch.watch.check.checker import CheckRequest
     from tfwatch.watch.check.checkout import PLANNING_SETTINGS
-    from tfwatch.watch.check.gate import CheckRequest
 
     if changed and not base:
         raise typer.BadParameter("--changed needs --base, as in --base origin/main")
@@ -89,6 +89,7 @@ def check(
         backend_config=tuple(backend_config or ()),
         base=base,
         fail_on=parse_fail_on(fail_on),
+        is_for_comment=comment,
     )
     # A pull request's job has no need of the receivers' secrets.
     here = replace(

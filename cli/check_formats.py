@@ -12,7 +12,7 @@ from tfwatch.config.lists import abridged, and_more
 from tfwatch.diagnosis.model import group_id
 from tfwatch.engine.git.local import repository_root
 from tfwatch.watch import phrases
-from tfwatch.watch.check.gate import CheckRequest
+from tfwatch.watch.check.checker import CheckRequest
 from tfwatch.watch.check.views import Checked, CheckedBranch
 from tfwatch.watch.views import Location
 

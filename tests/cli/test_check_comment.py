@@ -86,6 +86,18 @@ def test_the_exit_code_is_the_gates_whatever_the_forge_does(check, forge):
     assert (tokenless.returncode, f"Set {TOKENS[forge.type][0]}" in tokenless.stderr) == (3, True)
 
 
+def test_unmarked_values_are_shown_unless_there_is_a_comment(cli, check):
+    cli.configure(values="unmarked")
+    options = ("--fail-on", "pending")
+    assert (
+        "roomy"
+        not in check(
+            {}, change("thing.b", "update", {"size": "roomy"}, {"size": "snug"}), options=options
+        ).stdout
+    )
+    assert "roomy" in cli("check", "plan.json", "--source", ".", *options, code=3).stdout
+
+
 def test_an_event_whose_ref_is_the_base_still_names_its_pull_request(check, tmp_path):
     write(tmp_path, {"event.json": '{"pull_request": {"number": 1}}'})
     with pull_stand_in("github") as forge:

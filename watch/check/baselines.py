@@ -20,7 +20,7 @@ from tfwatch.watch.views import FindingView, Status
 
 
 @dataclass(frozen=True)
-class Revision:
+class BaseRevision:
     """A root module as it was at another commit."""
 
     name: str
@@ -58,7 +58,7 @@ def of_history(status: Status) -> Baseline:
 
 
 def of_revision(
-    revision: Revision, capture: Capture, plan: Callable[[Path], Capture] | None, at: datetime
+    revision: BaseRevision, capture: Capture, plan: Callable[[Path], Capture] | None, at: datetime
 ) -> Baseline:
     """Plan the revision if there is a way to. Otherwise its source can still vouch for a proven phantom."""
     name, base = revision.name, revision.directory

@@ -16,10 +16,10 @@ from tfwatch.config.waiting import next_in
 from tfwatch.engine.failures import RunFailed
 from tfwatch.engine.git.branch import BranchDiff, diff_branch
 from tfwatch.engine.git.export import exported
-from tfwatch.watch.check.baselines import Revision
+from tfwatch.watch.check.baselines import BaseRevision
 from tfwatch.watch.check.check import leaving_no_home
+from tfwatch.watch.check.checker import Checker, CheckRequest
 from tfwatch.watch.check.checkout import localised
-from tfwatch.watch.check.gate import CheckRequest, Gate
 from tfwatch.watch.check.selection import AffectedWorkspace, Selection, select
 from tfwatch.watch.check.views import Checked, CheckedBranch, CheckedGroup, CheckedWorkspace
 
@@ -37,20 +37,23 @@ class _Ended:
 def check_changed(request: CheckRequest, base: str, config: Config, home: Home, tell: Tell) -> CheckedBranch:
     with leaving_no_home(home) as home:
         diff = diff_branch(request.target or Path(), base, home)
-        gate = Gate(request, localised(config, diff.top, home), home)
+        checker = Checker(request, localised(config, diff.top, home), home)
         with exported(diff.top, diff.merge_base, home) as tree:
             selection = select(request, config, diff, tree, home)
-            roles.require_to_plan(gate.config, [each.now for each in selection.workspaces if each.now])
-            check = partial(_check, gate, base, diff.top, tree)
-            ended = _side_by_side(gate, selection.workspaces, check, tell)
+            roles.require_to_plan(checker.config, [each.now for each in selection.workspaces if each.now])
+            check = partial(_check, checker, base, diff.top, tree)
+            ended = _side_by_side(checker, selection.workspaces, check, tell)
     return _answer(ended, base, diff, selection)
 
 
 def _side_by_side(
-    gate: Gate, found: Sequence[AffectedWorkspace], check: Callable[[AffectedWorkspace], _Ended], tell: Tell
+    checker: Checker,
+    found: Sequence[AffectedWorkspace],
+    check: Callable[[AffectedWorkspace], _Ended],
+    tell: Tell,
 ) -> list[_Ended]:
     ended: SimpleQueue[Future[_Ended]] = SimpleQueue()
-    with ThreadPoolExecutor(gate.config.settings.concurrency) as pool:
+    with ThreadPoolExecutor(checker.config.settings.concurrency) as pool:
         try:
             futures = [pool.submit(check, each) for each in found]
             for future in futures:
@@ -59,19 +62,19 @@ def _side_by_side(
                 last = next_in(ended).result()
                 tell(len(found), last.workspace, last.detail)
         except BaseException:
-            gate.stop.set()
+            checker.stop.set()
             raise
     return [future.result() for future in futures]
 
 
-def _check(gate: Gate, base: str, top: Path, tree: Path, each: AffectedWorkspace) -> _Ended:
+def _check(checker: Checker, base: str, top: Path, tree: Path, each: AffectedWorkspace) -> _Ended:
     directory = each.directory.relative_to(top).as_posix()
     view = partial(CheckedWorkspace, name=each.name, directory=directory, added=each.before is None)
     if each.now is None:
         return _Ended(view(result="removed"))
     folder = tree / each.before.path.relative_to(top) if each.before else None
     try:
-        checked = gate.check_directory(each.directory, each.now, Revision(base, folder, each.before))
+        checked = checker.check_directory(each.directory, each.now, BaseRevision(base, folder, each.before))
     except RunFailed as failed:
         failure = failed.failure
         return _Ended(

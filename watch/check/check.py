@@ -14,9 +14,9 @@ from tfwatch.engine.git.export import exported
 from tfwatch.engine.git.local import repository_root
 from tfwatch.engine.programs import is_root_module
 from tfwatch.watch.check import baselines
-from tfwatch.watch.check.baselines import Baseline, Revision
+from tfwatch.watch.check.baselines import Baseline, BaseRevision
+from tfwatch.watch.check.checker import Checker, CheckRequest
 from tfwatch.watch.check.checkout import localised, workspaces_in
-from tfwatch.watch.check.gate import CheckRequest, Gate
 from tfwatch.watch.check.views import Checked
 from tfwatch.watch.runs.plan_files import read_supplied, source_of
 from tfwatch.watch.views import Status
@@ -42,15 +42,15 @@ def check(request: CheckRequest, config: Config, home: Home, recall: Recall) -> 
             )
         if workspace and not (workspace.git or request.target or is_root_module(target)):
             directory = workspace.path
-        against: Revision | Baseline = baselines.of_history(history) if history else Baseline()
+        against: BaseRevision | Baseline = baselines.of_history(history) if history else Baseline()
         if request.base and directory:
             folder = stack.enter_context(exported(directory, request.base, home))
-            against = Revision(request.base, folder, workspace)
-        gate = Gate(request, config, home)
+            against = BaseRevision(request.base, folder, workspace)
+        checker = Checker(request, config, home)
         if directory and is_directory:
-            return gate.check_directory(directory, workspace, against)
+            return checker.check_directory(directory, workspace, against)
         capture, _ = read_supplied(target, directory, config, home, workspace)
-        return gate.check_plan(capture, directory, workspace, against)
+        return checker.check_plan(capture, directory, workspace, against)
 
 
 def _workspace(name: str | None, directory: Path | None, config: Config, home: Home) -> Workspace | None:

@@ -14,8 +14,8 @@ from tfwatch.config.workspaces import Workspace
 from tfwatch.engine.git.branch import BranchDiff
 from tfwatch.engine.programs import is_root_module
 from tfwatch.plans.snapshot import is_module_file
+from tfwatch.watch.check.checker import CheckRequest
 from tfwatch.watch.check.checkout import earlier_config, localised, workspaces_in
-from tfwatch.watch.check.gate import CheckRequest
 from tfwatch.watch.workspaces.affected import affected, unreached
 
 # What a plan depends on. A workspace whose schedule or labels are edited is not affected.

@@ -24,7 +24,7 @@ from tfwatch.plans.capture import Capture
 from tfwatch.plans.expressions import Line
 from tfwatch.plans.snapshot import join
 from tfwatch.watch.check import baselines
-from tfwatch.watch.check.baselines import Baseline, Revision
+from tfwatch.watch.check.baselines import Baseline, BaseRevision
 from tfwatch.watch.check.guilty_lines import GuiltyLines
 from tfwatch.watch.check.masking import masked
 from tfwatch.watch.check.views import Checked, CheckedFinding
@@ -44,6 +44,7 @@ class CheckRequest:
     backend_config: tuple[str, ...] = ()
     base: str | None = None
     fail_on: Collection[Trait] = ()
+    is_for_comment: bool = False  # Then strings stay hidden, whatever `values` says.
 
     def added_to(self, workspace: Workspace) -> Workspace:
         """The request's files and settings come last, so they win."""
@@ -56,7 +57,7 @@ class CheckRequest:
 
 
 @dataclass(frozen=True)
-class Gate:
+class Checker:
     """Safe to share between threads. Setting `stop` interrupts its plans."""
 
     request: CheckRequest
@@ -65,7 +66,7 @@ class Gate:
     stop: threading.Event = field(default_factory=threading.Event)
 
     def check_directory(
-        self, directory: Path, workspace: Workspace | None, against: Revision | Baseline
+        self, directory: Path, workspace: Workspace | None, against: BaseRevision | Baseline
     ) -> Checked:
         if directory.is_dir() and not is_root_module(directory):
             raise UserError(
@@ -74,7 +75,7 @@ class Gate:
             )
         planned = self._plan(workspace, directory, directory)
         capture = at_commit(planned, directory, local_commit(directory, self.home))
-        earlier = against.workspace if isinstance(against, Revision) else None
+        earlier = against.workspace if isinstance(against, BaseRevision) else None
         # With no resource in the plan there is no finding, and so nothing to compare.
         plan_base = partial(self._plan, earlier, directory) if capture.plan.resources else None
         return self.check_plan(capture, directory, workspace, against, plan_base)
@@ -84,7 +85,7 @@ class Gate:
         capture: Capture,
         directory: Path | None,
         workspace: Workspace | None,
-        against: Revision | Baseline,
+        against: BaseRevision | Baseline,
         plan_base: Callable[[Path], Capture] | None = None,
     ) -> Checked:
         if capture.plan.errored:
@@ -99,10 +100,12 @@ class Gate:
                 "Name the plan's root module with --source, and run `init` there."
             )
         now = datetime.now(UTC)
-        if isinstance(against, Revision):
+        if isinstance(against, BaseRevision):
             against = baselines.of_revision(against, capture, plan_base, now)
-        var_files = (*(workspace or self.config.settings.defaults).var_files, *self.request.var_files)
-        found = _outlook(capture, directory, var_files, self.home, now)
+        options = workspace or self.config.settings.defaults
+        var_files = (*options.var_files, *self.request.var_files)
+        show_values = options.values == "unmarked" and not self.request.is_for_comment
+        found = _outlook(capture, directory, var_files, self.home, now, show_values=show_values)
         mask = Mask(cache(lambda: Fingerprinter(load_key(self.home, shared=False))))
         found, baseline = masked(found, against, mask)
         path = directory.resolve().relative_to(repository_root(directory) or directory.resolve()).as_posix()
@@ -151,13 +154,22 @@ def _location(line: Line | None, directory: str) -> Location | None:
 
 
 def _outlook(
-    capture: Capture, directory: Path, var_files: Sequence[Path], home: Home, now: datetime
+    capture: Capture,
+    directory: Path,
+    var_files: Sequence[Path],
+    home: Home,
+    now: datetime,
+    *,
+    show_values: bool,
 ) -> Outlook:
     """The gate judges whatever would be applied, a destroy plan's deletes included."""
     plan = capture.plan
     whole = replace(capture, plan=replace(plan, resources=(*plan.resources, *plan.destroyed), destroyed=()))
     return outlook(
-        whole, now, lambda wanted: read_history(whole, directory, wanted, home, var_files=var_files)
+        whole,
+        now,
+        lambda wanted: read_history(whole, directory, wanted, home, var_files=var_files),
+        show_values=show_values,
     )
 
 
