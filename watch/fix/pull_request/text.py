@@ -8,7 +8,7 @@ from tfwatch.alerts.forges.layout import as_title, fitted, section
 from tfwatch.alerts.markdown import Markdown, defused
 from tfwatch.alerts.messages import why
 from tfwatch.config.lists import abridged
-from tfwatch.diagnosis.model import group_id
+from tfwatch.diagnosis.model import Verdict, group_id
 from tfwatch.plans.history import short_commit
 from tfwatch.watch.fix.result import PatchReport, WorkspaceTrial
 
@@ -43,7 +43,8 @@ def marker(group: str) -> str:
 
 def title(report: PatchReport) -> str:
     verb = "Cure" if report.is_cure else "Silence"
-    return as_title(f"{verb} the phantom {report.diagnosis.action} of {report.address} in {report.workspace}")
+    kind = "phantom" if report.diagnosis.verdict is Verdict.PHANTOM else "suspected phantom"
+    return as_title(f"{verb} the {kind} {report.diagnosis.action} of {report.address} in {report.workspace}")
 
 
 def commit_message(report: PatchReport) -> str:
