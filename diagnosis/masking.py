@@ -79,6 +79,11 @@ def lookalikes(old: Iterable[str], new: Iterable[str]) -> dict[str, str]:
 
 def in_json(text: str, change: Callable[[str], str]) -> str:
     """Change each string of a JSON text, if any has an address with a key in it."""
+    return in_strings(text, change) if '[\\"' in text else text
+
+
+def in_strings(text: str, change: Callable[[str], str]) -> str:
+    """Change each string of a JSON text."""
 
     def walk(value: object) -> object:
         if isinstance(value, dict):
@@ -87,4 +92,4 @@ def in_json(text: str, change: Callable[[str], str]) -> str:
             return list(map(walk, value))
         return change(value) if isinstance(value, str) else value
 
-    return msgspec.json.encode(walk(msgspec.json.decode(text))).decode() if '[\\"' in text else text
+    return msgspec.json.encode(walk(msgspec.json.decode(text))).decode()

@@ -13,6 +13,8 @@ from tests.support.plans import change
 from tests.support.receivers import receiver as receiving
 from tests.support.stacks import Stack
 from tfwatch.diagnosis.masking import Mask
+from tfwatch.engine.failures import Failure, FailureKind
+from tfwatch.plans.capture import Commit
 from tfwatch.watch.errors import NotFoundError
 from tfwatch.watch.remote.connection import Connection
 from tfwatch.watch.remote.service import RemoteService
@@ -134,6 +136,25 @@ def test_what_was_stored_in_clear_goes_on_masked_and_is_no_news(recorder, databa
         before, (5, True)
     )
     assert len(events(recorder.database)) == said
+
+
+@pytest.mark.parametrize("plans", [0, 1])
+def test_stored_errors_and_subjects_lose_their_tokens(recorder, database_url, monkeypatch, plans):
+    recorder.configure(notify=[WEBHOOK], database=database_url)
+    error = "Cannot fetch https://example.com/infra.git{}: see https://example.com/help?page=2"
+    commit = Commit("a" * 40, f"Use https://ci-bot:{CANARY}@example.com/a")
+    with monkeypatch.context() as release:
+        release.setattr("tfwatch.storage.masking.mark_masked", lambda _: None)
+        for _ in range(plans):
+            recorder.plan(commit=commit)
+        failure = Failure(FailureKind.SOURCE, error.format(f"?private_token={CANARY}"), "Check `url`.")
+        recorder.fail(failure, commit=commit)
+
+    Watcher.open(recorder.config, recorder.home).database.close()
+    assert CANARY not in dump(recorder.database)
+    assert "Use https://example.com/a" in dump(recorder.database)
+    assert events(recorder.database)[-1]["failure"]["error"] == error.format("")
+    assert files_holding(CANARY, recorder.home.root) == []
 
 
 def test_after_a_lost_key_a_finding_goes_on_under_its_new_fingerprint(recorder):
