@@ -60,12 +60,23 @@ class Home:
         Waiting ends with `Stopped` once `stop` is set.
         """
         stop = stop or threading.Event()
-        with (self.folder("locks") / slug(name)).open("a") as file:
-            while True:
-                try:
-                    fcntl.flock(file, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
-                    break
-                except BlockingIOError:
-                    if stop.wait(LOCK_POLL_SECONDS):
-                        raise Stopped from None
-            yield
+        path = self.folder("locks") / slug(name)
+        while True:
+            with path.open("a") as file:
+                if _take(file.fileno(), shared):
+                    yield
+                    return
+            if stop.wait(LOCK_POLL_SECONDS):
+                raise Stopped
+
+    def remove_lock(self, name: str) -> None:
+        """Only for its sole holder, as the last thing that it does under the lock."""
+        (self.folder("locks") / slug(name)).unlink(missing_ok=True)
+
+
+def _take(descriptor: int, shared: bool) -> bool:
+    try:
+        fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return os.fstat(descriptor).st_nlink > 0  # Its last holder may have removed it since it was opened.

@@ -79,9 +79,11 @@ class Checkouts:
             repositories[repository.folder] = repository
             slots |= {repository.slot(git.ref, purpose) for purpose in (PLANS, DISCOVERY)}
         for folder in set(self.home.folder("git").iterdir()) - repositories.keys():
-            with suppress(Stopped), self._try_lock("use", folder):
+            with suppress(Stopped), self._try_lock("use", folder), self._try_lock("write", folder):
                 (folder / "fetched").unlink(missing_ok=True)
                 shutil.rmtree(folder, ignore_errors=True)
+                for kind in ("write", "use"):  # They are named after the folder, which may be after a token.
+                    self.home.remove_lock(self._lock_name(kind, folder))
         for folder, repository in repositories.items():
             for slot in {*folder.glob(f"{PLANS}/*"), *folder.glob(f"{DISCOVERY}/*")} - slots:
                 with suppress(Stopped), self._try_lock("use", slot), self._try_lock("write", folder):

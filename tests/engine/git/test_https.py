@@ -69,8 +69,11 @@ def test_the_token_reaches_neither_arguments_nor_the_disk(
 def test_a_checkout_that_was_named_after_a_token_is_swept_away(server, visit, checkouts, home):
     url = f"{server.url}/infra?private_token={TOKEN}"
     old = home.folder("git", slug(url))
+    for kind in ("use", "write"):
+        (home.folder("locks") / slug(f"git {kind} {old.name}")).touch()
     directory = visit(url=url).directory
     checkouts.sweep([Git(url=url)])
+    assert list(home.root.rglob(f"*{old.name[-20:]}*")) == []
     assert (old.exists(), directory.exists()) == (False, True)
 
 
