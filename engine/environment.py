@@ -39,6 +39,8 @@ _DOUBLE_QUOTED = re.compile(r'[^=]*=[ \t]*"((?:\\.|[^"\\])*)"', re.DOTALL)
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)", re.DOTALL)
 _CONTROL_ESCAPES = set("abfnrtv")
 _WINDOWS_PATH = re.compile(r"([A-Za-z]:|\.\.?|~|%\w+%|\\\\[\w.-]+)\\\w\w")
+# As in CORP\nancy, corp\robert and certs\tls.pem. Two lines, as in one\ntwo, look like none of them.
+_WINDOWS_NAME = re.compile(r"([A-Z][A-Z0-9.-]*\\[nt][a-z]|[\w.-]+\\r\w|[\w-]+\\[nt][\w-]+\.[a-z])[\w.$-]*")
 
 
 def is_withheld(name: str) -> bool:
@@ -89,11 +91,11 @@ def read_env_file(file: Path) -> dict[str, str]:
 
 
 def _escapes_by_accident(assignment: str) -> bool:
-    """A key or a JSON document means its escapes. A path does not, nor a value that has unusual ones."""
+    """A key or a JSON document means its escapes. A path or a login does not, nor unusual ones."""
     if not (quoted := _DOUBLE_QUOTED.match(assignment)):
         return False
     letters = {escaped for escaped in _ESCAPE.findall(quoted[1]) if len(escaped) == 1 and escaped.isalnum()}
-    is_literal = _WINDOWS_PATH.match(quoted[1]) or letters - set("nrt")
+    is_literal = _WINDOWS_PATH.match(quoted[1]) or _WINDOWS_NAME.fullmatch(quoted[1]) or letters - set("nrt")
     return bool(is_literal and letters & _CONTROL_ESCAPES)
 
 

@@ -155,7 +155,18 @@ def test_a_malformed_line_of_an_env_file_is_named_and_not_quoted(tmp_path, line)
 
 
 @pytest.mark.parametrize(
-    "value", [r"C:\new\creds.json", r"d:\temp", r".\new", r"\\server\team", r"keys\new\gcp.json", r"CORP\bob"]
+    "value",
+    [
+        *(
+            r"C:\new\creds.json",
+            r"d:\temp",
+            r".\new",
+            r"\\server\team",
+            r"keys\new\gcp.json",
+            r"certs\tls.pem",
+        ),
+        *(r"CORP\bob", r"CORP\nancy", r"EU-1.CORP\terraform.ci$", r"corp\runner"),
+    ],
 )
 def test_a_backslash_in_an_env_file_is_not_taken_for_an_escape_in_silence(tmp_path, value):
     write(tmp_path, {"env": f'A=1\n# B="\nB="{value}"\n', "plain": f"B={value}"})
@@ -170,6 +181,9 @@ def test_a_backslash_in_an_env_file_is_not_taken_for_an_escape_in_silence(tmp_pa
         (r'"-----BEGIN-----\nabc\u003d\r\n"', "-----BEGIN-----\nabc\\u003d\r\n"),
         (r'"C:\\new\\creds.json"', r"C:\new\creds.json"),
         (r"'C:\new\creds.json'", r"C:\new\creds.json"),
+        (r'"one\ntwo"', "one\ntwo"),
+        (r'"a.example\nb.example"', "a.example\nb.example"),
+        (r'"EU\nUS"', "EU\nUS"),
         (r'"C:\Users\me"', r"C:\Users\me"),
     ],
 )
