@@ -19,7 +19,11 @@ def corrected(first: Plan, second: Plan, as_users: Callable[[str], str]) -> Plan
     for change in first.resources:
         address = as_users(change.address)  # The path may be an instance's key.
         other = again.get((address, change.deposed))
-        if other and (address != change.address or _differs_less(other, change)):
+        if other and (
+            address != change.address
+            or _differs_less(other, change)
+            or _is_respelled(other, change, as_users)
+        ):
             resources[address, change.deposed] = other
         elif other or not (change.mode == "data" and address in second.state):  # Its read need not wait.
             resources.setdefault((change.address, change.deposed), change)
@@ -29,6 +33,12 @@ def corrected(first: Plan, second: Plan, as_users: Callable[[str], str]) -> Plan
         state={**second.state, **first.state},
         outputs_change=first.outputs_change and second.outputs_change,
     )
+
+
+def _is_respelled(second: Change, first: Change, as_users: Callable[[str], str]) -> bool:
+    """A real change to a value that also holds the path."""
+    is_alike = (second.action, second.before, second.unknown) == (first.action, first.before, first.unknown)
+    return is_alike and second.after != first.after and repr(second.after) == as_users(repr(first.after))
 
 
 def _differs_less(second: Change, first: Change) -> bool:

@@ -87,6 +87,14 @@ def test_without_it_a_second_plan_drops_the_path_and_keeps_a_real_change(planner
     assert contents(either.path) == before
 
 
+def test_a_real_change_within_a_path_is_planned_as_the_users_with_no_warning(planner, stack, module):
+    named = 'resource "terraform_data" "named" { input = "${path.module}/${var.size}.zip" }\n'
+    publish(module, **{"named.tf": named})
+    shutil.rmtree(applied(stack, module).path / ".terraform")
+    capture = plan(planner, stack, vars={"size": 2})
+    assert (capture.plan.changes[0].after["input"], capture.warnings) == (".terraform/modules/m/2.zip", ())
+
+
 def test_a_module_that_writes_beside_itself_is_kept_out_of_the_users_download(planner, stack, module):
     writing = """\
 data "external" "build" { program = ["sh", "-c", "date +%N > ${path.module}/run.sh.out; echo {}"] }
