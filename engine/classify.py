@@ -10,6 +10,9 @@ from tfwatch.engine.output import Diagnostic
 HIDDEN = "..."
 MAX_SUMMARY_LENGTH = 160
 VERBOSE = "`tfwatch scan --verbose` shows the whole error."
+_CHECK_WORKSPACE = (
+    "Check `terraform_workspace` and the backend settings: tfwatch creates no workspace or table."
+)
 _NOT_FETCHED = (
     r"Failed to (download|install|query available|resolve) (module|provider)|Module not found"
     r"|Error (while installing|accessing remote module)|Unreadable module|Unresolvable module"
@@ -42,9 +45,14 @@ RULES = (
     ),
     Rule(
         FailureKind.MISSING_STATE,
-        "Check `terraform_workspace` and the backend settings: tfwatch creates no workspace or table.",
-        anywhere=r"Currently selected workspace \S+ does not exist|No existing workspaces"
-        r"|Failed to select (a )?workspace|relation \S+ does not exist"
+        _CHECK_WORKSPACE,
+        anywhere=r"Currently selected workspace \S+ does not exist",
+        message="The selected Terraform workspace does not exist",
+    ),
+    Rule(
+        FailureKind.MISSING_STATE,
+        _CHECK_WORKSPACE,
+        anywhere=r"No existing workspaces|Failed to select (a )?workspace|relation \S+ does not exist"
         r"|There is no HCP Terraform workspace|\bworkspace \S+ not found",
     ),
     Rule(

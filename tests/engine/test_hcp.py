@@ -112,6 +112,12 @@ def test_the_environment_may_name_the_workspace(planner, stack, hcp):
     assert hcp.writes == []
 
 
+def test_a_prefix_without_a_workspace_fails_in_a_whole_sentence(planner, stack, hcp):
+    stack.write(source(hcp, 'backend "remote"', "app-").replace('{ name = "', '{ prefix = "'))
+    assert failure(planner, stack).message == "The selected Terraform workspace does not exist"
+    assert hcp.writes == []
+
+
 def test_a_refused_token_is_not_taken_for_a_missing_workspace(planner, stack, hcp):
     assert failure(planner, stack.write(source(hcp, "cloud", "app-prod", "expired"))).kind == "credentials"
 
