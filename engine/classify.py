@@ -46,13 +46,14 @@ RULES = (
     Rule(
         FailureKind.MISSING_STATE,
         _CHECK_WORKSPACE,
-        anywhere=r"Currently selected workspace \S+ does not exist",
+        summary=r'Currently selected workspace "',  # The rest would go with the quoted name.
         message="The selected Terraform workspace does not exist",
     ),
     Rule(
         FailureKind.MISSING_STATE,
         _CHECK_WORKSPACE,
-        anywhere=r"No existing workspaces|Failed to select (a )?workspace|relation \S+ does not exist"
+        anywhere=r"Currently selected workspace \S+ does not exist|No existing workspaces"
+        r"|Failed to select (a )?workspace|relation \S+ does not exist"
         r"|There is no HCP Terraform workspace|\bworkspace \S+ not found",
     ),
     Rule(
