@@ -40,6 +40,7 @@ def show(answer: "Explanation") -> None:
         )
     if finding.location and finding.location.url:
         terminal.say(finding.location.url, indent=2)
+    _show_values(answer)
     for sentence in finding.evidence:
         terminal.say(f"- {sentence}", indent=2)
     if answer.proven_in:
@@ -59,6 +60,14 @@ def show(answer: "Explanation") -> None:
         terminal.say(sentence)
     if answer.superseded:
         _show_superseded(answer.superseded, now)
+
+
+def _show_values(answer: "Explanation") -> None:
+    """Of one that is new on every run, the trail has said all."""
+    values = [each for each in answer.values if each.cause != "volatile_value"]
+    differences = [f"{'.'.join(map(str, each.path))}: {each.difference}" for each in values]
+    for difference in abridged(differences, MAX_NAMED):
+        terminal.say(difference, indent=2)
 
 
 def _show_commit(finding: "FindingView", now: datetime) -> None:

@@ -64,9 +64,9 @@ def same(one: Value, other: Value) -> bool:
 
 def likeness(before: Value, after: Value, *, parse: bool = True) -> Likeness | None:
     """How two values that mean the same differ, as in "only in letter case". None if they really differ."""
-    if same(before, after):
-        return Likeness.NULL_AGAINST_EMPTY
     before, after = without_noise(before), without_noise(after)
+    if encoded(before) == encoded(after):
+        return Likeness.NULL_AGAINST_EMPTY
     if isinstance(before, dict) and isinstance(after, dict):
         return _all_alike([(before.get(key), after.get(key)) for key in sorted(before | after)], parse)
     if isinstance(before, list) and isinstance(after, list) and len(before) == len(after):

@@ -72,7 +72,7 @@ class Redactor:
     def is_secret(self, change: Change, value: Blamed) -> bool:
         if not value.path:
             return False
-        inside = keys_within([value.before, value.after])
+        inside = set(keys_within([value.before, value.after]))
         return masked(change, value.path) or named_like_a_secret(change, (*value.path, *inside))
 
     def difference(self, change: Change, value: Blamed) -> str:

@@ -67,4 +67,5 @@ def test_discovered_workspaces_keep_their_own_setting_whoever_plans_them(cli, tm
     adds = "the plan adds one member"
     assert planned == {"a": f'input: {adds} ("tier of open")', "b": f"input: {adds}"}
     assert summaries() == {"a": f'tier: {adds} ("platinum")', "b": f"tier: {adds}", "pushed": f"tier: {adds}"}
+    assert f'  tier: {adds} ("platinum")\n' in cli("explain", "thing.db", "-w", "a").stdout
     assert not files_holding("tier of closed", cli.home)
