@@ -71,6 +71,12 @@ def test_a_plan_that_fails_is_not_a_pass(cli, tmp_path):
     assert "main.tf:1" in cli("check", code=1).stderr
 
 
+def test_a_selection_that_is_ignored_is_told(cli, tmp_path):
+    write(tmp_path, {"main.tf": CLEAN})
+    cli.env["TF_WORKSPACE"] = "blue"
+    assert "Ignored TF_WORKSPACE" in cli("check").stderr
+
+
 def test_the_wrong_source_is_not_a_pass(cli, tmp_path):
     write(tmp_path, {"main.tf": CLEAN, "plan.json": plan_json(change("thing.a", unknown=["size"])).decode()})
     assert "declares none" in cli("check", "plan.json", "--source", ".", code=1).stderr

@@ -98,6 +98,13 @@ def test_unmarked_values_are_shown_unless_there_is_a_comment(cli, check):
     assert "roomy" in cli("check", "plan.json", "--source", ".", *options, code=3).stdout
 
 
+def test_advice_quotes_no_duration_in_a_comment(check, forge):
+    respelled = change("thing.b", "update", {"size": "97m0s"}, {"size": "5820s"})
+    check(variables(forge, 1), respelled)
+    (own,) = forge.comments(1)
+    assert ("Fix: write the value" in own.body, "97m" in own.body) == (True, False)
+
+
 def test_an_event_whose_ref_is_the_base_still_names_its_pull_request(check, tmp_path):
     write(tmp_path, {"event.json": '{"pull_request": {"number": 1}}'})
     with pull_stand_in("github") as forge:

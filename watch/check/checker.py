@@ -2,16 +2,18 @@
 
 import os
 import threading
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cache, partial
 from pathlib import Path
 
+from msgspec import structs
+
 from tfwatch.config.errors import UserError
 from tfwatch.config.home import Home, slug
 from tfwatch.config.loader import Config
-from tfwatch.config.workspaces import Workspace
+from tfwatch.config.workspaces import Options, Workspace
 from tfwatch.diagnosis.advice import advice
 from tfwatch.diagnosis.fingerprints import Fingerprinter
 from tfwatch.diagnosis.lookahead import Outlook, outlook
@@ -75,6 +77,8 @@ class Checker:
             )
         planned = self._plan(workspace, directory, directory)
         capture = at_commit(planned, directory, local_commit(directory, self.home))
+        ignored = _ignored_selection(workspace or self.config.settings.defaults)
+        capture = replace(capture, warnings=(*capture.warnings, *ignored))
         earlier = against.workspace if isinstance(against, BaseRevision) else None
         # With no resource in the plan there is no finding, and so nothing to compare.
         plan_base = partial(self._plan, earlier, directory) if capture.plan.resources else None
@@ -111,7 +115,7 @@ class Checker:
         path = directory.resolve().relative_to(repository_root(directory) or directory.resolve()).as_posix()
         lines = GuiltyLines(directory, capture.snapshot, baseline.source)
         findings = [
-            _judged(key, diagnosis, baseline, {Trait.PHANTOM, *self.request.fail_on}).model_copy(
+            _judged(key, diagnosis, baseline, self.request).model_copy(
                 update={
                     "workspace": workspace.name if workspace else self.request.workspace,
                     "group": found.groups[key].id(workspace.name if workspace else path),
@@ -140,6 +144,12 @@ class Checker:
         var_files = tuple(_following_the_revision(file, users) for file in own.var_files)
         planner = build_planner(self.config, self.home, self.stop)
         return planner.plan(own.model_copy(update={"var_files": var_files}), own.path, needs_state=False)
+
+
+def _ignored_selection(options: Options) -> Iterator[str]:
+    selected = os.environ.get("TF_WORKSPACE") or "default"
+    if selected != "default" and not (options.terraform_workspace or options.env.get("TF_WORKSPACE")):
+        yield f"Ignored TF_WORKSPACE: to plan {selected!r}, set `terraform_workspace` in the config."
 
 
 def _following_the_revision(file: Path, directory: Path) -> Path:
@@ -173,7 +183,10 @@ def _outlook(
     )
 
 
-def _judged(key: Key, diagnosis: Diagnosis, baseline: Baseline, fail_on: set[Trait]) -> CheckedFinding:
+def _judged(key: Key, diagnosis: Diagnosis, baseline: Baseline, request: CheckRequest) -> CheckedFinding:
+    fail_on = {Trait.PHANTOM, *request.fail_on}
+    if request.is_for_comment:  # A sign's own remedy may quote a number or a duration.
+        diagnosis = structs.replace(diagnosis, remedy=None)
     is_old = baseline.has(key, diagnosis)
     failing = bool(baseline.added_to(key, diagnosis) & fail_on) if is_old else fails(diagnosis, fail_on)
     said = {
