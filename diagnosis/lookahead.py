@@ -30,19 +30,15 @@ class Outlook(NamedTuple):
     groups: Mapping[Key, GroupKey] = {}
 
 
-def outlook(
-    capture: Capture, at: datetime, read_history: HistoryReader | None = None, *, show_values: bool = False
-) -> Outlook:
+def outlook(capture: Capture, at: datetime, read_history: HistoryReader | None = None) -> Outlook:
     """History only names commits here. A verdict must not depend on how much of it a clone has."""
-    report = _diagnose(capture, at, show_values=show_values)
+    report = _diagnose(capture, at)
     found = _findings(report)
     groups = {key: outcome.group for key, outcome in report.findings.items()}
     tracer = Tracer(capture.snapshot, capture.plan)
     resources = tuple(_next_time(tracer, change) for change in capture.plan.resources)
     next_plan = replace(capture.plan, resources=resources)
-    for key, outcome in _diagnose(
-        replace(capture, plan=next_plan), at, show_values=show_values
-    ).findings.items():
+    for key, outcome in _diagnose(replace(capture, plan=next_plan), at).findings.items():
         now, later = found.get(key), outcome.diagnosis
         if now and now.verdict is not Verdict.PHANTOM and later.proof is ProofKind.VOLATILE_FUNCTION:
             caveat = f"This {now.action} is real, but once it is applied every plan will change it again."
@@ -60,12 +56,8 @@ def outlook(
     return Outlook(found, report.warnings, groups)
 
 
-def _diagnose(
-    capture: Capture, at: datetime, evidence: Evidence | None = None, *, show_values: bool = False
-) -> Report:
-    return diagnose(
-        capture, Memory(), at=at, fingerprinter=_FINGERPRINTER, evidence=evidence, show_values=show_values
-    )
+def _diagnose(capture: Capture, at: datetime, evidence: Evidence | None = None) -> Report:
+    return diagnose(capture, Memory(), at=at, fingerprinter=_FINGERPRINTER, evidence=evidence)
 
 
 def _findings(report: Report) -> dict[Key, Diagnosis]:

@@ -86,23 +86,12 @@ def test_the_exit_code_is_the_gates_whatever_the_forge_does(check, forge):
     assert (tokenless.returncode, f"Set {TOKENS[forge.type][0]}" in tokenless.stderr) == (3, True)
 
 
-def test_unmarked_values_are_shown_unless_there_is_a_comment(cli, check):
+def test_a_pipelines_log_shows_no_string_even_where_the_history_does(cli, check):
     cli.configure(values="unmarked")
     options = ("--fail-on", "pending")
-    assert (
-        "roomy"
-        not in check(
-            {}, change("thing.b", "update", {"size": "roomy"}, {"size": "snug"}), options=options
-        ).stdout
-    )
-    assert "roomy" in cli("check", "plan.json", "--source", ".", *options, code=3).stdout
-
-
-def test_advice_quotes_no_duration_in_a_comment(check, forge):
-    respelled = change("thing.b", "update", {"size": "97m0s"}, {"size": "5820s"})
-    check(variables(forge, 1), respelled)
-    (own,) = forge.comments(1)
-    assert ("Fix: write the value" in own.body, "97m" in own.body) == (True, False)
+    resized = change("thing.b", "update", {"size": "roomy"}, {"size": "snug"})
+    assert "roomy" not in check({}, resized, options=options).stdout
+    assert "roomy" not in cli("check", "plan.json", "--source", ".", *options, code=3).stdout
 
 
 def test_an_event_whose_ref_is_the_base_still_names_its_pull_request(check, tmp_path):

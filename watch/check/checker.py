@@ -46,7 +46,7 @@ class CheckRequest:
     backend_config: tuple[str, ...] = ()
     base: str | None = None
     fail_on: Collection[Trait] = ()
-    is_for_comment: bool = False  # Then strings stay hidden, whatever `values` says.
+    is_for_comment: bool = False
 
     def added_to(self, workspace: Workspace) -> Workspace:
         """The request's files and settings come last, so they win."""
@@ -108,8 +108,7 @@ class Checker:
             against = baselines.of_revision(against, capture, plan_base, now)
         options = workspace or self.config.settings.defaults
         var_files = (*options.var_files, *self.request.var_files)
-        show_values = options.values == "unmarked" and not self.request.is_for_comment
-        found = _outlook(capture, directory, var_files, self.home, now, show_values=show_values)
+        found = _outlook(capture, directory, var_files, self.home, now)
         mask = Mask(cache(lambda: Fingerprinter(load_key(self.home, shared=False))))
         found, baseline = masked(found, against, mask)
         path = directory.resolve().relative_to(repository_root(directory) or directory.resolve()).as_posix()
@@ -169,8 +168,6 @@ def _outlook(
     var_files: Sequence[Path],
     home: Home,
     now: datetime,
-    *,
-    show_values: bool,
 ) -> Outlook:
     """The gate judges whatever would be applied, a destroy plan's deletes included."""
     plan = capture.plan
@@ -179,7 +176,6 @@ def _outlook(
         whole,
         now,
         lambda wanted: read_history(whole, directory, wanted, home, var_files=var_files),
-        show_values=show_values,
     )
 
 
