@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from datetime import datetime
 
-from tfwatch.diagnosis.blame import Blamed, changes_at
+from tfwatch.diagnosis.blame import Blamed, blamed_on_its_twin, changes_at
 from tfwatch.diagnosis.case import Reason
 from tfwatch.diagnosis.causes import SIGNS
 from tfwatch.diagnosis.comparison import includes, same
@@ -12,11 +12,24 @@ from tfwatch.diagnosis.fingerprints import Fingerprinter
 from tfwatch.diagnosis.judgement import JudgedValue, Judgement, judge_all
 from tfwatch.diagnosis.model import Cause, Key, Verdict
 from tfwatch.diagnosis.redaction import Redactor
+from tfwatch.diagnosis.reported import known_issue
 from tfwatch.diagnosis.secrets import holds_a_credential, looks_random, secret_name
 from tfwatch.plans.capture import Capture
 from tfwatch.plans.model import Change
 from tfwatch.plans.tracing.flows import Kind
-from tfwatch.plans.values import Step, Value, ValuePath, at, child, is_empty, leaves, marks, mask_at, overlap
+from tfwatch.plans.values import (
+    MERGED,
+    Step,
+    Value,
+    ValuePath,
+    at,
+    child,
+    is_empty,
+    leaves,
+    marks,
+    mask_at,
+    overlap,
+)
 
 # With these causes a part of a value is at fault, and the rest of it may hold a real change.
 _PARTLY = (Cause.VOLATILE_VALUE, Cause.DEFERRED_READ)
@@ -78,8 +91,11 @@ class Preview:
 
     def losing_to(self, key: Key) -> str | None:
         """Whatever has taken away something that this resource asks for."""
-        for case, _ in self.judgements[key].answers:
+        for case, reason in self.judgements[key].answers:
             track, value = case.track, case.value
+            issue = known_issue(case, reason)
+            if issue and issue.is_sign and not track.rivals:  # The API itself has moved the value.
+                continue
             # One value can be left to another writer, as to an autoscaler. A list's member is simply lost.
             is_a_fight = track.rivals or (track.drifted and isinstance(value.after, list))
             if is_a_fight and not _holds_all(value.before, value.after):
@@ -121,6 +137,7 @@ class Preview:
             ):
                 parts = _leaves_at(change, value.path) if reason.cause in _PARTLY else []
                 yield from [part for part in parts if self._is_volatile(change, value, part)] or [value.path]
+                yield from _twin(change, value.path)
 
     def _is_volatile(self, change: Change, value: Blamed, part: ValuePath) -> bool:
         origins = self.context.tracer.trace(change, part).origins
@@ -136,6 +153,14 @@ class Preview:
                 if any(map(is_real, read or answers[:1])):
                     return True
         return False
+
+
+def _twin(change: Change, path: ValuePath) -> Iterator[ValuePath]:
+    """A default tag that differs from the state's shows in `tags` too, as one to remove."""
+    if path[0] in MERGED:
+        twin = (MERGED[str(path[0])][0], *path[1:])
+        if blamed_on_its_twin(change, twin) and changes_at(change, twin):
+            yield twin
 
 
 def _holds_all(held: Value, asked: Value) -> bool:

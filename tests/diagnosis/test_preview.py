@@ -38,3 +38,20 @@ def test_drift_may_be_ignored_only_once_it_is_a_proven_phantom(told, paths):
     assert watcher.see(change, told=told).cause == "contested"
     capture = Capture(plan(change), snapshot(watcher.source), watcher.serial)
     assert preview(watcher, capture).phantom_paths(Key("thing.a")) == paths
+
+
+def test_a_list_that_the_api_returns_under_another_name_is_no_fight():
+    watcher = Watcher()
+    for _, capture in captures(CORPUS / "aws-instance-arguments"):
+        watcher.capture(capture)
+    judged = preview(watcher, capture)
+    assert judged.judgements[Key("aws_instance.web")].case.track.drifted
+    assert judged.losing_to(Key("aws_instance.web")) is None
+
+
+def test_a_default_tag_is_ignored_in_both_maps_that_show_it():
+    watcher = Watcher()
+    for _, capture in captures(CORPUS / "aws-default-tags-clock"):
+        watcher.capture(capture)
+    paths = preview(watcher, capture).phantom_paths(Key("aws_sns_topic.builds"))
+    assert paths == [("tags_all", "LastApplied"), ("tags", "LastApplied")]
