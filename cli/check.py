@@ -95,7 +95,7 @@ def check(
     here = replace(
         Context.of(context), needs=PLANNING_SETTINGS if base else (*PLANNING_SETTINGS, *QUERY_SETTINGS)
     )
-    marker = check_formats.marker_for(request, changed=changed)
+    marker = check_formats.marker_for(request, here.config_option, changed=changed)
     try:
         answer = _answer(here, request, changed=changed, verbose=verbose)
     except UserError as error:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tfwatch.cli import terminal
 from tfwatch.cli.check_wording import Level, Remark, circumstances, conclusion, remarks
+from tfwatch.cli.context import DEFAULT_CONFIG
 from tfwatch.cli.terminal import printable
 from tfwatch.config.lists import abridged, and_more
 from tfwatch.diagnosis.model import group_id
@@ -54,13 +55,20 @@ def markdown(answer: Checked, marker: str = MARKER, *, with_values: bool = True)
     return "\n\n".join(parts)
 
 
-def marker_for(request: CheckRequest, *, changed: bool) -> str:
+def marker_for(request: CheckRequest, config: Path | None, *, changed: bool) -> str:
     """Jobs that check different things keep a comment each."""
     folder = request.source or request.target or Path()
     top = repository_root(folder) or Path.cwd()
     files = [entry for entry in request.backend_config if "=" not in entry]
+    if config and (name := _config_name(config.resolve(), top)) != DEFAULT_CONFIG.name:
+        files.append(name)
     scope = (changed, os.path.relpath(folder, top), request.workspace, *map(str, request.var_files), *files)
     return f"{MARKER}\n<!-- {group_id(*scope)} -->"
+
+
+def _config_name(config: Path, top: Path) -> str:
+    """Outside the repository, its folder may be another in each job."""
+    return config.relative_to(top).as_posix() if config.is_relative_to(top) else config.name
 
 
 def markdown_of_error(marker: str) -> str:

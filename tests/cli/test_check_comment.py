@@ -76,6 +76,15 @@ def test_one_comment_follows_the_branch_and_holds_no_value(check, forge):
     assert 60_000 < len(forge.comments(1)[-1].body.encode()) <= 65_536
 
 
+def test_a_job_with_another_config_does_not_overwrite_a_failure(cli, check, forge):
+    env = variables(forge, 1)
+    write(cli.folder, {"tfwatch.yaml": "{}", "staging/tfwatch.yaml": "{}"})
+    check(env, stamp())
+    check(env, stamp(), options=("--config", "./tfwatch.yaml"))
+    check(env, options=("--config", "staging/tfwatch.yaml"))
+    assert ["Passed." in each.body for each in forge.comments(1)] == [False, True]
+
+
 def test_the_exit_code_is_the_gates_whatever_the_forge_does(check, forge):
     env = variables(forge, 1)
     forge.intercept = lambda call, serve: (500, {}, {})
