@@ -23,6 +23,16 @@ _WORD = re.compile(r"[^\W_]{4,}")
 _PREFIX = 8
 
 _CREDENTIAL = re.compile(r"://[^/\s:]*:(?!\d+(/|$))|-----BEGIN|(?i:bearer )")  # In a URL, PEM or header.
+# Tokens that say by their prefix what they are.
+_TOKEN = re.compile(
+    r"(?<![A-Za-z0-9])(?:"
+    r"(?:gh[pousr]_|github_pat_|gl(?:pat|dt|rt|ptt)-|xox[abeprs]-|xapp-|npm_|pypi-|dckr_pat_|do[opr]_v1_"
+    r"|hv[sbr]\.|[sr]k_(?:live|test)_|whsec_|sk-(?:ant|proj)-|SG\.|AIza|GOCSPX-|AGE-SECRET-KEY-)"
+    r"(?=[\w-]{0,80}[A-Z\d])[\w-]{20}"
+    r"|[A-Za-z0-9]{14}\.atlasv1\."  # HCP Terraform
+    r"|eyJ[\w-]{10,2000}+\.eyJ"  # JWT
+    r")"
+)
 _RUN = re.compile(r"[\w+/=-]{12,}")
 _MIXED_WORD = re.compile(r"\b(?=[^\W_]*\d)(?=[^\W_]*[^\W\d_])[^\W_]{6}")
 
@@ -57,7 +67,7 @@ def masked(change: Change, path: ValuePath) -> bool:
 
 
 def holds_a_credential(text: str) -> bool:
-    return bool(_CREDENTIAL.search(text)) or has_credentials(text)
+    return bool(_CREDENTIAL.search(text) or _TOKEN.search(text)) or has_credentials(text)
 
 
 def looks_random(text: str) -> bool:

@@ -50,11 +50,22 @@ def assert_hidden(diff):
         lambda secret: {"policy": json.dumps({"env": [{"name": "DB_PASSWORD", "value": secret}]})},
         lambda secret: {"tags": {f"https://app:{secret}@example.com": "x"}},
         lambda secret: {"args": ["serve", "--password", secret]},
+        lambda secret: {"script": f"register ghp_{secret}0123456789abcdefghijklmnopq"},
+        lambda secret: {"runners": [f"glrt-{secret}Ab0123456789"]},
+        lambda secret: {"agent": f"AbCdEfGhIjKlMn.atlasv1.{secret}"},
+        lambda secret: {"header": f"eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.{secret}"},
     ],
 )
 def test_unmarked_secrets_are_hidden(holding):
     assert_hidden(diff_of(update(holding(OLD), holding(NEW))))
     assert_hidden(diff_of(update(holding(OLD), holding(NEW), unknown=holding(OLD))))
+
+
+@pytest.mark.parametrize(
+    "name", ["npm_config_registry_of_the_team", "pypi-mirror-of-the-data-team", "SG.web"]
+)
+def test_a_name_that_only_starts_like_a_token_is_shown(name):
+    assert name in diff_of(update({"label": OLD}, {"label": name})).model_dump_json()
 
 
 NESTING = st.lists(
