@@ -91,7 +91,7 @@ class CureSearch:
         name = remedy.value.path[0]
         if self._before.holds_a_secret(self._key, remedy.value):
             return f"may have a secret in {name}, and a secret is never copied from the state"
-        return f"gets {name} from no literal that a patch can rewrite"
+        return f"gets {name} from no literal that a patch can safely rewrite"
 
     def _attempt(self, remedies: Sequence[_Remedy], way: Way, tell: Tell) -> Patch:
         edits = tuple(

@@ -1,5 +1,6 @@
 """The ways to write a value in the API's form, at a place that feeds it. Only a trial says which is right."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
@@ -9,7 +10,7 @@ from typing import TypeAlias
 from tree_sitter import Node
 
 from tfwatch.diagnosis.blame import Blamed
-from tfwatch.diagnosis.comparison import encoded, likeness, same
+from tfwatch.diagnosis.comparison import Likeness, encoded, likeness, same
 from tfwatch.diagnosis.secrets import secret_name
 from tfwatch.plans import literals
 from tfwatch.plans.addresses import module_path
@@ -22,6 +23,11 @@ from tfwatch.watch.fix.scratch import ScratchCopy
 
 MAX_TRIES = 6
 MAX_MEMBERS = 200  # Pairing is quadratic.
+
+# Zeros that a number can do without, and an id, a file mode or a version cannot: 012 and 1.10.
+_TELLING_ZEROS = re.compile(r"0\d+|\d+\.\d*[1-9]0+")
+_QUANTITY = re.compile(r"[\d.]+ ?[kmgtp]?i?(b|bps|b/s)?", re.IGNORECASE)  # 512M is not 512m.
+_SEQUENCE = re.compile(r"(.*_)?(commands?|args|arguments|entry_?point)|ordered_.*", re.IGNORECASE)
 
 Way: TypeAlias = tuple[Splice, ...]
 Rewrite: TypeAlias = Callable[[SourceFile, Node], Splice | None]
@@ -43,7 +49,7 @@ class Rewrites:
         ways = []
         for ordered in (False, True):
             found = list(_differences(value.path, value.before, value.after, ordered=ordered))
-            if not any(is_empty(held) and not same(held, asked) for _, held, asked in found):
+            if all(map(_is_safe_to_copy, found)):
                 alike = {repr(difference): difference for difference in found}
                 times = Counter(map(repr, found))
                 ways += together([self._copying(each, times[name]) for name, each in alike.items()])
@@ -80,6 +86,21 @@ class Rewrites:
                     if not any(map(secret_name, keys)):
                         ranks[splice] = -len(names & keys)
         return sorted(ranks, key=ranks.__getitem__)
+
+
+def _is_safe_to_copy(difference: Difference) -> bool:
+    """Any copy of the state plans clean, so no trial can tell that the two sides mean different things."""
+    path, held, asked = difference
+    if is_empty(held):
+        return same(held, asked)
+    if isinstance(held, list):
+        return not any(_SEQUENCE.fullmatch(str(step)) for step in path)
+    if not isinstance(held, str) or not isinstance(asked, str):
+        return True
+    way = likeness(held, asked)
+    if way is Likeness.NUMBER_FORMAT:
+        return not any(map(_TELLING_ZEROS.fullmatch, (held, asked)))
+    return not (way is Likeness.LETTER_CASE and _QUANTITY.fullmatch(held))
 
 
 def _differences(path: ValuePath, held: Value, asked: Value, *, ordered: bool) -> Iterator[Difference]:
