@@ -11,6 +11,7 @@ from tfwatch.diagnosis.model import Verdict
 from tfwatch.findings.real_changes import named
 from tfwatch.findings.severity import severity
 from tfwatch.plans.addresses import with_deposed
+from tfwatch.plans.history import short_commit
 
 MAX_NAMED = 3  # Of a finding's attributes, of its cascade, and of its real changes.
 MAX_QUOTE_LENGTH = 300
@@ -163,7 +164,7 @@ def _since(item: Item, style: Style) -> str:
     if commit is None:
         return f"Since {seen}."
     subject, author = quote(commit.subject, style), quote(commit.author, style)
-    edit = f'{quote(commit.id[:7], style)} "{subject}" by {author} on {commit.at:%Y-%m-%d}'
+    edit = f'{quote(short_commit(commit.id), style)} "{subject}" by {author} on {commit.at:%Y-%m-%d}'
     if item.began_with_commit:
         return f"Began with commit {edit}. First seen {seen}."
     return f"Since {seen}. Last edited in {edit}."
