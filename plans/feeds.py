@@ -14,7 +14,7 @@ from tfwatch.plans.values import Step, ValuePath
 MAX_FEEDS = 100_000
 
 
-class Feed(NamedTuple):
+class Assignment(NamedTuple):
     """An argument, a local, an output or a variable's value."""
 
     file: str
@@ -23,7 +23,7 @@ class Feed(NamedTuple):
     keys: ValuePath = ()  # Lead to the part of it that is used.
 
 
-class Instance(NamedTuple):
+class BlockInstance(NamedTuple):
     """A block, as one instance of it sees its names."""
 
     module: ModulePath
@@ -32,60 +32,60 @@ class Instance(NamedTuple):
 
 
 class _Use(NamedTuple):
-    instance: Instance
+    instance: BlockInstance
     name: str
     attribute: Attribute
     keys: ValuePath
 
 
 class Feeds:
-    def __init__(self, source: Source, assigned: Mapping[str, Feed]) -> None:
+    def __init__(self, source: Source, assigned: Mapping[str, Assignment]) -> None:
         """`assigned` has the root module's variables that a var file sets."""
         self._source, self._assigned = source, assigned
 
-    def of(self, instance: Instance, path: ValuePath) -> Iterator[Feed]:
+    def of(self, instance: BlockInstance, path: ValuePath) -> Iterator[Assignment]:
         """Nearest first. An empty path stands for the whole block. Resources on the way are not entered."""
-        queue: list[_Use | Feed] = [*_written(instance, instance.block, path)]
-        seen: set[tuple[Feed, ModulePath]] = set()
+        queue: list[_Use | Assignment] = [*_written(instance, instance.block, path)]
+        seen: set[tuple[Assignment, ModulePath]] = set()
         for use in queue:
-            if isinstance(use, Feed):
+            if isinstance(use, Assignment):
                 yield use
                 continue
-            feed = Feed(use.attribute.line.file, use.attribute.span, use.name, _up_to_a_list(use.keys))
+            feed = Assignment(use.attribute.line.file, use.attribute.span, use.name, _up_to_a_list(use.keys))
             if (mark := (feed, use.instance.module)) not in seen and len(seen) < MAX_FEEDS:
                 seen.add(mark)
                 yield feed
                 for reference in _references(use.attribute.expression, feed.keys):
                     queue += self._named(use.instance, reference)
 
-    def _named(self, instance: Instance, reference: ValuePath) -> Iterator[_Use | Feed]:
+    def _named(self, instance: BlockInstance, reference: ValuePath) -> Iterator[_Use | Assignment]:
         path = instance.module
         if (module := self._source.module(module_key(path))) is None:
             return
         match reference:
             case ("local", str(name), *keys) if name in module.locals:
-                yield _Use(Instance(path), name, module.locals[name], tuple(keys))
+                yield _Use(BlockInstance(path), name, module.locals[name], tuple(keys))
             case ("var", str(name), *keys):
                 given = [*self._passed(path, name, tuple(keys))]
                 declared = module.blocks.get(("variable", name))
                 yield from given
                 for argument in ("type",) if given else ("default", "type"):  # As in optional(string, "a").
                     if declared and argument in declared.attributes:
-                        yield _Use(Instance(path), name, declared.attributes[argument], tuple(keys))
+                        yield _Use(BlockInstance(path), name, declared.attributes[argument], tuple(keys))
             case ("each", part, *keys):
                 member = (instance.key, *keys) if part == "value" and instance.key is not None else ()
                 yield from _written(instance._replace(key=None), instance.block, ("for_each", *member))
             case ("module", str(name), *steps):
                 yield from self._outputs((*path, (name, None)), tuple(steps))
 
-    def _passed(self, path: ModulePath, name: str, keys: ValuePath) -> Iterator[_Use | Feed]:
+    def _passed(self, path: ModulePath, name: str, keys: ValuePath) -> Iterator[_Use | Assignment]:
         if not path:
             if name in self._assigned:
                 yield self._assigned[name]._replace(keys=_up_to_a_list(keys))
         elif caller := self._source.module(module_key(path[:-1])):
             called, key = path[-1]
             call = caller.blocks.get(("module", called))
-            yield from _written(Instance(path[:-1], call, key), call, (name, *keys))
+            yield from _written(BlockInstance(path[:-1], call, key), call, (name, *keys))
 
     def _outputs(self, path: ModulePath, steps: ValuePath) -> Iterator[_Use]:
         """The one that the steps name, or else all."""
@@ -93,10 +93,10 @@ class Feeds:
         blocks = module.blocks if module else {}
         named = blocks.get(("output", str(steps[0]))) if steps else None
         for block in [named] if named else [each for each in blocks.values() if each.type == "output"]:
-            yield from _written(Instance(path), block, ("value", *steps[1:]) if named else ("value",))
+            yield from _written(BlockInstance(path), block, ("value", *steps[1:]) if named else ("value",))
 
 
-def _written(instance: Instance, block: Block | None, path: ValuePath) -> Iterator[_Use]:
+def _written(instance: BlockInstance, block: Block | None, path: ValuePath) -> Iterator[_Use]:
     """The arguments at a path of the plan, in every nested block that it may mean."""
     if block is None:
         return

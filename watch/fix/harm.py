@@ -8,7 +8,7 @@ from tfwatch.diagnosis.comparison import same
 from tfwatch.diagnosis.model import Key
 from tfwatch.diagnosis.preview import Preview, is_real
 from tfwatch.plans.addresses import ModulePath, module_path
-from tfwatch.plans.feeds import Instance
+from tfwatch.plans.feeds import BlockInstance
 from tfwatch.plans.model import Change
 from tfwatch.plans.nodes import Splice, narrowed
 from tfwatch.plans.values import Step, ValuePath, at, decode, marks, overlap
@@ -136,7 +136,7 @@ def _unseen_use(copy: ScratchCopy, after: Preview, rewritten: Collection[Splice]
     return None
 
 
-def _unseen(copy: ScratchCopy, after: Preview) -> Iterator[tuple[str, Instance, ValuePath]]:
+def _unseen(copy: ScratchCopy, after: Preview) -> Iterator[tuple[str, BlockInstance, ValuePath]]:
     """What is unknown, ignored or write-only, and provisioners and providers."""
     source, before = copy.source, copy.before
     unsteady: dict[Key, list[ValuePath]] = {}
@@ -144,7 +144,7 @@ def _unseen(copy: ScratchCopy, after: Preview) -> Iterator[tuple[str, Instance, 
         unsteady.setdefault(key, []).extend([path] if _is_unsteady(before, key, path) else [])
     for key, change in after.context.resources.items():
         if resource := source.resource(change):
-            instance = Instance(module_path(change.module_address), resource.block, change.index)
+            instance = BlockInstance(module_path(change.module_address), resource.block, change.index)
             write_only = [(name,) for name in resource.block.attributes if name.endswith("_wo")]
             paths = [*unsteady.get(key, ()), *resource.ignore_changes, *write_only]
             paths += [()] if change.action == "read" else [("provisioner",), ("connection",)]
@@ -156,4 +156,4 @@ def _unseen(copy: ScratchCopy, after: Preview) -> Iterator[tuple[str, Instance, 
         calls: ModulePath = tuple((name, None) for name in called.split(".") if name)
         for name, block in module.blocks.items() if module else ():
             if block.type == "provider" or (not called and name in unknown):
-                yield f"the {block.type} {' '.join(block.labels)}", Instance(calls, block), ()
+                yield f"the {block.type} {' '.join(block.labels)}", BlockInstance(calls, block), ()

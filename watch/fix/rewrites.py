@@ -15,7 +15,7 @@ from tfwatch.diagnosis.secrets import secret_name
 from tfwatch.plans import literals
 from tfwatch.plans.addresses import module_path
 from tfwatch.plans.blocks import Block
-from tfwatch.plans.feeds import Instance
+from tfwatch.plans.feeds import BlockInstance
 from tfwatch.plans.model import Change
 from tfwatch.plans.nodes import SourceFile, Splice, enclosing_keys, narrowed
 from tfwatch.plans.values import Value, ValuePath, is_empty
@@ -42,7 +42,7 @@ def together(choices: Sequence[Sequence[Way]]) -> list[Way]:
 class Rewrites:
     def __init__(self, copy: ScratchCopy, change: Change, block: Block) -> None:
         self._copy = copy
-        self._instance = Instance(module_path(change.module_address), block, change.index)
+        self._instance = BlockInstance(module_path(change.module_address), block, change.index)
 
     def copying(self, value: Blamed) -> list[Way]:
         """A plan does not tell a set from a list, so order is first left alone where members differ too."""

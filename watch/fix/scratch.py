@@ -22,7 +22,7 @@ from tfwatch.engine.planner import Planner
 from tfwatch.engine.trial.planning import Trial, trial
 from tfwatch.plans.capture import Commit
 from tfwatch.plans.editing import Editor
-from tfwatch.plans.feeds import Feed, Feeds
+from tfwatch.plans.feeds import Assignment, Feeds
 from tfwatch.plans.nodes import as_text, members, name_of
 from tfwatch.plans.snapshot import DOWNLOADS, is_module_file
 from tfwatch.plans.source import Source
@@ -120,7 +120,7 @@ class ScratchCopy:
         assigned = {}
         for name, source in self.trial.var_files():
             for entry in members(Editor(name, source).root):
-                assigned[name_of(entry)] = Feed(name, entry.byte_range, name_of(entry))
+                assigned[name_of(entry)] = Assignment(name, entry.byte_range, name_of(entry))
         return Feeds(self.source, assigned)
 
     def _place(self, path: str) -> Path:
