@@ -110,6 +110,14 @@ resource "terraform_data" "beside" { triggers_replace = var.zone }
         assert "canary" not in done.stdout + done.stderr
 
 
+def test_a_suspected_change_that_may_be_real_is_silenced_only_on_request(cli, stack):
+    main = 'resource "terraform_data" "record" {\n  triggers_replace = "1.10"\n}\n'
+    rewritten_by_the_api(stack, {"main.tf": main}, held="1.1", asked="1.10")
+    cli("scan", stack.path)
+    assert "may mean different things" in refusal(cli, "record")
+    assert "ignore_changes = [triggers_replace]" in cli("fix", "record", "--ignore").stdout
+
+
 def test_a_switch_cures_a_phantom_in_a_downloaded_module(cli, stack, tmp_path):
     module = """\
 variable "trigger_on_package_timestamp" { default = true }

@@ -21,10 +21,14 @@ from tfwatch.watch.fix.harm import Arguments, harm_of_a_cure
 from tfwatch.watch.fix.patch import Harm, NoPatchError, Patch
 from tfwatch.watch.fix.recipes import argument_edits
 from tfwatch.watch.fix.report import shared_block
-from tfwatch.watch.fix.rewrites import Rewrites, Way, together
+from tfwatch.watch.fix.rewrites import Rewrites, Way, may_mean_otherwise, together
 from tfwatch.watch.fix.scratch import ScratchCopy, Tell
 
 _COPY = Recipe(copy=True)
+_MAY_BE_REAL = (
+    "is only suspected, and its two forms may mean different things, as 1.10 and 1.1 do. "
+    "Apply it and scan with --after-apply, or pass --ignore if you know that it is a phantom"
+)
 
 
 class NoCureError(NoPatchError):
@@ -54,7 +58,10 @@ class CureSearch:
 
     def run(self, tell: Tell) -> Patch | None:
         """None if no cure is known."""
-        known = [each for each in map(self._remedy, self._before.judgements[self._key].answers) if each]
+        answers = self._before.judgements[self._key].answers
+        if any(why.verdict is Verdict.SUSPECTED and may_mean_otherwise(case.value) for case, why in answers):
+            raise NoPatchError(self._key.address, _MAY_BE_REAL)
+        known = [each for each in map(self._remedy, answers) if each]
         remedies = [each for each in known if each.ways]
         if not remedies:
             if known:

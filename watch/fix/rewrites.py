@@ -88,19 +88,27 @@ class Rewrites:
         return sorted(ranks, key=ranks.__getitem__)
 
 
+def may_mean_otherwise(value: Blamed) -> bool:
+    """Whether its two sides only look like one value in two forms."""
+    return any(map(_only_looks_alike, _differences(value.path, value.before, value.after, ordered=True)))
+
+
 def _is_safe_to_copy(difference: Difference) -> bool:
     """Any copy of the state plans clean, so no trial can tell that the two sides mean different things."""
+    _, held, asked = difference
+    return same(held, asked) if is_empty(held) else not _only_looks_alike(difference)
+
+
+def _only_looks_alike(difference: Difference) -> bool:
     path, held, asked = difference
-    if is_empty(held):
-        return same(held, asked)
     if isinstance(held, list):
-        return not any(_SEQUENCE.fullmatch(str(step)) for step in path)
+        return any(_SEQUENCE.fullmatch(str(step)) for step in path)
     if not isinstance(held, str) or not isinstance(asked, str):
-        return True
+        return False
     way = likeness(held, asked)
     if way is Likeness.NUMBER_FORMAT:
-        return not any(map(_TELLING_ZEROS.fullmatch, (held, asked)))
-    return not (way is Likeness.LETTER_CASE and _QUANTITY.fullmatch(held))
+        return any(map(_TELLING_ZEROS.fullmatch, (held, asked)))
+    return way is Likeness.LETTER_CASE and _QUANTITY.fullmatch(held) is not None
 
 
 def _differences(path: ValuePath, held: Value, asked: Value, *, ordered: bool) -> Iterator[Difference]:
