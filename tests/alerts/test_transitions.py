@@ -208,7 +208,7 @@ def test_a_receiver_can_decline_failures(recorder):
 
 @pytest.mark.both_databases
 def test_retiring_a_workspace_ends_its_alerts_once(recorder, monkeypatch):
-    monkeypatch.setattr("tfwatch.alerts.flushing.flush", lambda *_: [])
+    monkeypatch.setattr("tfwatch.alerts.flushing.flush", lambda *_, **__: [])
     recorder.plan(STAMP)
     take(recorder)
     recorder.service.retire("prod")
