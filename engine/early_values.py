@@ -14,6 +14,7 @@ from tfwatch.plans.source import Module
 from tfwatch.plans.tracing import folding
 from tfwatch.plans.tracing.flows import Undecided
 from tfwatch.plans.values import Value
+from tfwatch.plans.var_files import automatic
 
 
 class NotEvaluatedError(Exception):
@@ -73,10 +74,7 @@ class EarlyValues:
     @cached_property
     def _assigned(self) -> dict[str, Attribute]:
         """A later file wins."""
-        automatic = sorted(
-            [*self.directory.glob("*.auto.tfvars"), *self.directory.glob("*.auto.tfvars.json")]
-        )
-        files = [Path("terraform.tfvars"), Path("terraform.tfvars.json"), *automatic, *self.var_files]
+        files = [*map(Path, automatic(file.name for file in self.directory.iterdir())), *self.var_files]
         parser = Parser(tofu_files=True)
         written = (parser.variables(file.name, text_of(self.directory / file)) for file in files)
         return {name: value for each in written if each for name, value in each.block.attributes.items()}

@@ -17,6 +17,7 @@ from tfwatch.engine.providers.store import no_sweep
 from tfwatch.engine.setup import initialise
 from tfwatch.engine.trial.replica import Replica
 from tfwatch.plans.capture import Capture
+from tfwatch.plans.var_files import automatic
 
 
 @dataclass(frozen=True)
@@ -47,9 +48,8 @@ class Trial:
     def var_files(self) -> Iterator[tuple[str, bytes]]:
         """Each with its path from the root module, unless that is absolute. A later one wins."""
         folder = self.job.directory
-        automatic = sorted(file.name for end in ("", ".json") for file in folder.glob(f"*.auto.tfvars{end}"))
         given = map(str, self.job.inputs.var_files)
-        for name in ("terraform.tfvars", "terraform.tfvars.json", *automatic, *given):
+        for name in (*automatic(file.name for file in folder.iterdir()), *given):
             if (file := folder / name).is_file():
                 is_copy = file.is_relative_to(self.replica.folder)
                 yield os.path.relpath(file, folder) if is_copy else str(file), file.read_bytes()

@@ -12,6 +12,7 @@ from tfwatch.plans.hcl import parse_template
 from tfwatch.plans.revisions.declarations import Declarations, Parser, Written
 from tfwatch.plans.snapshot import LOCK_FILE, MAX_MODULES, Snapshot, is_local, is_module_file, join, plain
 from tfwatch.plans.source import Module, Source
+from tfwatch.plans.var_files import automatic
 
 # A thing that an answer may rest on: a module's key and the names of a block or local in it, or one of these.
 Part: TypeAlias = tuple[str, ...]
@@ -19,8 +20,6 @@ DIRECTORY, FILE, VARIABLE = "/directory", "/file", "/variable"
 LAYOUT: Part = ("/layout",)
 
 _NOTHING = Declarations(Module("."))
-_DEFAULT_VAR_FILES = ("terraform.tfvars", "terraform.tfvars.json")
-_AUTO_VAR_FILES = (".auto.tfvars", ".auto.tfvars.json")
 
 
 class Files(Protocol):
@@ -128,10 +127,8 @@ class Revision(Source):
 
     def _read_var_files(self) -> Iterator[Written]:
         """A later one wins."""
-        names = self.files.names(self.layout.root)
-        automatic = [name for name in _DEFAULT_VAR_FILES if name in names]
-        automatic += sorted(name for name in names if name.endswith(_AUTO_VAR_FILES))
-        for path in (*map(self.path, automatic), *self.layout.var_files):
+        unasked = automatic(self.files.names(self.layout.root))
+        for path in (*map(self.path, unasked), *self.layout.var_files):
             text = self.files.text(path) if self.files.version(path) else None
             if text and (written := self._parser.variables(posixpath.basename(path), text)):
                 yield written

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from tfwatch.config.workspaces import Options
+from tfwatch.plans.var_files import is_automatic
 from tfwatch.watch.discovery.folders import Folder
 
 VALUES = (".tfvars", ".tfvars.json")
@@ -70,12 +71,6 @@ def var_files(environment: Environment, pairing: Pairing, options: Options) -> t
 
 def has_environment_files(folder: Folder) -> bool:
     return any(file.name.endswith((*VALUES, ".tfbackend")) for file in _side_files(folder, PurePosixPath()))
-
-
-def is_automatic(name: str) -> bool:
-    """Whether the engine loads a file of this name by itself."""
-    stem = name.removesuffix(".json")
-    return stem == "terraform.tfvars" or stem.endswith(".auto.tfvars")
 
 
 def _in_workspace(name: str, file_of: dict[str, Path]) -> Environment:

@@ -6,7 +6,7 @@ from pathlib import Path
 from dotenv import dotenv_values
 
 from tfwatch.config.workspaces import Workspace
-from tfwatch.watch.discovery.environments import is_automatic
+from tfwatch.plans.var_files import is_automatic
 from tfwatch.watch.discovery.folders import Folder
 
 

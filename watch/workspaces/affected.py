@@ -24,7 +24,7 @@ from tfwatch.plans.named_paths import (
     named_paths,
 )
 from tfwatch.plans.snapshot import LOCK_FILE, MAX_MODULES, is_local, is_module_file, read_files
-from tfwatch.watch.discovery.environments import is_automatic
+from tfwatch.plans.var_files import is_automatic
 
 _ONLY_IF_NAMED = (".tfvars", ".tfvars.json", ".tfbackend", ".md")
 # A version manager looks for these in every folder above.
