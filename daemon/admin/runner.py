@@ -1,6 +1,7 @@
 """Take admins' tasks for this process's workspaces, and run them. Nothing of a result reaches the log."""
 
 import threading
+import time
 import traceback
 from collections.abc import Callable
 from functools import partial
@@ -18,6 +19,7 @@ from tfwatch.watch.remote.wire import TaskResult
 from tfwatch.watch.runs.lock import locked
 
 MAX_RESULT_BYTES = 32 << 20
+SWEEP_EVERY_SECONDS = 20  # An expired task is never served, so only its removal waits.
 
 INTERRUPTED = "The daemon, or its worker, was stopped before it had finished. Ask again."
 FAULT = "tfwatch met a fault of its own. The log of the daemon or its worker says where; please report it."
@@ -33,6 +35,7 @@ class TaskRunner:
         self._live = live
         self._kinds = {kind.name: kind for kind in KINDS}
         self._cancelled: dict[str, threading.Event] = {}  # For each task that has been taken.
+        self._sweep_at = 0.0
 
     def tick(self) -> None:
         """Show that the tasks taken are still in hand, and stop those that nobody is waiting for."""
@@ -42,7 +45,9 @@ class TaskRunner:
                 wanted = tasks.beat(session, list(taken), watcher.now())
             for task_id in taken.keys() - wanted:
                 taken[task_id].set()
-        TaskStore(watcher).remove_expired()
+        if time.monotonic() >= self._sweep_at:
+            self._sweep_at = time.monotonic() + SWEEP_EVERY_SECONDS
+            TaskStore(watcher).remove_expired()
 
     def take(self) -> Callable[[], None] | None:
         watcher = self._live.watcher
