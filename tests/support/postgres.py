@@ -2,16 +2,14 @@
 
 import os
 import pwd
-import shutil
 import signal
 import subprocess
-import tempfile
 import uuid
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from contextlib import suppress
 
 import psycopg
 
+from tests.support.servers import running
 from tests.support.tools import eventually, free_port, tool
 
 SETTINGS = {
@@ -80,15 +78,5 @@ class Postgres:
         return False
 
 
-@contextmanager
 def postgres():
-    folder = Path(tempfile.mkdtemp(prefix="tfwatch-postgres-"))  # pytest's folders are closed to other users.
-    try:
-        server = Postgres(folder)
-        try:
-            server.start()
-            yield server
-        finally:
-            server.stop()
-    finally:
-        shutil.rmtree(folder)
+    return running(Postgres, "postgres")

@@ -1,18 +1,16 @@
 """A real Gitea on loopback, for the length of a `with` block."""
 
 import os
-import shutil
 import subprocess
-import tempfile
 import uuid
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 import httpx
 
 from tests.support.forges import BOT, PERSON, SeenIssue
 from tests.support.postgres import unprivileged
+from tests.support.servers import running
 from tests.support.tools import eventually, free_port, tool
 
 PASSWORD = "only-on-loopback"
@@ -144,15 +142,5 @@ class GiteaRepository:
         self.call("DELETE", f"/issues/{number}")
 
 
-@contextmanager
 def gitea():
-    folder = Path(tempfile.mkdtemp(prefix="tfwatch-gitea-"))  # pytest's folders are closed to other users.
-    try:
-        server = GiteaServer(folder)
-        try:
-            server.start()
-            yield server
-        finally:
-            server.stop()
-    finally:
-        shutil.rmtree(folder)
+    return running(GiteaServer, "gitea")
