@@ -94,6 +94,8 @@ class Discovery(Options, Place):
     include: Texts = ()
     exclude: Texts = ()
     prefix: str = ""
+    terraform_workspaces: bool = False
+    owners: bool = False
 
 
 def _is_local(info: ValidationInfo) -> bool:
