@@ -22,6 +22,7 @@ class Links:
 
     def __init__(self, request: Request) -> None:
         self.home = "../" * (request.scope["raw_path"].count(b"/") - 1) or "./"
+        self.path = request.scope["raw_path"].decode("latin-1").removeprefix("/")  # From `home`.
         self._query = dict(request.query_params)
 
     def asset(self, name: str) -> str:
@@ -29,6 +30,9 @@ class Links:
 
     def finding(self, finding_id: int) -> str:
         return f"{self.home}findings/{finding_id}"
+
+    def group(self, group_id: str) -> str:
+        return f"{self.home}groups/{quote(group_id, safe='')}"
 
     def workspace(self, name: str) -> str:
         if not {"", ".", ".."} & set(name.split("/")):

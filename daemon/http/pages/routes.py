@@ -1,17 +1,14 @@
 """What each page asks of the history."""
 
-from collections.abc import Callable, Coroutine
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Request, Response
-from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse
-from fastapi.routing import APIRoute
 
 from tfwatch.daemon.http.pages import commands
-from tfwatch.daemon.http.pages.rendering import ASSETS, problem, render
+from tfwatch.daemon.http.pages.rendering import ASSETS, render
+from tfwatch.daemon.http.pages.routing import NO_SUCH_PAGE, Page, PageRoute, Typed
 from tfwatch.daemon.live import Live
-from tfwatch.storage.database import StorageError
 from tfwatch.watch.errors import NotFoundError
 from tfwatch.watch.queries.explain import explain_finding
 from tfwatch.watch.queries.history import history
@@ -21,39 +18,9 @@ from tfwatch.watch.queries.status import status
 from tfwatch.watch.queries.timeline import timeline
 from tfwatch.watch.silences import list_silences
 
-MAX_FILTER_LENGTH = 1000
-NO_SUCH_PAGE = "There is no such page. Check that the link was copied whole."
-
-Page = Annotated[int, Query(ge=1)]
-Typed = Annotated[str, Query(max_length=MAX_FILTER_LENGTH)]
-
-
-class _PageRoute(APIRoute):
-    """Answers a refusal with a page, where the API would answer with JSON."""
-
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handle = super().get_route_handler()
-
-        async def explained(request: Request) -> Response:
-            try:
-                return await handle(request)
-            except NotFoundError as error:
-                return problem(request, 404, "Not found", str(error))
-            except StorageError as error:
-                return problem(request, 503, "The history cannot be read", str(error))
-            except RequestValidationError as error:
-                fault = error.errors()[0]
-                if fault["loc"][0] == "path":
-                    return problem(request, 404, "Not found", NO_SUCH_PAGE)
-                return problem(
-                    request, 400, "This link is not right", f"`{fault['loc'][1]}`: {fault['msg']}."
-                )
-
-        return explained
-
 
 def pages(live: Live) -> APIRouter:
-    router = APIRouter(include_in_schema=False, route_class=_PageRoute)
+    router = APIRouter(include_in_schema=False, route_class=PageRoute)
     listings = Listings()
 
     @router.get("/")

@@ -7,6 +7,7 @@ import pytest
 
 from tests.daemon.http.pages.site import REAL, served
 from tests.support.plans import change
+from tests.support.proxy import proxied
 from tfwatch.storage import workspaces
 from tfwatch.storage.tables import WorkspaceOrigin
 
@@ -93,3 +94,14 @@ def test_commands_work_as_they_are_printed(recorder, client, cli):
     assert scan == ["scan", "--after-apply", "--", workspace]
     cli(*mute)
     assert "It is silenced" in client.get("findings/1").text
+
+
+def test_a_proxy_can_serve_the_pages_under_a_path(recorder, client):
+    recorder.plan(REAL, workspace="net/eu")
+
+    with proxied(str(client.base_url)) as proxy:
+        page = client.get(f"{proxy.url}/workspaces/net/eu").raise_for_status()
+        finding = page.url.join(re.search('href="([^"]*findings/1)"', page.text)[1])
+
+        assert "thing.real" in client.get(finding).raise_for_status().text
+        assert proxy.strays == []
