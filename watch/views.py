@@ -73,6 +73,8 @@ class WorkspaceView(View):
     labels: dict[str, str]
     warnings: list[str]
     group: str | None = None  # Of its failure.
+    origin: str | None = None  # named, discovered, directory (`scan DIR`) or pushed (`ingest`).
+    retired: bool = False
 
 
 class BlamedValue(View):

@@ -140,6 +140,8 @@ def test_a_retired_workspace_leaves_status_and_keeps_its_history(cli, estate):
     cli("retire", "api")
     assert "api" not in cli("status", "--all").stdout
     assert cli.json("history", "stamp")["spans"]
+    assert cli.json("status", "-w", "api")["workspaces"][0]["retired"]
+    assert "Only retired" in cli("status", "-w", "ap*", "--fail-on", "phantom", code=1).stderr
 
 
 def test_a_backup_is_whole_private_and_overwrites_nothing(cli, estate, tmp_path):

@@ -40,7 +40,10 @@ def _named(session: Session, names: Collection[str]) -> list[WorkspaceRow]:
         return [row for row in workspaces.every(session) if not row.retired]
     found = {row.name: row for row in workspaces.every(session, only=names)}
     for glob in sorted(set(names) - set(found)):
-        found |= {row.name: row for row in find_workspaces(session, glob) if not row.retired}
+        watched = {row.name: row for row in find_workspaces(session, glob) if not row.retired}
+        if not watched:  # A gate on it would always pass.
+            raise NotFoundError(f"Only retired workspaces match {glob}. Name one to see it.")
+        found |= watched
     return [found[name] for name in sorted(found)]
 
 
@@ -95,4 +98,6 @@ def _workspace_view(row: WorkspaceRow) -> WorkspaceView:
         labels=row.labels,
         warnings=row.warnings,
         group=failure and failure_group(failure, row.name),
+        origin=row.origin,
+        retired=row.retired,
     )
