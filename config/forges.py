@@ -42,13 +42,14 @@ def _check_label(label: str) -> str:
 
 
 IssueLabel = Annotated[str, AfterValidator(_check_label)]
+Token = Annotated[SecretStr, AfterValidator(_check_token)]
 ForgeUrl = Annotated[Url, AfterValidator(_address)]
 
 
 class ForgeAccount(Model):
     type: Annotated[Literal["github", "gitlab", "gitea"], AnyCase]
     url: ForgeUrl
-    token: Annotated[SecretStr, AfterValidator(_check_token)]
+    token: Token
 
     def holds(self, repository: str) -> bool:
         return f"{repository}/".startswith(f"{self.url}/")

@@ -18,9 +18,9 @@ from tfwatch.config.forges import account_for
 from tfwatch.config.settings import Settings
 
 # What a reference under one of these keys stands for is kept out of the environment of plans.
-CREDENTIAL_KEYS = {"database", "forges", "notify", "git", "env", "vars", "backend_config"}
+CREDENTIAL_KEYS = {"database", "forges", "hcp", "notify", "git", "env", "vars", "backend_config"}
 # With workers, each machine holds only the credentials of the entries that it uses.
-PER_MACHINE_KEYS = {"defaults", "workspaces", "discover", "forges", "notify"}
+PER_MACHINE_KEYS = {"defaults", "workspaces", "discover", "hcp", "forges", "notify"}
 PLAINER = {
     "missing": "this key is required",
     "model_type": "expected keys and values",

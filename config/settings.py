@@ -9,9 +9,10 @@ from pydantic import Field, SecretStr, ValidationInfo, field_validator
 from tfwatch.config.alerting import Ignore, Receiver
 from tfwatch.config.fields import Anchor, Duration, Model, Size, Url
 from tfwatch.config.forges import ForgeAccount
+from tfwatch.config.hcp import HcpOrganization
 from tfwatch.config.workspaces import Discovery, Options, Values, Workspace
 
-Inheritor = TypeVar("Inheritor", bound=Options)
+Inheritor = TypeVar("Inheritor", bound=Options | HcpOrganization)
 
 POSTGRESQL = ("postgres", "postgresql", "postgresql+psycopg")
 
@@ -28,6 +29,7 @@ class Settings(Model):
     defaults: Options = Field(default_factory=Options, validate_default=True)
     workspaces: tuple[Workspace, ...] = ()
     discover: tuple[Discovery, ...] = ()
+    hcp: tuple[HcpOrganization, ...] = ()
     forges: tuple[ForgeAccount, ...] = ()
     notify: tuple[Receiver, ...] = ()
     ignore: tuple[Ignore, ...] = ()
@@ -63,7 +65,7 @@ class Settings(Model):
     def _inherit_values(cls, defaults: Options, info: ValidationInfo) -> Options:
         return defaults.inherit(Options(values=info.data.get("values", "hidden")))
 
-    @field_validator("workspaces", "discover")
+    @field_validator("workspaces", "discover", "hcp")
     @classmethod
     def _inherit(cls, entries: tuple[Inheritor, ...], info: ValidationInfo) -> tuple[Inheritor, ...]:
         defaults = info.data.get("defaults") or Options()
