@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
+from tfwatch.config import placeholders
 from tfwatch.config.alerting import Issues
 from tfwatch.config.document import MAX_BYTES, Document, KeyPath, Problem, UnreadableError, read_document
 from tfwatch.config.errors import UserError
@@ -41,6 +42,7 @@ class Config:
     credentials: frozenset[str] = frozenset()  # Names of environment variables.
     unset: tuple[Problem, ...] = ()  # Only with workers: references that are left as they were written.
     is_blank: bool = False  # The file holds nothing but white space and comments.
+    worker_labels: Mapping[str, str] = field(default_factory=dict)  # A worker knows only of what has these.
 
     @property
     def has_forges(self) -> bool:
@@ -86,6 +88,7 @@ def load_config(
         # Not resolved: Kubernetes swaps the link's target at every change.
         anchor = Anchor(file.absolute().parent, paths_are_here=check_paths and not workers)
         settings = Settings.model_validate(data, context=anchor)
+        problems += _misused_placeholders(settings, document)
         if needs is None or settings.forges:
             problems += _stray_repositories(settings)
     except ValidationError as error:
@@ -119,6 +122,26 @@ def _duplicate_names(data: Any) -> Iterator[Problem]:
             name = entry.get("name") if isinstance(entry, dict) else None
             if isinstance(name, str) and first.setdefault(name, index) != index:
                 yield Problem((section, index, "name"), f"{name!r} already names {section}[{first[name]}]")
+
+
+def _misused_placeholders(settings: Settings, document: Document) -> Iterator[Problem]:
+    # Braces in what a reference stands for, such as a password, are text, and must not be quoted.
+    referred = placeholders.names_in([document.environ.get(name) for _, name in document.references])
+    for index, entry in enumerate(settings.discover):
+        if not entry.environments:
+            continue
+        inputs = [getattr(entry, option) for option in placeholders.INPUTS]
+        if not placeholders.names_in(inputs) & placeholders.OF_THE_MATCH:
+            advice = 'use {match} or {env} in an option, as in `var_files: ["{match}"]`'
+            yield Problem(("discover", index, "environments"), f"all would be planned alike; {advice}")
+        written = document.data["discover"][index]  # What `defaults` says is meant for other entries too.
+        options = {option: written.get(option) for option in placeholders.OPTIONS}
+        for path, text in placeholders.texts(options, ("discover", index)):
+            for name in placeholders.names_in(text) - placeholders.KNOWN - referred:
+                advice = (
+                    f"use {{env}}, {{match}}, {{stack}} or {{path}}, or write {{{{{name}}}}} for the text"
+                )
+                yield Problem(path, f"there is no placeholder {{{name}}}; {advice}")
 
 
 def _stray_repositories(settings: Settings) -> Iterator[Problem]:

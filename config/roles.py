@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
+from tfwatch.config import placeholders
 from tfwatch.config.document import KeyPath
 from tfwatch.config.loader import PER_MACHINE_KEYS, Config
 from tfwatch.config.workspaces import Discovery, Options, Workspace
@@ -11,12 +12,26 @@ from tfwatch.config.workspaces import Discovery, Options, Workspace
 IDENTITY = {"name", "labels"}
 # Beside those, what decides whether a named workspace stands for a discovered one.
 PLACE = {"path", "terraform_workspace"}
-SEARCH = {"git", "include", "exclude", "prefix"}
+SEARCH = {"git", "include", "exclude", "prefix", "environments"}
 FOR_ALERTS = ("notify", "forges")
 
 
 def has_labels(options: Options, labels: Mapping[str, str]) -> bool:
     return labels.items() <= options.labels.items()
+
+
+def may_give_labels(entry: Discovery, labels: Mapping[str, str]) -> bool:
+    """Whether a workspace that it finds could have these. Only a search can tell that one does."""
+
+    def may_give(name: str, value: str) -> bool:
+        if name == "owner" and entry.owners:
+            return True
+        if name not in entry.labels:
+            return False
+        written = entry.labels[name]
+        return placeholders.may_become(written, value) if entry.environments else written == value
+
+    return all(may_give(name, value) for name, value in labels.items())
 
 
 def for_serving(config: Config) -> Config:
@@ -35,11 +50,11 @@ def for_working(config: Config, labels: Mapping[str, str]) -> Config:
     settings = config.settings
     own: set[KeyPath] = {
         *(("workspaces", n) for n, each in enumerate(settings.workspaces) if has_labels(each, labels)),
-        *(("discover", n) for n, each in enumerate(settings.discover) if has_labels(each, labels)),
+        *(("discover", n) for n, each in enumerate(settings.discover) if may_give_labels(each, labels)),
     }
     _require(config, lambda path: path[0] == "defaults" or path[:2] in own or _is_shared(config, path))
-    discover = tuple(entry for entry in settings.discover if has_labels(entry, labels))
-    return replace(config, settings=settings.model_copy(update={"discover": discover}))
+    discover = tuple(entry for entry in settings.discover if may_give_labels(entry, labels))
+    return replace(config, settings=settings.model_copy(update={"discover": discover}), worker_labels=labels)
 
 
 def require_to_plan(config: Config, workspaces: Iterable[Workspace]) -> None:
@@ -58,7 +73,11 @@ def require_to_plan(config: Config, workspaces: Iterable[Workspace]) -> None:
 
 
 def _may_find(entry: Discovery, workspace: Workspace) -> bool:
-    alike = (entry.git, entry.labels) == (workspace.git, workspace.labels)
+    always_given = entry.labels
+    if entry.environments:
+        always_given = placeholders.without(placeholders.OF_THE_MATCH, always_given)
+    labelled = always_given.keys() <= workspace.labels.keys() and may_give_labels(entry, workspace.labels)
+    alike = labelled and entry.git == workspace.git
     return alike and workspace.path.is_relative_to(entry.path)
 
 

@@ -1,12 +1,15 @@
 """What to plan: named workspaces, folders to search for more, and the options they share."""
 
 import os
+from collections.abc import Callable
+from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, SecretStr, ValidationInfo, field_validator
+from pydantic import AfterValidator, Field, SecretStr, ValidationInfo, field_validator
 
+from tfwatch.config import placeholders
 from tfwatch.config.fields import (
     Anchor,
     AnyCase,
@@ -94,8 +97,17 @@ class Discovery(Options, Place):
     include: Texts = ()
     exclude: Texts = ()
     prefix: str = ""
+    environments: Annotated[str, AfterValidator(placeholders.check_pattern)] | None = None
     terraform_workspaces: bool = False
     owners: bool = False
+
+    @field_validator("env_file", mode="wrap")
+    @classmethod
+    def _find_env_file(cls, file: Any, find: Callable[[Any], Any], info: ValidationInfo) -> Any:
+        """One for each environment can only be looked for when they are known."""
+        if isinstance(file, str) and placeholders.names_in(file):
+            return replace(Anchor.of(info), paths_are_here=False).locate(Path(file), "file")
+        return find(file)
 
 
 def _is_local(info: ValidationInfo) -> bool:

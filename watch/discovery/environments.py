@@ -11,7 +11,7 @@ from tfwatch.plans.var_files import is_automatic
 from tfwatch.watch.discovery.folders import Folder
 
 VALUES = (".tfvars", ".tfvars.json")
-BACKEND_SETTINGS = (".tfbackend", ".hcl", ".conf", ".tfvars")
+BACKEND_SETTINGS = (".tfbackend", ".backend", ".hcl", ".conf", ".tfvars")
 SAMPLES = {"example", "sample", "template"}
 NOT_DEPLOYED = {"examples", "tests"}
 NO_ENVIRONMENT = {"all", "base", "common", "default", "defaults", "global", "secret", "secrets", "shared"}
@@ -24,6 +24,7 @@ class Environment:
     terraform_workspace: str | None = None
     var_file: Path | None = None
     backend_file: Path | None = None
+    match: Path | None = None  # What an `environments` pattern found.
     is_assumed: bool = False  # No state was seen, so the default one is taken to be meant.
 
 
@@ -43,15 +44,15 @@ def pair(folder: Folder, options: Options) -> Pairing:
     candidates = sorted(file_of.keys() - NO_ENVIRONMENT)
     by_backend = [name for name in candidates if len(backends.get(name, ())) == 1]
     # Options that already name one of the files say which environment is meant.
-    open_question = folder.code.remote and not given & {file_of[name] for name in candidates}
+    open_question = folder.code.backends and not given & {file_of[name] for name in candidates}
 
     if chosen := options.terraform_workspace:
         return Pairing([Environment("", chosen, file_of.get(chosen))], [])
-    if folder.local_states:
-        environments = [_in_workspace(name, file_of) for name in folder.local_states]
-    elif open_question and by_backend and not options.backend_config:
+    if open_question and by_backend and not options.backend_config:
         environments = [Environment(name, None, file_of[name], backends[name][0]) for name in by_backend]
-    elif open_question and candidates and folder.code.uses_workspaces:
+    elif folder.local_states:
+        environments = [_in_workspace(name, file_of) for name in folder.local_states]
+    elif open_question and candidates and folder.code.remote and folder.code.uses_workspaces:
         names = ["default"] * ("default" in file_of) + candidates
         environments = [_in_workspace(name, file_of) for name in names]
     else:
@@ -70,7 +71,16 @@ def var_files(environment: Environment, pairing: Pairing, options: Options) -> t
 
 
 def has_environment_files(folder: Folder) -> bool:
-    return any(file.name.endswith((*VALUES, ".tfbackend")) for file in _side_files(folder, PurePosixPath()))
+    endings = (*VALUES, ".tfbackend", ".backend")
+    return any(file.name.endswith(endings) for file in _side_files(folder, PurePosixPath()))
+
+
+def is_backend_file(file: PurePosixPath) -> bool:
+    return "backend" in str(file) and file.name.endswith(BACKEND_SETTINGS)
+
+
+def is_sample(name: str) -> bool:
+    return not SAMPLES.isdisjoint(name.split("."))
 
 
 def _in_workspace(name: str, file_of: dict[str, Path]) -> Environment:
@@ -82,13 +92,13 @@ def _in_workspace(name: str, file_of: dict[str, Path]) -> Environment:
 def _files_by_environment(folder: Folder) -> tuple[dict[str, list[Path]], dict[str, list[Path]]]:
     values, backends = defaultdict(list), defaultdict(list)
     for file in _side_files(folder, PurePosixPath()):
-        if "backend" in str(file) and file.name.endswith(BACKEND_SETTINGS):
+        if is_backend_file(file):
             words = re.sub(r"[._-]?backend(?:[._-]config)?[._-]?", "", file.stem) or file.parent.name
             backends[words.partition(".")[0]].append(Path(file))  # Also prod.s3.tfbackend.
         elif file.name.endswith(VALUES) and not (is_automatic(file.name) and len(file.parts) == 1):
             stem = file.name.removesuffix(".json").removesuffix(".tfvars")
             name = file.parent.name if stem == "terraform" else stem
-            if not SAMPLES.intersection(name.split(".")):
+            if not is_sample(name):
                 values[name].append(Path(file))
     return values, backends
 

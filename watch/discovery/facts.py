@@ -16,6 +16,7 @@ Body = dict[str, Any]  # Either syntax, in the shape of the JSON one.
 
 PLANNED = {"resource", "data", "module", "output", "generate"}
 WORKSPACE_NAME = re.compile(r"^(?![ \t]*(?:#|//)).*\b(?:terraform|tofu)\.workspace\b", re.MULTILINE)
+COMPUTED = re.compile(r"\b(?:var|local)\.\w")
 # For files with a syntax error, which must not change what their neighbours are taken for.
 SOURCE = re.compile(r'^[ \t]*source\s*=\s*"([^"\n]+)"', re.MULTILINE)
 BACKEND = re.compile(r'^[ \t]*backend\s+"(\w+)"', re.MULTILINE)
@@ -26,6 +27,7 @@ class Facts:
     broken: bool = False
     declares: bool = False  # Something to plan.
     uses_workspaces: bool = False
+    computes_backend: bool = False  # From variables, as OpenTofu allows.
     sources: frozenset[str] = frozenset()  # Of module calls, and Terragrunt's.
     includes: frozenset[str] = frozenset()  # Terragrunt's, as written.
     backends: frozenset[str] = frozenset()
@@ -82,6 +84,7 @@ def _code(body: Body) -> Facts:
     return Facts(
         declares=not PLANNED.isdisjoint(body),
         uses_workspaces="workspace_key_prefix" in names or bool(selectors & {"prefix", "tags"}),
+        computes_backend=bool(COMPUTED.search(str(backends))),
         sources=_texts(callers, "source"),
         includes=_texts(includes, "path"),
         backends=frozenset(kind for kind, _ in backends),

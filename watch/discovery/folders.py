@@ -12,7 +12,7 @@ from tfwatch.watch.discovery.facts import Facts, read_facts
 WORKSPACE_STATES = "terraform.tfstate.d"
 DEFAULT_STATE = "terraform.tfstate"
 NEVER_ENTERED = {WORKSPACE_STATES, "node_modules", "site-packages"}
-OF_INTEREST = (".tf", ".tofu", ".json", ".hcl", ".tfvars", ".tfbackend", ".conf", ".tfstate")
+OF_INTEREST = (".tf", ".tofu", ".json", ".hcl", ".tfvars", ".tfbackend", ".backend", ".conf", ".tfstate")
 
 
 @dataclass

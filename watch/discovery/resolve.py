@@ -62,6 +62,13 @@ def _place(workspace: Workspace) -> tuple[str | None, Path]:
 def _stands_for(named: Workspace, found: "Found") -> bool:
     """Whether a named workspace of the same folder is this one, and not another of its environments."""
     own = found.environment
+    if own.match:
+        state = found.workspace.terraform_workspace
+        return (
+            named.name == found.workspace.name
+            or own.match in (*named.var_files, *map(Path, named.backend_config))
+            or bool(state and own.name in state and state == named.terraform_workspace)
+        )
     if own.backend_file:
         return own.var_file in named.var_files or own.backend_file in map(Path, named.backend_config)
     if own.is_assumed:

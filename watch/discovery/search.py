@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from tfwatch.config.fields import check_name
 from tfwatch.config.home import Home
@@ -12,8 +12,8 @@ from tfwatch.engine.failures import RunFailed
 from tfwatch.engine.git.checkouts import ANY_TIME, Checkouts
 from tfwatch.engine.git.remote import Remote
 from tfwatch.engine.programs import is_terragrunt
-from tfwatch.watch.discovery import globs
-from tfwatch.watch.discovery.environments import Environment, pair, var_files
+from tfwatch.watch.discovery import globs, patterns
+from tfwatch.watch.discovery.environments import Environment, Pairing, pair, var_files
 from tfwatch.watch.discovery.folders import Folder, walk
 from tfwatch.watch.discovery.roots import find_roots
 from tfwatch.watch.discovery.variables import unset_variables
@@ -74,11 +74,7 @@ def _survey(entry: Discovery, top: Path, home: Home) -> Survey:
     )
     wanted = [folder for folder in roots.found if _wanted(entry, folder)]
     for folder in wanted:
-        name = entry.prefix + _name(folder, roots.found)
-        try:
-            survey.found += list(_workspaces(entry, folder, name))
-        except ValueError as error:
-            survey.problems.append(f"cannot name a workspace after {name!r}: {error}; rename or exclude it")
+        _add_workspaces(survey, entry, folder, entry.prefix + _name(folder, roots.found))
     where = Remote.of(entry.git).url + f"//{entry.path}".removesuffix("//.") if entry.git else entry.path
     if not roots.found:
         survey.problems.append(f"found no root module or Terragrunt unit in {where}; check the path")
@@ -90,6 +86,11 @@ def _survey(entry: Discovery, top: Path, home: Home) -> Survey:
             for pattern in entry.include
             if not any(globs.covers(pattern, folder.path) for folder in roots.found)
         ]
+    if wanted and entry.environments and not any(found.environment.match for found in survey.found):
+        survey.problems.append(
+            f"`environments` pattern {entry.environments!r} matches nothing; "
+            f"it starts at each root module, such as {entry.path / wanted[0].path}"
+        )
     return survey
 
 
@@ -110,22 +111,44 @@ def _wanted(entry: Discovery, folder: Folder) -> bool:
     return included and not _excluded(entry, folder)
 
 
-def _workspaces(entry: Discovery, folder: Folder, name: str) -> Iterator[Found]:
-    pairing = pair(folder, entry)
-    # Not validated again: the entry has been, and the folder was just seen.
-    options = {option: getattr(entry, option) for option in Options.model_fields}
-    base = Workspace.model_construct(name=name, git=entry.git, path=entry.path / folder.path, **options)
+def _add_workspaces(survey: Survey, entry: Discovery, folder: Folder, folder_name: str) -> None:
+    try:
+        matched = patterns.matches(entry, folder)
+    except OSError as error:
+        survey.problems.append(f"cannot look for the environments of {folder_name!r}: {error.strerror}")
+        return
+    pairing = Pairing(matched, []) if matched else pair(folder, patterns.unmatched(entry, folder))
     for environment in pairing.environments:
-        own = _engine(entry, folder) | {
-            "name": check_name(f"{name}:{environment.name}" if environment.name else name),
-            "terraform_workspace": environment.terraform_workspace,
-            "var_files": var_files(environment, pairing, entry),
-        }
-        if environment.backend_file:
-            own["backend_config"] = (str(environment.backend_file),)
-        workspace = base.model_copy(update=own)
+        name = f"{folder_name}:{environment.name}" if environment.name else folder_name
+        if environment.name and _excluded_environment(entry, folder, environment):
+            continue
+        try:
+            workspace = _workspace(entry, folder, check_name(name), environment, pairing)
+        except ValueError as error:
+            survey.problems.append(f"cannot name a workspace after {name!r}: {error}; rename or exclude it")
+            continue
+        doubt = patterns.doubt(entry, folder, workspace, matched) or _doubt(entry, folder, environment)
         unset = unset_variables(folder, workspace)
-        yield Found(workspace, environment, unset, pairing.unused, _doubt(entry, folder, environment))
+        survey.found.append(Found(workspace, environment, unset, pairing.unused, doubt))
+
+
+def _excluded_environment(entry: Discovery, folder: Folder, environment: Environment) -> bool:
+    path = PurePosixPath(f"{folder.path}:{environment.name}")
+    return any(globs.covers(pattern, path) for pattern in entry.exclude if ":" in pattern)
+
+
+def _workspace(
+    entry: Discovery, folder: Folder, name: str, environment: Environment, pairing: Pairing
+) -> Workspace:
+    entry = patterns.filled(entry, folder, environment)
+    options = {option: getattr(entry, option) for option in Options.model_fields} | _engine(entry, folder)
+    if not environment.match:
+        options["terraform_workspace"] = environment.terraform_workspace
+        options["var_files"] = var_files(environment, pairing, entry)
+    if environment.backend_file:
+        options["backend_config"] = (str(environment.backend_file),)
+    # Not validated again: the entry has been, and the folder was just seen.
+    return Workspace.model_construct(name=name, git=entry.git, path=entry.path / folder.path, **options)
 
 
 def _doubt(entry: Discovery, folder: Folder, environment: Environment) -> str | None:

@@ -73,7 +73,7 @@ class Planning:
                 lineage = planning.plan(needs_state=False).lineage
         except UserError:
             # A worker searches only the entries that have its labels.
-            is_in_sight = other.labels == self._workspace.labels
+            is_in_sight = watcher.config.worker_labels.items() <= other.labels.items()
             lineage = "" if is_in_sight and select.is_no_longer_found(watcher, other, checkouts) else None
         self._deadline = None  # That took none of this workspace's time.
         self.check_out(ANY_TIME)
