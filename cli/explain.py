@@ -65,7 +65,7 @@ def show(answer: "Explanation") -> None:
 def _show_values(answer: "Explanation") -> None:
     """Of one that is new on every run, the trail has said all."""
     values = [each for each in answer.values if each.cause != "volatile_value"]
-    differences = [f"{'.'.join(map(str, each.path))}: {each.difference}" for each in values]
+    differences = [f"{phrases.dotted(each.path)}: {each.difference}" for each in values]
     for difference in abridged(differences, MAX_NAMED):
         terminal.say(difference, indent=2)
 

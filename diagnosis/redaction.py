@@ -30,7 +30,7 @@ from tfwatch.diagnosis.secrets import (
 from tfwatch.plans.expressions import Line
 from tfwatch.plans.model import Change
 from tfwatch.plans.quoting import QuotableFile, Token
-from tfwatch.plans.values import Step, Value, ValuePath, at, keys_within, mask_at
+from tfwatch.plans.values import Value, ValuePath, as_written, at, keys_within, mask_at
 
 _WITHHELD = "…"
 _ALL_WITHHELD = re.compile(f"{_WITHHELD}+")
@@ -67,7 +67,7 @@ class Redactor:
         return value.path[: max(takewhile(public, range(2, len(value.path) + 1)), default=1)]
 
     def name(self, change: Change, value: Blamed) -> str:
-        return "".join(map(_step, self.path(change, value))).removeprefix(".") or "The resource"
+        return "".join(map(as_written, self.path(change, value))).removeprefix(".") or "The resource"
 
     def is_secret(self, change: Change, value: Blamed) -> bool:
         if not value.path:
@@ -200,7 +200,3 @@ def _movement(value: Blamed) -> str:
     if encoded(value.before) == encoded(value.after):
         return "has not moved"
     return "is missing from the state" if without_noise(value.before) is None else "has moved"
-
-
-def _step(step: Step) -> str:
-    return f".{step}" if isinstance(step, str) and _IDENTIFIER.fullmatch(step) else f"[{json.dumps(step)}]"

@@ -42,8 +42,10 @@ def confine(silence: SilenceRow, workspace_id: int, name: str) -> None:
 
 
 def covers(pattern: str, path: ValuePath) -> bool:
-    """`tags` covers every tag, and `tags.Owner` that one alone."""
-    return any(matches(pattern, dotted(path[: depth + 1])) for depth in range(len(path)))
+    """`tags` covers every tag, and `tags.Owner` that one alone. A key's quotes may be left out."""
+    parents = [path[: depth + 1] for depth in range(len(path))]
+    spellings = {*map(dotted, parents), *(".".join(map(str, each)) for each in parents)}
+    return any(matches(pattern, spelling) for spelling in spellings)
 
 
 def blamed_paths(diagnosis: Diagnosis) -> list[ValuePath]:

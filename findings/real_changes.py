@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from tfwatch.diagnosis.model import REAL, Verdict
 from tfwatch.findings.severity import Judged
+from tfwatch.plans.values import as_written
 
 if TYPE_CHECKING:  # The command line imports this module at start.
     from tfwatch.findings.cascades import Family
@@ -79,4 +80,6 @@ def named(changes: Sequence[RealChange], root: str) -> dict[Verdict, list[str]]:
 
 
 def dotted(path: Sequence[str | int]) -> str:
-    return ".".join(map(str, path))
+    """As in `ingress.0.port` and `labels["example.com/team"]`."""
+    steps = (f".{step}" if isinstance(step, int) else as_written(step) for step in path)
+    return "".join(steps).removeprefix(".")

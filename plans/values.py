@@ -1,5 +1,7 @@
 """Values as a plan holds them, and the paths and masks that point into them."""
 
+import json
+import re
 from collections.abc import Iterator
 from typing import TypeAlias
 
@@ -21,6 +23,7 @@ MERGED = {
     "effective_labels": ("labels", ("default_labels",)),
 }
 
+_NAME = re.compile(r"[A-Za-z_][\w-]*")
 _decoder = msgspec.json.Decoder(float_hook=float)
 
 
@@ -61,6 +64,12 @@ def at(value: Value, path: ValuePath) -> Value:
     for step in path:
         value = child(value, step)
     return value
+
+
+def as_written(step: Step) -> str:
+    """`.name`, `[0]`, or `["example.com/team"]` for a key that would read as nested."""
+    is_name = isinstance(step, str) and _NAME.fullmatch(step)
+    return f".{step}" if is_name else f"[{json.dumps(step, ensure_ascii=False)}]"
 
 
 def leaves(value: Value) -> Iterator[Value]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from tfwatch.config.durations import brief
 from tfwatch.config.lists import abridged, in_a_line
 from tfwatch.findings.real_changes import beside, named
+from tfwatch.findings.real_changes import dotted as dotted
 from tfwatch.plans.addresses import with_deposed
 from tfwatch.plans.history import short_commit as short_commit
 
