@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -72,16 +72,26 @@ def scan(
     gate = parse_gate(fail_on, older_than)
     here = Context.of(context)
     applied = here.applied(after_apply, commit)
-    unconfigured = not (here.server or here.config_file)
-    if unconfigured:
-        _point_out_config_above()
+    if not (here.server or here.config_file):
+        names = names or ["."]
+        here = _with_their_config(here, names)
     progress = ScanProgress(verbose)
     service = here.admin_service if verbose else here.service
-    answer = service.scan(names or (["."] if unconfigured else []), after_apply, progress, applied)
+    answer = service.scan(names or [], after_apply, progress, applied)
     status.report(answer, as_json=as_json)
     if progress.incomplete:
         raise typer.Exit(1)
     status.conclude(answer, gate)
+
+
+def _with_their_config(here: Context, targets: Sequence[str]) -> Context:
+    from tfwatch.watch.workspaces.other_configs import config_of
+
+    if file := config_of(here.watcher, targets):
+        terminal.note(f"Using {os.path.relpath(file)}.")
+        return replace(here, config_option=file)
+    _point_out_config_above()
+    return here
 
 
 def _point_out_config_above() -> None:

@@ -59,7 +59,7 @@ _HAZARDS = {
 }
 
 _SETTLE = (
-    "To settle the question: apply, then run `tfwatch scan --after-apply`. "
+    "To settle the question: apply, then give `--after-apply` to this workspace's next `scan` or `ingest`. "
     "A real change will be gone, and a phantom will be proven."
 )
 _DESTRUCTIVE = ("replace", "delete")

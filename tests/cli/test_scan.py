@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.cli import TFWATCH, Cli
 from tests.support.engines import hanging_engine
+from tests.support.plans import plan_json
 from tests.support.stacks import CLEAN, PHANTOM, Stack, write
 from tests.support.tools import eventually, tool
 
@@ -87,6 +88,37 @@ def test_a_config_that_is_not_being_read_is_pointed_out(cli, tmp_path):
     write(tmp_path, {"tfwatch.yaml": "", "stack/main.tf": CLEAN, "other/tfwatch.yml": ""})
     assert "--config ../tfwatch.yaml" in Cli(tmp_path / "stack")("scan").stderr
     assert "Rename it" in Cli(tmp_path / "other")("status", code=1).stderr
+
+
+def test_outside_its_folder_a_config_s_workspace_gets_no_second_history(cli, tmp_path):
+    write(
+        tmp_path, {"stacks/api/main.tf": CLEAN, "stacks/api/v.tf": 'variable "size" {}', "own/main.tf": CLEAN}
+    )
+    cli.configure(workspaces=[{"name": "api", "path": "stacks/api", "vars": {"size": 1}}])
+    cli("scan")
+
+    for folder, words in (("stacks", ["api"]), ("stacks/api", []), ("own", ["api"])):
+        outside = Cli(tmp_path / folder, {"TFWATCH_HOME": str(cli.home)})
+        assert "tfwatch.yaml" in outside("scan", *words).stderr
+
+    assert [run["workspace"] for run in cli.json("runs")["runs"]] == ["api"] * 4
+    assert "Scan it by itself" in outside("scan", "api", ".", code=1).stderr
+    write(tmp_path, {"clone/api/main.tf": CLEAN, "own/tfwatch.yaml": "{}"})
+    clone = Cli(tmp_path / "clone", {"TFWATCH_HOME": str(cli.home)})
+    assert "write ./api" in clone("scan", "api", code=1).stderr
+    assert f"Pass --config {tmp_path}/tfwatch.yaml" in outside("scan", "api", code=1).stderr
+
+
+def test_a_workspace_whose_plans_are_sent_is_not_offered_as_its_own_near_miss(cli, tmp_path):
+    (tmp_path / "plan.json").write_bytes(plan_json())
+    cli("ingest", "plan.json", "-w", "ci/flaky")
+
+    cli.configure()
+    with cli.start("serve") as daemon:
+        refusals = [cli(*server, "scan", "ci/flaky", code=1) for server in ([], ["--server", daemon.url])]
+
+    for refusal in refusals:
+        assert "`tfwatch ingest PLAN --workspace ci/flaky`" in refusal.stderr
 
 
 def test_state_that_vanishes_is_a_failed_run(cli, tmp_path):

@@ -1,5 +1,6 @@
 """Which workspaces a command means: by name, by glob, by directory, or by their row in the history."""
 
+import shlex
 import threading
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -51,6 +52,8 @@ def unconfigured(target: str, defaults: Options, known: Sequence[WorkspaceRow]) 
     by_name = {name: path for path, name in scanned.items() if path}
     directory = Path(target if Path(target).is_dir() else by_name.get(target, target)).resolve()
     if not directory.is_dir():
+        if namesake := next((row for row in known if row.name == target), None):
+            raise NotFoundError(not_planned_here(namesake))
         hint = suggest(target, [row.name for row in known if not row.retired])
         raise NotFoundError(f"{target} is neither a configured workspace nor a directory. {hint}".strip())
     if not is_root_module(directory):
@@ -61,19 +64,39 @@ def unconfigured(target: str, defaults: Options, known: Sequence[WorkspaceRow]) 
     return Workspace(name=name, path=directory).inherit(defaults)
 
 
+def not_planned_here(row: WorkspaceRow) -> str:
+    """What to do about a workspace that the history has, and the config lacks."""
+    name = shlex.quote(row.name)
+    if row.origin == WorkspaceOrigin.PUSHED:
+        return (
+            f"tfwatch only receives plans of {row.name}, and cannot plan it. "
+            f"Send one with `tfwatch ingest PLAN --workspace {name}`."
+        )
+    if row.origin == WorkspaceOrigin.DIRECTORY:
+        return f"{row.name} is the folder {row.declared_in}. Scan it on a machine that has that folder."
+    if not row.is_listed:
+        return f"{row.name} is no longer watched. Put it back in {row.declared_in} to plan it."
+    return f"{row.name} belongs to another config. Pass --config {shlex.quote(str(row.declared_in))}."
+
+
 def scanned_as(watcher: Watcher, directory: Path) -> str | None:
     with watcher.database.reading() as session:
         return _scanned(workspaces.every(session)).get(str(directory.resolve()))
 
 
-def configured_workspace(
-    settings: Settings, home: Home, name: str | None, directory: Path | None
-) -> Workspace | None:
-    """By name, or else by its directory. No repository is fetched to find out."""
+def local_estate(settings: Settings, home: Home) -> Sequence[Workspace]:
+    """Less what is discovered in git, so that no repository is fetched."""
     local = settings.model_copy(
         update={"discover": tuple(each for each in settings.discover if not each.git)}
     )
-    estate = resolve(local, Checkouts(home, threading.Event()), fresh_since=datetime.now(UTC)).workspaces
+    return resolve(local, Checkouts(home, threading.Event()), fresh_since=datetime.now(UTC)).workspaces
+
+
+def configured_workspace(
+    settings: Settings, home: Home, name: str | None, directory: Path | None
+) -> Workspace | None:
+    """By name, or else by its directory."""
+    estate = local_estate(settings, home)
     if name is not None:
         return next((each for each in estate if each.name == name), None)
     found = [each for each in estate if directory and not each.git and each.path == directory.resolve()]

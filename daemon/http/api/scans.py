@@ -22,6 +22,7 @@ from tfwatch.watch.requests import Applied, ScanRequest, Text
 from tfwatch.watch.runs.jobs import Job
 from tfwatch.watch.views import Finished, Queued
 from tfwatch.watch.watcher import Watcher
+from tfwatch.watch.workspaces.select import not_planned_here
 
 RUNS_SEARCHED = 100
 STARTING = "The daemon is still looking for its workspaces. Try again in a moment."
@@ -37,8 +38,11 @@ class Choose:
         live, estate = self._live, self._live.estate
         if estate is self._before_first_look and not estate.workspaces:
             raise NotReadyError(STARTING)
-        chosen = _choose(targets, live.workspaces, estate.problems)
         with live.watcher.database.reading() as session:
+            for row in workspaces.every(session, only=set(targets) - live.workspaces.keys()):
+                if not row.is_configured:
+                    raise NotFoundError(not_planned_here(row))
+            chosen = _choose(targets, live.workspaces, estate.problems)
             if chosen.keys() - workspaces.names(session):  # Found a moment ago, and not yet enrolled.
                 raise NotReadyError(STARTING)
         return chosen

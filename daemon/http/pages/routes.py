@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import FileResponse
 
-from tfwatch.daemon.http.pages import commands
+from tfwatch.daemon.http.pages.commands import Commands
 from tfwatch.daemon.http.pages.rendering import ASSETS, render
 from tfwatch.daemon.http.pages.routing import NO_SUCH_PAGE, Page, PageRoute, Typed
 from tfwatch.daemon.live import Live
@@ -51,8 +51,7 @@ def pages(live: Live) -> APIRouter:
             overview=overview(watcher, listings, Filters(silenced="shown"), page, name),
             timeline=timeline(watcher, name, current.findings, before),
             before=before,
-            commands=commands.for_workspace(name),
-            server=watcher.settings.external_url,
+            commands=Commands(request, watcher).for_workspace(current.workspaces[0]),
         )
 
     @router.get("/findings/{finding_id}")
@@ -80,8 +79,9 @@ def pages(live: Live) -> APIRouter:
                 others=False,
             ),
             spans=[span for span in spans if span.deposed == finding.deposed],
-            commands=commands.for_finding(finding, explanation.group),
-            server=watcher.settings.external_url,
+            commands=Commands(request, watcher).for_finding(
+                finding, current.workspaces[0], explanation.group
+            ),
         )
 
     @router.get("/static/{name}")

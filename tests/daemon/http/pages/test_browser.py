@@ -81,7 +81,7 @@ def test_a_phantom_is_explained_two_links_from_the_overview(page):
     assert "thing.follower" in section("Cascade")
     assert "Fix: " in section("What to do")
     assert 'first seen: "Stamp builds"' in section("History")
-    assert "tfwatch fix thing.stamp -w prod" in section("Commands")
+    assert " fix thing.stamp -w prod" in section("Commands")
 
 
 def test_a_stripe_is_drawn_to_scale_and_can_be_read_aloud(page):

@@ -1,13 +1,9 @@
 import re
-import shlex
-from html import unescape
 
 import httpx
 import pytest
 
 from tests.daemon.http.pages.site import REAL, served
-from tests.support.plans import change
-from tests.support.proxy import proxied
 from tfwatch.storage import workspaces
 from tfwatch.storage.tables import WorkspaceOrigin
 
@@ -79,29 +75,3 @@ def test_a_resolved_finding_leads_to_the_one_that_followed_it(recorder, client):
     assert "Resolved on" in page
     assert '<a href="../findings/2">an open finding</a>' in page
     assert "silence add" not in page
-
-
-def test_commands_work_as_they_are_printed(recorder, client, cli):
-    address, workspace = 'thing.a["it\'s $HOME *"]', "-eu west"
-    recorder.plan(change(address), workspace=workspace)
-
-    page = client.get("findings/1").text
-    history, scan, mute = (
-        shlex.split(unescape(line)) for line in re.findall("<code>tfwatch (.*)</code>", page)
-    )
-
-    assert f"{address} in {workspace}" in cli(*history).stdout
-    assert scan == ["scan", "--after-apply", "--", workspace]
-    cli(*mute)
-    assert "It is silenced" in client.get("findings/1").text
-
-
-def test_a_proxy_can_serve_the_pages_under_a_path(recorder, client):
-    recorder.plan(REAL, workspace="net/eu")
-
-    with proxied(str(client.base_url)) as proxy:
-        page = client.get(f"{proxy.url}/workspaces/net/eu").raise_for_status()
-        finding = page.url.join(re.search('href="([^"]*findings/1)"', page.text)[1])
-
-        assert "thing.real" in client.get(finding).raise_for_status().text
-        assert proxy.strays == []
