@@ -25,10 +25,9 @@ def test_the_demo_works_from_a_wheel_built_from_a_git_url(tmp_path):
     status = json.loads(run("venv/bin/tfwatch", "demo", "--no-serve", "--json", **bare))
 
     assert {(f["workspace"], f["verdict"], f["root"] is not None) for f in status["findings"]} == {
-        ("api", "phantom", False),
-        ("api", "phantom", True),
+        *((name, "phantom", follows) for name in ("api", "billing", "web") for follows in (False, True)),
         ("workers", "phantom", False),
         ("db", "pending", False),
-        ("files", "drift", False),
+        ("firewall", "drift", False),
     }
     assert [each["name"] for each in status["workspaces"] if each["result"] == "clean"] == ["network"]

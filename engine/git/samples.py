@@ -6,13 +6,23 @@ from tfwatch.config.home import Home
 from tfwatch.engine.failures import RunFailed
 from tfwatch.engine.git.command import GitCommand
 
-_AUTHOR = ("-c", "user.name=Demo Team", "-c", "user.email=demo@example.com", "-c", "commit.gpgSign=false")
+_AUTHOR = {
+    "GIT_AUTHOR_NAME": "infra-bot",
+    "GIT_AUTHOR_EMAIL": "infra-bot@example.com",
+    "GIT_COMMITTER_NAME": "infra-bot",
+    "GIT_COMMITTER_EMAIL": "infra-bot@example.com",
+}
 
 
-def commit_samples(home: Home, subject: str, *paths: str) -> None:
-    """If git is missing or fails, the demo names no commits."""
-    own = (*_AUTHOR, "--git-dir=.git", "--work-tree=.")  # Never look for a repository further up.
+def commit_samples(home: Home, subject: str, *paths: str) -> str | None:
+    """The new commit's id. If git is missing or fails, the demo names no commits."""
+    git = GitCommand(home, env=_AUTHOR)
+    # Never look for a repository further up, nor ask for the user's signing key.
+    own = ("--git-dir=.git", "--work-tree=.", "-c", "commit.gpgSign=false")
     with suppress(RunFailed):
         for command in (("init",), ("add", "--force", "--", *paths), ("commit", "-m", subject)):
-            if GitCommand(home).run(home.root, *own, *command).code:
-                return
+            if git.run(home.root, *own, *command).code:
+                return None
+        if commit := git.commit(home.root, "HEAD", *own):
+            return commit.id
+    return None
