@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from tfwatch.config.fields import check_name
 from tfwatch.config.home import Home
@@ -163,7 +164,7 @@ def _doubt(entry: Discovery, folder: Folder, environment: Environment) -> str | 
     return None
 
 
-def _engine(entry: Discovery, folder: Folder) -> dict[str, object]:
+def _engine(entry: Discovery, folder: Folder) -> dict[str, Any]:
     """The entry's engine, wherever that one can read the folder."""
     terragrunt = is_terragrunt(entry.engine or "")
     if folder.unit:
