@@ -19,9 +19,9 @@ from tfwatch.config.forges import account_for
 from tfwatch.config.settings import Settings
 
 # What a reference under one of these keys stands for is kept out of the environment of plans.
-CREDENTIAL_KEYS = {"database", "forges", "hcp", "notify", "git", "env", "vars", "backend_config"}
+CREDENTIAL_KEYS = {"database", "auth", "forges", "hcp", "notify", "git", "env", "vars", "backend_config"}
 # With workers, each machine holds only the credentials of the entries that it uses.
-PER_MACHINE_KEYS = {"defaults", "workspaces", "discover", "hcp", "forges", "notify"}
+PER_MACHINE_KEYS = {"defaults", "workspaces", "discover", "hcp", "forges", "notify", "auth"}
 PLAINER = {
     "missing": "this key is required",
     "model_type": "expected keys and values",
@@ -91,6 +91,8 @@ def load_config(
         problems += _misused_placeholders(settings, document)
         if needs is None or settings.forges:
             problems += _stray_repositories(settings)
+        if needs is None and settings.auth and not settings.external_url:
+            problems.append(Problem(("auth",), "it needs `external_url`, where people return once signed in"))
     except ValidationError as error:
         unset = {problem.path for problem in document.unset if problem not in deferred}
         problems += (p for p in (_explain(e, document) for e in error.errors()) if p.path not in unset)

@@ -13,7 +13,7 @@ IDENTITY = {"name", "labels"}
 # Beside those, what decides whether a named workspace stands for a discovered one.
 PLACE = {"path", "terraform_workspace"}
 SEARCH = {"git", "include", "exclude", "prefix", "environments"}
-FOR_ALERTS = ("notify", "forges")
+FOR_SERVING = ("auth", "notify", "forges")
 
 
 def has_labels(options: Options, labels: Mapping[str, str]) -> bool:
@@ -39,7 +39,7 @@ def for_serving(config: Config) -> Config:
 
     def is_used(path: KeyPath) -> bool:
         searches = path[0] == "discover" and _keys(path)[0] in SEARCH | PLACE
-        return path[0] in FOR_ALERTS or searches or _is_shared(config, path)
+        return path[0] in FOR_SERVING or searches or _is_shared(config, path)
 
     _require(config, is_used)
     return config
@@ -85,7 +85,7 @@ def _is_shared(config: Config, path: KeyPath) -> bool:
     keys = _keys(path)
     places = keys[0] in PLACE or keys == ("git", "url")
     shadows = places and path[0] in ("defaults", "workspaces") and bool(config.settings.discover)
-    return path[0] not in FOR_ALERTS and (keys[0] in IDENTITY or shadows)
+    return path[0] not in FOR_SERVING and (keys[0] in IDENTITY or shadows)
 
 
 def _keys(path: KeyPath) -> KeyPath:

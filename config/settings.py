@@ -7,6 +7,7 @@ from typing import TypeVar
 from pydantic import Field, SecretStr, ValidationInfo, field_validator
 
 from tfwatch.config.alerting import Ignore, Receiver
+from tfwatch.config.auth import Auth, Oidc
 from tfwatch.config.fields import Anchor, Duration, Model, Size, Url
 from tfwatch.config.forges import ForgeAccount
 from tfwatch.config.hcp import HcpOrganization
@@ -33,6 +34,11 @@ class Settings(Model):
     forges: tuple[ForgeAccount, ...] = ()
     notify: tuple[Receiver, ...] = ()
     ignore: tuple[Ignore, ...] = ()
+    auth: Auth | None = None
+
+    @property
+    def oidc(self) -> Oidc | None:
+        return self.auth.oidc if self.auth else None
 
     def workspace(self, name: str) -> Workspace | None:
         return next((workspace for workspace in self.workspaces if workspace.name == name), None)

@@ -7,7 +7,15 @@ from typing import NamedTuple
 from sqlalchemy import delete, func, or_, update
 from sqlmodel import Session, col, select
 
-from tfwatch.storage.tables import AnnouncedRow, FindingRow, RunRow, SilenceRow, SpanRow, WorkspaceRow
+from tfwatch.storage.tables import (
+    ActivityRow,
+    AnnouncedRow,
+    FindingRow,
+    RunRow,
+    SilenceRow,
+    SpanRow,
+    WorkspaceRow,
+)
 
 # A state may have been copied to any number of workspaces, and each of them asks.
 MAX_WATCHED_HOLDERS = 20
@@ -103,11 +111,12 @@ def fold(session: Session, earlier: FindingRow, later: FindingRow) -> None:
 
 def append(session: Session, earlier: WorkspaceRow, later: WorkspaceRow) -> None:
     """Number the later workspace's runs on from the earlier one's, hand over all it has, and delete it."""
-    numbered: dict[type[RunRow | FindingRow | SpanRow | SilenceRow], tuple[str, ...]] = {
+    numbered: dict[type[RunRow | FindingRow | SpanRow | SilenceRow | ActivityRow], tuple[str, ...]] = {
         RunRow: ("seq",),
         FindingRow: ("first_seq",),
         SpanRow: ("first_seq", "last_seq", "applied_seq"),
         SilenceRow: (),
+        ActivityRow: (),
     }
     for table, seqs in numbered.items():
         shifted = {name: getattr(table, name) + earlier.last_seq for name in seqs}

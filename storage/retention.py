@@ -10,7 +10,15 @@ from sqlmodel.sql.expression import Select
 
 from tfwatch.storage.columns import Id
 from tfwatch.storage.database import Database
-from tfwatch.storage.tables import ContextRow, FindingRow, RunRow, SilenceRow, SpanRow, WorkspaceRow
+from tfwatch.storage.tables import (
+    ActivityRow,
+    ContextRow,
+    FindingRow,
+    RunRow,
+    SilenceRow,
+    SpanRow,
+    WorkspaceRow,
+)
 
 # In one transaction: few enough that no plan waits long to be recorded.
 WORKSPACES_AT_ONCE = 20
@@ -32,6 +40,7 @@ def prune(database: Database, before: datetime) -> Pruned:
         spanned = exists().where(col(SpanRow.finding_id) == FindingRow.id)
         findings = session.exec(delete(FindingRow).where(col(FindingRow.resolved_at) < before, ~spanned))
         session.exec(delete(SilenceRow).where(col(SilenceRow.expires_at) < before))
+        session.exec(delete(ActivityRow).where(col(ActivityRow.at) < before))
         unused = select(ContextRow.id).where(~exists().where(col(RunRow.context_id) == ContextRow.id))
         session.exec(
             delete(ContextRow).where(col(ContextRow.id).in_(unused.with_for_update(skip_locked=True)))

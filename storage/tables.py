@@ -275,3 +275,29 @@ class TaskRow(Row, table=True):
     expires_at: datetime = _required(Moment())
     heartbeat_at: datetime | None = _optional(Moment())  # None until a process takes it.
     result: str | None = _optional(Text())
+
+
+class SessionRow(Row, table=True):
+    """Someone who has signed in. To read a row, or make one, takes the browser's cookie and the key."""
+
+    __tablename__ = "session"
+
+    id: str = Field(primary_key=True)
+    person: str = _required(Text())
+    expires_at: datetime = _required(Moment())
+
+
+class ActivityRow(Row, table=True):
+    """What someone did on the pages."""
+
+    __tablename__ = "activity"
+    __table_args__ = (NEVER_REUSE_IDS,)
+
+    id: int = _key()
+    at: datetime = _required(Moment())
+    author: str
+    kind: str
+    workspace_id: int | None = _link("workspace", optional=True, index=True)
+    group_id: str | None = Field(default=None, index=True)
+    summary: str
+    warnings: tuple[str, ...] = _required(Json(tuple[str, ...]), default=())

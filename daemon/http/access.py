@@ -11,8 +11,9 @@ import structlog
 from fastapi import HTTPException, Request
 
 from tfwatch.config.errors import UserError
+from tfwatch.config.loopback import is_loopback
 from tfwatch.config.secrets import empty_variables, read_secret
-from tfwatch.watch.remote.wire import ADMIN_ROUTES, API, is_loopback
+from tfwatch.watch.remote.wire import ADMIN_ROUTES, API
 
 READ, WRITE, METRICS = "TFWATCH_READ_TOKEN", "TFWATCH_WRITE_TOKEN", "TFWATCH_METRICS_TOKEN"
 ADMIN = "TFWATCH_ADMIN_TOKEN"

@@ -10,6 +10,7 @@ import httpx
 from pydantic import ValidationError
 
 from tfwatch.config.errors import UserError
+from tfwatch.config.loopback import is_loopback
 from tfwatch.config.secrets import read_secret
 from tfwatch.diagnosis.masking import without_passwords
 from tfwatch.watch.errors import NotReadyError
@@ -19,7 +20,6 @@ from tfwatch.watch.remote.wire import (
     RESOURCE_HEADER,
     HistoryWanted,
     HistoryWantedError,
-    is_loopback,
 )
 from tfwatch.watch.requests import Asked
 from tfwatch.watch.views import Refusal, View

@@ -1,8 +1,5 @@
 """What the daemon and its clients agree on, beside the view models."""
 
-from contextlib import suppress
-from ipaddress import ip_address
-
 from msgspec import Struct
 
 from tfwatch.config.errors import UserError
@@ -82,10 +79,3 @@ def clone_header(clone: Clone | None) -> dict[str, str]:
 def parse_clone(header: str) -> Clone:
     commit, *repositories = header.split()
     return Clone(commit, tuple(repositories))
-
-
-def is_loopback(host: str) -> bool:
-    """By its spelling alone, since whoever owns a name can point it anywhere."""
-    with suppress(ValueError):
-        return ip_address(host).is_loopback
-    return host == "localhost"
