@@ -55,7 +55,8 @@ def _go_on(last: Track, seen: Sighting, interval: BetweenPlans) -> Track:
         commits=_with_commit(last.commits, seen.commit),
     )
     track = _after_the_apply(track, last, seen, interval)
-    if interval.edited and seen.unknown:  # The edit may have changed what it will turn out to be.
+    is_gone = seen.whole and seen.drifted
+    if interval.edited and (seen.unknown or is_gone):  # The target cannot show what the edit has changed.
         commits = _with_commit((), seen.commit)
         track = replace(track, proof=None, touches=0, unapplied=True, written_once=False, commits=commits)
     if interval.upgraded:

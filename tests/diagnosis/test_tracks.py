@@ -89,6 +89,12 @@ BEGINS = {
 }
 GOES_ON = {
     "unchanged": ({"proof": PROOF, "new_targets": 3}, {}, {}, {"proof": PROOF}),
+    "gone, past an edit that may be its cure": (
+        {"proof": PROOF, "touches": 1, "drifted": True},
+        {"whole": True, "drifted": True},
+        {"edited": True},
+        {"drifted": True, "unapplied": True},
+    ),
     "past an apply of something else": ({}, {}, WRITTEN | {"apply": Apply.ELSEWHERE}, {}),
     "past a write that nothing explains": ({}, {}, WRITTEN, {"outlived": True}),
     "past an apply of its resource": ({}, {}, TOUCHED, COUNTED),
