@@ -10,6 +10,7 @@ from tfwatch.engine.output import Diagnostic
 HIDDEN = "..."
 MAX_SUMMARY_LENGTH = 160
 VERBOSE = "`tfwatch scan --verbose` shows the whole error."
+USE_HCP = "Watch it with an `hcp` entry instead, which reads its runs; `tfwatch doctor` proposes one."
 _CHECK_WORKSPACE = (
     "Check `terraform_workspace` and the backend settings: tfwatch creates no workspace or table."
 )
@@ -39,9 +40,16 @@ class Rule:
 RULES = (
     Rule(
         FailureKind.BACKEND,
-        "Plan where it runs, and give the JSON to `tfwatch ingest`.",
-        anywhere=r"Saving a generated plan is (currently )?not supported",
-        message="The backend refuses to save a plan",
+        f"Its runs come from its repository. {USE_HCP}",
+        anywhere=r"Saved plans not allowed for workspaces with a VCS connection",
+        message="The workspace is connected to a VCS, and HCP Terraform plans it",
+    ),
+    Rule(
+        FailureKind.BACKEND,
+        f"A plan from here would leave a run that someone could apply, so none was made. {USE_HCP}",
+        anywhere=r"Custom parallelism values are currently not supported"
+        r"|Saving a generated plan is (currently )?not supported|Insufficient rights to generate a plan",
+        message="The workspace has remote or agent execution on HCP Terraform",
     ),
     Rule(
         FailureKind.MISSING_STATE,

@@ -1,4 +1,4 @@
-"""Ask HCP Terraform whether a workspace exists before `init`, which would create it.
+"""Leave HCP Terraform as it is: `init` would create a missing workspace, and a remote plan would leave a run.
 
 Given a `name`, the engine lists that without asking the server. Given a `prefix`, it asks. So the question
 is put as a root module of its own, and the engine finds the host, credentials and certificates as ever.
@@ -26,6 +26,11 @@ Settings = dict[str, object]  # What is written in source is still an expression
 _CLOUD_VARIABLES = {"hostname": "TF_CLOUD_HOSTNAME", "organization": "TF_CLOUD_ORGANIZATION"}
 _CONNECTION = ("hostname", "organization", "token")
 
+HCP_BACKENDS = frozenset({"cloud", "remote"})
+# Remote execution refuses any parallelism but the default, and does so before it uploads or queues anything.
+# So the engine itself decides, as it reads the execution mode. Terragrunt's wrapper has the same flag.
+LOCAL_ONLY = "-parallelism=9"
+
 
 @dataclass(frozen=True)
 class HcpWorkspace:
@@ -50,16 +55,8 @@ def hcp_workspace(
     directory: Path, backend_config: Iterable[str], env: Mapping[str, str], var_files: Sequence[Path] = ()
 ) -> HcpWorkspace | None:
     """The one workspace that a root module names. Those chosen by tags or a prefix are listed truthfully."""
-    kind, settings = _last(_backends(directory), ("", {}))
-    from_environment: Settings = {}
-    if kind == "cloud":
-        from_environment = {key: env[name] for key, name in _CLOUD_VARIABLES.items() if env.get(name)}
-    elif kind == "remote":
-        for entry in backend_config:
-            key, equals, value = entry.partition("=")
-            is_pair = equals and key.isidentifier()
-            settings |= {key: value} if is_pair else _read_settings(directory / entry)
-    else:
+    kind, settings = _configured(directory, backend_config)
+    if kind not in HCP_BACKENDS:
         return None
     workspaces = _last(_objects(settings.get("workspaces")), {})
     selected = env.get("TF_WORKSPACE") if kind == "cloud" and "tags" not in workspaces else None
@@ -68,7 +65,38 @@ def hcp_workspace(
     if not name:
         return None
     connection = {key: known for key in _CONNECTION if (known := _evaluated(key, settings.get(key), early))}
-    return HcpWorkspace(str(name), from_environment | connection)
+    return HcpWorkspace(str(name), _from_environment(kind, env) | connection)
+
+
+def hcp_address(
+    directory: Path, backend_config: Iterable[str], env: Mapping[str, str], var_files: Sequence[Path]
+) -> dict[str, str] | None:
+    """The hostname and organization that a root module gives. One that cannot be worked out is empty."""
+    kind, settings = _configured(directory, backend_config)
+    if kind not in HCP_BACKENDS:
+        return None
+    early, address = EarlyValues(directory, var_files, env), _from_environment(kind, env)
+    for key in _CLOUD_VARIABLES:
+        try:
+            if value := _evaluated(key, settings.get(key), early):
+                address[key] = str(value)
+        except RunFailed:
+            address[key] = ""
+    return address
+
+
+def _from_environment(kind: str, env: Mapping[str, str]) -> dict[str, str]:
+    return {key: env[name] for key, name in _CLOUD_VARIABLES.items() if kind == "cloud" and env.get(name)}
+
+
+def _configured(directory: Path, backend_config: Iterable[str]) -> tuple[str, Settings]:
+    """The kind of backend, and its settings."""
+    kind, settings = _last(_backends(directory), ("", {}))
+    for entry in backend_config if kind == "remote" else ():
+        key, equals, value = entry.partition("=")
+        is_pair = equals and key.isidentifier()
+        settings |= {key: value} if is_pair else _read_settings(directory / entry)
+    return kind, settings
 
 
 def _evaluated(key: str, setting: object, early: EarlyValues) -> object:

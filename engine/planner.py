@@ -14,6 +14,7 @@ from tfwatch.config.lists import in_a_line
 from tfwatch.config.stop import Stop
 from tfwatch.config.workspaces import Options, Workspace
 from tfwatch.engine import environment, terraform
+from tfwatch.engine.classify import USE_HCP
 from tfwatch.engine.failures import Failure, FailureKind, RunFailed
 from tfwatch.engine.inputs import write_inputs
 from tfwatch.engine.job import EngineJob
@@ -59,6 +60,10 @@ class Planner:
                 advice = "Run the plan by hand to see why."
                 raise RunFailed(Failure(FailureKind.OTHER, "The engine marked its plan as failed", advice))
             warnings = (*_warnings(workspace, job), *_own_paths(capture.plan, self._home))
+            if capture.remote:  # Only an engine that ignores `hcp.LOCAL_ONLY` gets this far.
+                warnings += (
+                    f"The engine planned remotely, and left a run that someone could apply. {USE_HCP}",
+                )
             return replace(capture, warnings=(*capture.warnings, *warnings))
 
     @contextmanager

@@ -34,6 +34,11 @@ class Setup(Struct, frozen=True):
     lock: str | None = None
     constraints: str = ""
 
+    @property
+    def backend_type(self) -> str:
+        record = msgspec.json.decode(self.backend.record or "{}")
+        return str((record.get("backend") or {}).get("type", "local"))
+
 
 def resume(job: EngineJob) -> Setup | None:
     """Pick up the last run's setup, if it still holds."""

@@ -6,6 +6,7 @@ from msgspec import structs
 
 from tfwatch.engine import state
 from tfwatch.engine.capturing import capture, run_plan
+from tfwatch.engine.hcp import HCP_BACKENDS, LOCAL_ONLY
 from tfwatch.engine.job import EngineJob
 from tfwatch.engine.module_paths import ModulePaths
 from tfwatch.engine.runner import Refused
@@ -71,6 +72,8 @@ def _plan_once(job: EngineJob, setup: Setup, *, needs_state: bool) -> Capture:
     runner, var_files, local = runner_for(job, setup), job.inputs.var_files, state_file(job)
     if job.terraform_workspace:
         state.require_workspace(job.terraform_workspace, local, runner, setup.release, var_files)
+    if setup.backend_type in HCP_BACKENDS:
+        runner = runner.with_env(TF_CLI_ARGS_plan=LOCAL_ONLY)
     version = state.version_of(local)
     with state.watching(local):
         finished = run_plan(runner, setup.release, var_files, job.plan_file, job.targets)

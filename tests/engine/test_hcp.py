@@ -17,28 +17,31 @@ from tfwatch.engine.hcp import hcp_workspace
 API = "/api/v2/organizations/acme"
 
 
-def document(name):
+def document(name, changed):
     attributes = {"name": name, "execution-mode": "local", "operations": False, "terraform-version": "latest"}
+    attributes |= {"permissions": {"can-queue-run": True}} | changed
     return {"id": f"ws-{name}", "type": "workspaces", "attributes": attributes}
 
 
 @pytest.fixture
 def hcp(tmp_path, stack):
-    """Holds `.names`, all without state, and notes `.writes`."""
-    mock = SimpleNamespace(names={"app-prod", "app-prod2", "x"}, writes=[])
+    """Holds `.names`, all without state and with these `.attributes`, and notes `.writes`."""
+    mock = SimpleNamespace(names={"app-prod", "app-prod2", "x"}, attributes={}, writes=[])
 
     class Api(BaseHTTPRequestHandler):
         def do_GET(self):
             path, _, query = self.path.partition("?")
             search = parse_qs(query).get("search[name]", [""])[0]
-            listed = [document(name) for name in mock.names if search in name]
+            listed = [document(name, mock.attributes) for name in mock.names if search in name]
             pages = {"pagination": {"current-page": 1, "total-pages": 1}}
             answers = {
                 "/.well-known/terraform.json": {"tfe.v2": "/api/v2/", "tfe.v2.1": "/api/v2/"},
                 "/api/v2/ping": {},
-                f"{API}/entitlement-set": {"data": {"id": "org", "type": "entitlement-sets"}},
+                f"{API}/entitlement-set": {
+                    "data": {"id": "org", "type": "entitlement-sets", "attributes": {"operations": True}}
+                },
                 f"{API}/workspaces": {"data": listed, "meta": pages},
-            } | {f"{API}/workspaces/{name}": {"data": document(name)} for name in mock.names}
+            } | {f"{API}/workspaces/{name}": {"data": document(name, mock.attributes)} for name in mock.names}
             if path.startswith(API) and self.headers["Authorization"] != f"Bearer {CANARY}":
                 self.answer(401, {})
             else:
@@ -134,6 +137,53 @@ def test_a_terragrunt_unit_creates_none(planner, stack, hcp):
     assert failure(planner, stack, **options).message == "There is no HCP Terraform workspace app-pro"
     assert plan(planner, stack.write(source(hcp, "cloud", "app-prod")), **options).plan.has_changes
     assert hcp.writes == []
+
+
+REMOTE = {"execution-mode": "remote", "operations": True}
+NOT_LOCAL = "The workspace has remote or agent execution on HCP Terraform"
+
+
+def test_left_to_itself_the_engine_starts_a_run(stack, hcp):
+    hcp.attributes = REMOTE
+    stack.write(source(hcp, "cloud", "app-prod")).run("init")
+    with pytest.raises(AssertionError):
+        stack.run("plan", "-out=plan")
+    assert hcp.writes == ["POST /api/v2/workspaces/ws-app-prod/configuration-versions"]
+
+
+@pytest.mark.parametrize("block", ["cloud", 'backend "remote"'])
+def test_no_run_is_started_once_a_workspace_turns_to_remote_execution(planner, either, hcp, block):
+    assert plan(planner, either.write(source(hcp, block, "app-prod"))).plan.has_changes
+    for attributes in (
+        REMOTE,
+        REMOTE | {"execution-mode": "agent"},
+        REMOTE | {"permissions": {"can-queue-run": False}},
+    ):
+        hcp.attributes = attributes
+        found = failure(planner, either)
+        assert (found.kind, found.message, found.transient) == ("backend", NOT_LOCAL, False)
+        assert "`hcp`" in found.advice
+    assert hcp.writes == []
+
+
+def test_a_workspace_with_a_vcs_connection_gets_advice_of_its_own(planner, stack, hcp):
+    hcp.attributes = REMOTE | {"vcs-repo": {"identifier": "acme/infra"}}
+    found = failure(planner, stack.write(source(hcp, "cloud", "app-prod")))
+    assert ("connected to a VCS" in found.message, "`hcp`" in found.advice, hcp.writes) == (True, True, [])
+
+
+def test_an_engine_that_cannot_save_a_remote_plan_starts_no_run(planner, stack, hcp):
+    hcp.attributes, stack.engine = REMOTE, tool("terraform-1.5", "terraform")
+    found = failure(planner, stack.write(source(hcp, "cloud", "app-prod")))
+    assert (found.message, hcp.writes) == (NOT_LOCAL, [])
+
+
+def test_a_terragrunt_unit_starts_no_run_whatever_its_arguments(planner, stack, hcp):
+    hcp.attributes = REMOTE
+    unit = 'terraform {\nextra_arguments "a" {\ncommands = ["plan"]\narguments = ["-parallelism=10"]\n}\n}'
+    stack.write(source(hcp, "cloud", "app-prod"), **{"terragrunt.hcl": unit})
+    found = failure(planner, stack, engine=str(tool("terragrunt")), env={"TG_TF_PATH": str(stack.engine)})
+    assert (found.message, hcp.writes) == (NOT_LOCAL, [])
 
 
 NAMED = 'terraform {\ncloud {\norganization = "acme"\nworkspaces { name = "app" }\n}\n}\n'
