@@ -95,6 +95,7 @@ class _Document(Struct):
     # These mark files that are not plans.
     lineage: Raw = NULL
     encrypted_data: Raw = NULL
+    remote_plan_format: Raw = NULL
 
 
 def read_plan(data: bytes, name: str) -> Plan:
@@ -111,6 +112,12 @@ def read_plan(data: bytes, name: str) -> Plan:
         raise _refusal(name, f"nests more than {MAX_DEPTH} levels deep, which no plan should") from None
     except ValueError as error:
         raise _refusal(name, _what_failed(data, error)) from None
+    if document.remote_plan_format != NULL:
+        raise UserError(
+            f"{name} is a bookmark to a run on HCP Terraform, not a plan. To record that workspace's runs, "
+            "add an `hcp` entry to tfwatch.yaml. To read only this one, pass what `terraform show -json` "
+            "prints for it, which takes admin rights on the workspace."
+        )
     if problem := _what_else(document):
         raise _refusal(name, problem)
     return _plan(document, (configuration and configuration.root_module) or _RootModule())

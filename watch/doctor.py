@@ -4,7 +4,7 @@ import re
 import shutil
 import tempfile
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Literal
@@ -24,8 +24,9 @@ from tfwatch.engine import environment, process, programs
 from tfwatch.engine.commands import Release
 from tfwatch.engine.failures import RunFailed
 from tfwatch.engine.git.checkouts import Checkouts
-from tfwatch.storage import facts, outbox
-from tfwatch.watch.discovery.resolve import resolve
+from tfwatch.storage import facts, outbox, workspaces
+from tfwatch.watch.discovery.hosted import hosted
+from tfwatch.watch.discovery.resolve import Estate, resolve
 from tfwatch.watch.phrases import count
 from tfwatch.watch.views import Answer, View
 from tfwatch.watch.watcher import Watcher
@@ -65,10 +66,12 @@ def examine(file: Path | None, home: Home, *, notify: bool, resend: bool) -> Ite
     yield (at_home := _home(home))
     if config is None or at_home.status == "fault":
         return
-    yield from _estate(config, home)
+    estate = yield from _estate(config, home)
     yield from _receivers(config, notify)
     try:
-        yield from _history(Watcher.open(config, home), resend)
+        watcher = Watcher.open(config, home)
+        yield from _history(watcher, resend)
+        yield from _hosted(watcher, estate)
     except UserError as error:
         reason = str(error).removesuffix(" Run `tfwatch doctor`.")
         yield _fault("database", reason, "Check `database`, and that tfwatch's user may read and write it.")
@@ -101,7 +104,7 @@ def _home(home: Home) -> Check:
     return _ok("home", detail)
 
 
-def _estate(config: Config, home: Home) -> Iterator[Check]:
+def _estate(config: Config, home: Home) -> Generator[Check, None, Estate]:
     settings = config.settings
     places: tuple[Place, ...] = (*settings.workspaces, *settings.discover)
     if any(place.git for place in places):
@@ -119,6 +122,16 @@ def _estate(config: Config, home: Home) -> Iterator[Check]:
     # With workers, or with plans that are all made elsewhere, this machine may need no engine.
     mild = settings.workers or bool(config.file and not estate.workspaces)
     yield from dict.fromkeys(_engines(estate.workspaces or [settings.defaults], config, home, mild))
+    return estate
+
+
+def _hosted(watcher: Watcher, estate: Estate) -> Iterator[Check]:
+    """A workspace whose last plan worked has local execution."""
+    with watcher.database.reading() as session:
+        working = {row.name for row in workspaces.every(session) if row.last_seq and not row.failure}
+    unproven = (each for each in estate.workspaces if each.name not in working)
+    for organization in hosted(unproven, Checkouts(watcher.home, threading.Event())):
+        yield _fault("workspaces", organization.warning, organization.advice, mild=True)
 
 
 def _engines(planned: Sequence[Options], config: Config, home: Home, mild: bool) -> Iterator[Check]:

@@ -126,6 +126,8 @@ case $1 in
     [ -z "$TF_WORKSPACE" ] || require_workspace
     [ "$1" = plan ] || exec "$engine" "$@"
     printf %s "$here" > "$notes/working_dir"
+    # The engine then refuses to plan remotely, which would leave a run. See hcp.py.
+    if grep -Eqs '"type": *"(cloud|remote)"' "$record"; then set -- "$@" -parallelism=9; fi
     exec "$engine" "$@" -lock=false
     ;;
   *) exec "$engine" "$@" ;;

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 from urllib.parse import parse_qs
 
 import pytest
+import yaml
 
 from tests.engine.git.servers import make_certificate
 from tests.engine.helpers import CANARY, actions, failure, files_holding, plan, serving
@@ -184,6 +185,37 @@ def test_a_terragrunt_unit_starts_no_run_whatever_its_arguments(planner, stack, 
     stack.write(source(hcp, "cloud", "app-prod"), **{"terragrunt.hcl": unit})
     found = failure(planner, stack, engine=str(tool("terragrunt")), env={"TG_TF_PATH": str(stack.engine)})
     assert (found.message, hcp.writes) == (NOT_LOCAL, [])
+
+
+def test_no_command_starts_a_run_and_each_names_hcp(cli, stack, hcp):
+    hcp.attributes = REMOTE
+    stack.write(source(hcp, "cloud", "app-prod"))
+    cli.configure(workspaces=[{"name": "app", "path": stack.path, "env": stack.env}])
+    for command in (["scan"], ["diff", "app"], ["check", stack.path]):
+        done = cli(*command, code=1)
+        assert "`hcp`" in done.stdout + done.stderr
+    assert hcp.writes == []
+
+
+def test_doctor_proposes_an_entry_until_a_plan_has_worked(cli, stack, hcp):
+    def remedies():
+        return [check["remedy"] for check in cli.json("doctor")["checks"] if "HCP" in check["detail"]]
+
+    stack.write(source(hcp, 'backend "remote"', "app-prod").replace('organization = "acme"', ""))
+    options = {"env": stack.env, "backend_config": {"organization": "acme"}}
+    cli.configure(discover=[{"path": stack.path.parent} | options])
+    (remedy,) = remedies()
+    proposed = {"organization": "acme", "hostname": hcp.host, "token": "${TFE_TOKEN}"}
+    assert yaml.safe_load(remedy.split("`")[1]) == {"hcp": [proposed]}
+    cli("scan")
+    assert remedies() == []
+
+
+@pytest.mark.parametrize("command", [["ingest", "-w", "app"], ["check"]])
+def test_a_bookmark_gets_advice_that_makes_no_other_run(cli, command):
+    write(cli.folder, {"tfplan": '{"remote_plan_format":1,"run_id":"run-1","hostname":"tfe.example.com"}'})
+    said = " ".join(cli(*command, "tfplan", code=1).stderr.split())
+    assert ("bookmark" in said, "`hcp`" in said, "plan -out" in said) == (True, True, False)
 
 
 NAMED = 'terraform {\ncloud {\norganization = "acme"\nworkspaces { name = "app" }\n}\n}\n'
