@@ -37,6 +37,7 @@ def resolve(settings: Settings, checkouts: Checkouts, *, fresh_since: datetime) 
         key = f"discover[{index}]"
         survey = discover(entry, checkouts, fresh_since=fresh_since)
         problems += [f"{key}: {problem}" for problem in survey.problems]
+        warnings += [f"{key}: {warning}" for warning in survey.warnings]
         for found in survey.found:
             name, rivals = found.workspace.name, named[_place(found.workspace)]
             if any(_stands_for(rival, found) for rival in rivals):

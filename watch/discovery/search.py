@@ -16,6 +16,7 @@ from tfwatch.engine.programs import is_terragrunt
 from tfwatch.watch.discovery import globs, patterns
 from tfwatch.watch.discovery.environments import Environment, Pairing, pair, var_files
 from tfwatch.watch.discovery.folders import Folder, walk
+from tfwatch.watch.discovery.owners.files import Labeller
 from tfwatch.watch.discovery.roots import find_roots
 from tfwatch.watch.discovery.variables import unset_variables
 
@@ -45,6 +46,7 @@ class Survey:
     found: list[Found] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)  # Folders that were judged not to be root modules.
     problems: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # Those of no one workspace.
 
 
 def discover(entry: Discovery, checkouts: Checkouts, *, fresh_since: datetime) -> Survey:
@@ -74,8 +76,12 @@ def _survey(entry: Discovery, top: Path, home: Home) -> Survey:
         ],
     )
     wanted = [folder for folder in roots.found if _wanted(entry, folder)]
+    owners = Labeller()
     for folder in wanted:
-        _add_workspaces(survey, entry, folder, entry.prefix + _name(folder, roots.found))
+        name = entry.prefix + _name(folder, roots.found)
+        _add_workspaces(survey, owners.labelled(entry, folder, name), folder, name)
+    survey.problems += owners.problems
+    survey.warnings += owners.warnings
     where = Remote.of(entry.git).url + f"//{entry.path}".removesuffix("//.") if entry.git else entry.path
     if not roots.found:
         survey.problems.append(f"found no root module or Terragrunt unit in {where}; check the path")

@@ -1,0 +1,1 @@
+"""`owners`: the label `owner`, from the CODEOWNERS file of GitHub, GitLab or Gitea."""
