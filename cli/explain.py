@@ -48,6 +48,7 @@ def show(answer: "Explanation") -> None:
     if finding.onset:
         terminal.say(" ".join(finding.onset))
     _show_commit(finding, now)
+    _show_run(answer)
     _show_cascade(answer)
     _show_group(answer.group)
     for verdict, changes in phrases.real_changes(finding, answer.cascade).items():
@@ -76,6 +77,11 @@ def _show_commit(finding: "FindingView", now: datetime) -> None:
         terminal.say(f"{phrases.last_edited(finding)} {named} {phrases.byline(commit, now)}.")
         if commit.url:
             terminal.say(commit.url, indent=2)
+
+
+def _show_run(answer: "Episode") -> None:
+    if answer.run_url:
+        terminal.say(f"Last planned in {answer.run_url}")
 
 
 def _show_group(group: "GroupView | None") -> None:

@@ -34,7 +34,10 @@ def runs(
     if as_json:
         terminal.print_json(answer)
     elif answer.runs:
-        terminal.table(HEADER, [_row(run) for run in answer.runs])
+        if any(run.url for run in answer.runs):
+            terminal.table((*HEADER, "LINK"), [[*_row(run), run.url or "-"] for run in answer.runs])
+        else:
+            terminal.table(HEADER, [_row(run) for run in answer.runs])
         if answer.next:
             terminal.note(f"There are older runs: add --before {answer.next}.")
     else:
@@ -57,6 +60,7 @@ def show(
     )
     facts = {
         "Commit": f"{phrases.short_commit(run.commit)} {run.subject or ''}".strip(),
+        "Link": run.url,
         "Engine": run.engine_version,
         "Providers": ", ".join(
             f"{name.rpartition('/')[2]} {version}" for name, version in run.providers.items()

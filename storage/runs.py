@@ -87,6 +87,13 @@ def by_seq(session: Session, workspace_id: int, seqs: Collection[int]) -> dict[i
     }
 
 
+def last_linked(session: Session, workspace_id: int, at: datetime | None = None) -> Run | None:
+    """The newest that was read from HCP Terraform, or the newest such with that time."""
+    where = [col(RunRow.workspace_id) == workspace_id, col(RunRow.url).is_not(None)]
+    found = _page(session, RunRow.seq, None, 1, *where, *([col(RunRow.at) == at] if at else []))
+    return found[0] if found else None
+
+
 def first_seq(session: Session, workspace_id: int, since: datetime | None = None) -> int | None:
     """Of the oldest run that is still kept, or of the oldest from `since` on."""
     query = select(RunRow.seq).where(RunRow.workspace_id == workspace_id).order_by(col(RunRow.seq)).limit(1)

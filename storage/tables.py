@@ -11,6 +11,7 @@ from sqlmodel import Field, SQLModel
 from tfwatch.diagnosis.model import Diagnosis
 from tfwatch.engine.failures import Failure
 from tfwatch.storage.columns import Id, Json, Moment
+from tfwatch.storage.cursor import PollCursor
 from tfwatch.storage.totals import Total
 
 # Spelt once, because SQLite uses a partial index only for a query that repeats its condition.
@@ -26,6 +27,7 @@ class WorkspaceOrigin(StrEnum):
     DISCOVERED = "discovered"
     DIRECTORY = "directory"  # `scan DIR`
     PUSHED = "pushed"  # `ingest`
+    HCP = "hcp"
 
 
 def _key() -> Any:
@@ -96,13 +98,27 @@ class WorkspaceRow(Row, table=True):
     missing_since: datetime | None = _optional(Moment())  # From its config. It is not retired yet.
     former_name: str | None = None  # After a rename, until its config or its pipeline uses the new one.
 
+    # Only for a workspace on HCP Terraform, where a poll may find no new run.
+    cursor: PollCursor | None = _optional(Json(PollCursor))
+    polled_at: datetime | None = _optional(Moment())
+
+    @property
+    def last_checked_at(self) -> datetime | None:
+        """What its schedule counts from."""
+        return self.polled_at if self.origin == WorkspaceOrigin.HCP else self.last_run_at
+
+    @property
+    def is_catching_up(self) -> bool:
+        """Its past is being read for the first time, so its open findings may be long gone."""
+        return self.origin == WorkspaceOrigin.HCP and not (self.cursor and self.cursor.caught_up)
+
     @property
     def is_listed(self) -> bool:
         return not self.retired and self.missing_since is None
 
     @property
     def is_configured(self) -> bool:
-        return self.origin in (WorkspaceOrigin.NAMED, WorkspaceOrigin.DISCOVERED)
+        return self.origin in (WorkspaceOrigin.NAMED, WorkspaceOrigin.DISCOVERED, WorkspaceOrigin.HCP)
 
 
 class ContextRow(Row, table=True):
@@ -146,6 +162,7 @@ class RunRow(Row, table=True):
     counts: dict[str, int] | None = _optional(Json(dict[str, int]))
     failure: Failure | None = _optional(Json(Failure))
     warnings: tuple[str, ...] | None = _optional(Json(tuple[str, ...]))
+    url: str | None = None  # Its page on HCP Terraform.
 
 
 class FindingRow(Row, table=True):

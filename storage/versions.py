@@ -9,8 +9,10 @@ from sqlmodel import Session
 
 from tfwatch.storage.tables import WorkspaceRow
 
-# The first three cover all that a run or a reset writes, findings included. The config sets the others.
-_CHANGING = ("last_seq", "resets", "last_run_at", "id", "retired", "labels", "timeout_seconds", "next_run_at")
+_CHANGING = (
+    *("last_seq", "resets", "last_run_at", "polled_at"),  # With a run, a reset or a poll, and so findings.
+    *("id", "retired", "labels", "timeout_seconds", "next_run_at"),  # With the config.
+)
 
 
 def of_workspaces(session: Session) -> dict[str, Hashable]:

@@ -210,6 +210,7 @@ class Episode(View):
     advice: list[str]
     root: FindingView | None = None  # Like the cascade, that of the finding's own time.
     known_issue: KnownIssueView | None = None
+    run_url: str | None = None  # The page on HCP Terraform of the last run that reported it.
 
 
 class Explanation(Episode, Answer):
@@ -235,6 +236,7 @@ class RunView(View):
     error_kind: str | None
     advice: str | None
     warnings: list[str]
+    url: str | None = None  # Its page on HCP Terraform.
 
 
 class Runs(Answer):
@@ -324,6 +326,7 @@ class Finished(Answer):
     """The runs that have answered a scan so far, one for each workspace."""
 
     runs: list[RunView]
+    idle: list[str] = []  # Workspaces on HCP Terraform that were polled, and have no plan yet.
 
 
 class Refusal(View):

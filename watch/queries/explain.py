@@ -122,6 +122,8 @@ def _proven_elsewhere(finding: Finding, group: Group) -> list[str]:
 def _episode(session: Session, finding: Finding, current: OpenFindings, recurrence: int) -> Episode:
     onset = runs.by_seq(session, finding.workspace_id, [finding.first_seq]).get(finding.first_seq)
     context = onset.context if onset else None
+    is_polled = current.workspace.cursor is not None
+    last = runs.last_linked(session, finding.workspace_id, finding.last_seen) if is_polled else None
     diagnosis = finding.diagnosis
     beside = findings.open_beside(session, finding) if finding.resolved_at else current.findings
     root, cascade = family_of(finding, beside)
@@ -139,4 +141,5 @@ def _episode(session: Session, finding: Finding, current: OpenFindings, recurren
         advice=advice(diagnosis),
         root=finding_view(root, current, recurrence) if follows else None,
         known_issue=diagnosis.known_issue,
+        run_url=last.row.url if last else None,
     )

@@ -58,4 +58,5 @@ def run_view(run: Run) -> RunView:
         error_kind=failure and failure.kind,
         advice=failure and failure.advice,
         warnings=row.warnings or (),
+        url=row.url,
     )

@@ -18,7 +18,7 @@ FROM_THE_CONFIG = (
     *("retired", "missing_since", "next_run_at", "last_job"),
 )
 _FROM_THE_LAST_RUN = (
-    *("last_run_at", "last_result", "last_digest", "warnings"),
+    *("last_run_at", "last_result", "last_digest", "warnings", "cursor", "polled_at"),
     *("failure", "failure_streak", "failing_since"),
 )
 _FROM_THE_LAST_PLAN = ("last_success_at", "memory", "lineage", "resources", "ids_digest", "code_digest")
