@@ -20,14 +20,15 @@ def init(
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace the config if there is one.")] = False,
 ) -> None:
-    """Find root modules, and write a config that lists them."""
+    """Find root modules, and write a config that watches them."""
     from tfwatch.watch.discovery.initial import initialise
 
     here = Context.of(context)
     file = here.config_option or DEFAULT_CONFIG
-    count, warnings = initialise(source, file, here.home, ref=ref, token_variable=token_env, force=force)
-    for warning in warnings:
+    written = initialise(source, file, here.home, ref=ref, token_variable=token_env, force=force)
+    for warning in written.warnings:
         terminal.note(f"Warning: {warning}")
-    terminal.say(
-        f"Wrote {file} with {phrases.count(count, 'workspace')}. `tfwatch scan` plans what it lists."
-    )
+    found = phrases.count(written.workspaces, "workspace")
+    if written.to_ask:
+        found += f", and those that the backends of {phrases.count(written.to_ask, 'root module')} will list"
+    terminal.say(f"Wrote {file} with {found}. `tfwatch scan` plans them.")

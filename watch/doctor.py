@@ -27,6 +27,7 @@ from tfwatch.engine.git.checkouts import Checkouts
 from tfwatch.storage import facts, outbox, workspaces
 from tfwatch.watch.discovery.hosted import hosted
 from tfwatch.watch.discovery.resolve import Estate, resolve
+from tfwatch.watch.discovery.unwatched import unwatched
 from tfwatch.watch.phrases import count
 from tfwatch.watch.views import Answer, View
 from tfwatch.watch.watcher import Watcher
@@ -109,11 +110,14 @@ def _estate(config: Config, home: Home) -> Generator[Check, None, Estate]:
     places: tuple[Place, ...] = (*settings.workspaces, *settings.discover)
     if any(place.git for place in places):
         yield _program("git", "git", home.root, environment.inherited(), home, mild=False)
-    estate = resolve(settings, Checkouts(home, threading.Event()), fresh_since=datetime.now(UTC))
+    checkouts = Checkouts(home, threading.Event())
+    estate = resolve(settings, checkouts, fresh_since=datetime.now(UTC))
     for problem in estate.problems:
         yield _fault("workspaces", problem, "Mend that entry under `discover`.")
-    for warning in estate.warnings:
+    for warning in estate.summary:
         yield _fault("workspaces", warning, "To plan it otherwise, list it under `workspaces`.", mild=True)
+    for oversight in unwatched(settings.discover, estate.workspaces, checkouts):
+        yield _fault("unwatched", oversight.detail, oversight.remedy, mild=True)
     if estate.workspaces:
         yield _ok("workspaces", f"{count(len(estate.workspaces), 'workspace')} to plan")
     elif config.file and not estate.problems:

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath, PurePosixPath
 
 from tfwatch.config.workspaces import Options
 from tfwatch.plans.var_files import is_automatic
@@ -75,7 +75,7 @@ def has_environment_files(folder: Folder) -> bool:
     return any(file.name.endswith(endings) for file in _side_files(folder, PurePosixPath()))
 
 
-def is_backend_file(file: PurePosixPath) -> bool:
+def is_backend_file(file: PurePath) -> bool:
     return "backend" in str(file) and file.name.endswith(BACKEND_SETTINGS)
 
 

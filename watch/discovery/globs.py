@@ -1,7 +1,13 @@
 """Globs over folders: * stays within one name, and ** stands for any number of names."""
 
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
+
+
+def selects(include: Sequence[str], exclude: Sequence[str], path: PurePosixPath) -> bool:
+    included = any(covers(pattern, path) for pattern in include or ["**"])
+    return included and not any(covers(pattern, path) for pattern in exclude)
 
 
 def covers(pattern: str, path: PurePosixPath) -> bool:

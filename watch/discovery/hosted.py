@@ -69,12 +69,12 @@ def _at_hand(workspaces: Iterable[Workspace], checkouts: Checkouts) -> Iterator[
     for git, members in by_repository.items():
         if git is None:
             yield from ((each, each.path) for each in members)
-        elif _is_fetched(git, checkouts.home):
+        elif is_fetched(git, checkouts.home):
             with suppress(RunFailed), checkouts.browse(Place(git=git), fresh_since=ANY_TIME) as top:
                 yield from ((each, top / each.path) for each in members)
 
 
-def _is_fetched(git: Git, home: Home) -> bool:
+def is_fetched(git: Git, home: Home) -> bool:
     return Repository(git, home, threading.Event(), DEFAULT_TIMEOUT).fetched_since(ANY_TIME)
 
 

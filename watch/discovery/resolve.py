@@ -1,11 +1,13 @@
 """From settings to the list of workspaces that exist right now."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tfwatch.config.lists import in_a_line
 from tfwatch.config.settings import Settings
 from tfwatch.config.workspaces import Workspace
 from tfwatch.engine.git.checkouts import Checkouts
@@ -14,12 +16,15 @@ from tfwatch.engine.git.remote import Remote
 if TYPE_CHECKING:
     from tfwatch.watch.discovery.search import Found
 
+MAX_NAMES, MAX_LINES = 3, 8
+
 
 @dataclass(frozen=True)
 class Estate:
     workspaces: tuple[Workspace, ...]
     problems: tuple[str, ...] = ()  # While there are any, the list may lack workspaces that still exist.
     warnings: tuple[str, ...] = ()
+    summary: tuple[str, ...] = ()  # The warnings in short, for those that also say what looks unwatched.
 
 
 def resolve(settings: Settings, checkouts: Checkouts, *, fresh_since: datetime) -> Estate:
@@ -33,11 +38,12 @@ def resolve(settings: Settings, checkouts: Checkouts, *, fresh_since: datetime) 
         named[_place(workspace)].append(workspace)
     owners = {workspace.name: f"workspaces[{index}]" for index, workspace in enumerate(settings.workspaces)}
     workspaces, problems, warnings = list(settings.workspaces), [], []
+    kept, of_entries = [], []
     for index, entry in enumerate(settings.discover):
         key = f"discover[{index}]"
         survey = discover(entry, checkouts, fresh_since=fresh_since)
         problems += [f"{key}: {problem}" for problem in survey.problems]
-        warnings += [f"{key}: {warning}" for warning in survey.warnings]
+        of_entries += [f"{key}: {warning}" for warning in survey.warnings]
         for found in survey.found:
             name, rivals = found.workspace.name, named[_place(found.workspace)]
             if any(_stands_for(rival, found) for rival in rivals):
@@ -49,9 +55,24 @@ def resolve(settings: Settings, checkouts: Checkouts, *, fresh_since: datetime) 
                 continue
             owners[name] = key
             workspaces.append(found.workspace)
+            kept.append(found)
             unused = [file for file in found.unused if not any(file in rival.var_files for rival in rivals)]
             warnings += [f"{name}: {warning}" for warning in replace(found, unused=unused).warnings()]
-    return Estate(tuple(workspaces), tuple(problems), tuple(warnings))
+    return Estate(
+        tuple(workspaces), tuple(problems), (*of_entries, *warnings), (*of_entries, *summarise(kept))
+    )
+
+
+def summarise(found: Iterable["Found"]) -> tuple[str, ...]:
+    """One line for each thing that is wrong, however many workspaces it is wrong with."""
+    names = defaultdict(list)
+    for each in found:
+        for warning in each.other_warnings():
+            names[warning].append(each.workspace.name)
+    lines = [f"{in_a_line(own, MAX_NAMES)}: {warning}" for warning, own in names.items()]
+    if rest := list(dict.fromkeys(name for own in [*names.values()][MAX_LINES:] for name in own)):
+        lines[MAX_LINES:] = [f"{in_a_line(rest, MAX_NAMES)}: more of the kind, which `tfwatch scan` lists"]
+    return tuple(lines)
 
 
 def _place(workspace: Workspace) -> tuple[str | None, Path]:

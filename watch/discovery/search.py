@@ -1,7 +1,7 @@
 """Search one `discover` entry's folder, and make a workspace of each state that is found there."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -19,6 +19,10 @@ from tfwatch.watch.discovery.folders import Folder, walk
 from tfwatch.watch.discovery.owners.files import Labeller
 from tfwatch.watch.discovery.roots import find_roots
 from tfwatch.watch.discovery.variables import unset_variables
+
+ONLY_DEFAULT = (
+    "its code uses Terraform workspaces, but only the default is planned; set `terraform_workspaces: true`"
+)
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,10 @@ class Found:
                 f"planned without {', '.join(map(str, self.unused))}; where a file is needed, name it in "
                 "`var_files`, with the `terraform_workspace` or `backend_config` that it belongs to"
             )
+
+    def other_warnings(self) -> Iterator[str]:
+        """Less what unwatched.py says once for all."""
+        return (each for each in replace(self, unused=[]).warnings() if each != ONLY_DEFAULT)
 
 
 @dataclass
@@ -114,8 +122,7 @@ def _excluded(entry: Discovery, folder: Folder) -> bool:
 
 
 def _wanted(entry: Discovery, folder: Folder) -> bool:
-    included = any(globs.covers(pattern, folder.path) for pattern in entry.include or ["**"])
-    return included and not _excluded(entry, folder)
+    return globs.selects(entry.include, entry.exclude, folder.path)
 
 
 def _add_workspaces(survey: Survey, entry: Discovery, folder: Folder, folder_name: str) -> None:
@@ -164,9 +171,7 @@ def _doubt(entry: Discovery, folder: Folder, environment: Environment) -> str | 
     if entry.git and not folder.code.backends:
         return "the repository has no backend and no state for it, so every plan will create everything"
     if folder.code.remote and folder.code.uses_workspaces:
-        return (
-            "its code uses Terraform workspaces, but only the default is planned; set `terraform_workspace`"
-        )
+        return ONLY_DEFAULT
     return None
 
 

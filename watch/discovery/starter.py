@@ -3,17 +3,26 @@
 import os
 import re
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import yaml
 
 from tfwatch.config.document import REFERENCE
+from tfwatch.config.lists import abridged
 from tfwatch.config.workspaces import Discovery, Git
 from tfwatch.engine.git.remote import Remote
+from tfwatch.watch.discovery.hosted import Hosted
+from tfwatch.watch.discovery.proposal import Proposal
 from tfwatch.watch.discovery.search import Found, Survey
 
 WIDTH = 100
+MAX_LEFT_OUT = 10
+NOTES = {
+    "environments": "A workspace for each match.",
+    "terraform_workspaces": "Ask each backend which it has.",
+    "owners": "The label `owner`, from CODEOWNERS.",
+}
 HEAD = """\
 # tfwatch only plans these workspaces; it never applies.
 # `tfwatch scan` plans them once, and `tfwatch serve` keeps planning them.
@@ -24,8 +33,7 @@ defaults:
   timeout: 45m
   # engine: tofu
   # env_file: credentials.env
-
-workspaces:"""
+"""
 NOTIFY = """\
 # notify:
 #   - {type: alertmanager, urls: ["http://alertmanager:9093"]}
@@ -33,17 +41,15 @@ NOTIFY = """\
 """
 
 
-def starter_config(entry: Discovery, survey: Survey, folder: Path, token_variable: str | None) -> str:
+def listing_config(entry: Discovery, survey: Survey, folder: Path, token_variable: str | None) -> str:
     """The text for a file in `folder`. It holds no token, only a reference to `token_variable`."""
-    lines = [HEAD]
+    lines = [HEAD, "workspaces:"]
     git = _git(entry.git, token_variable) if entry.git else None
     for index, found in enumerate(survey.found):
         lines += _workspace(found, folder)
         if git:
             lines.append("    git: *repository" if index else f"    git: &repository {git}")
-    if survey.left_out:
-        lines += ["", "# Left out. List one above if it is deployed after all."]
-        lines += [line for text in survey.left_out for line in _comment(text, "#   ")]
+    lines += _left_out(survey.left_out)
     where = f"git: {git}" if git else f"path: {_scalar(_relative(entry.path, folder))}"
     lines += [
         "",
@@ -52,10 +58,63 @@ def starter_config(entry: Discovery, survey: Survey, folder: Path, token_variabl
         "# discover:",
         f"#   - {where}",
         '#     exclude: ["**/sandbox/**"]',
-        "",
-        NOTIFY,
+        *([f"#     owners: true   # {NOTES['owners']}"] if entry.owners else []),
     ]
     return "\n".join(lines)
+
+
+def searching_config(
+    entry: Discovery,
+    proposals: Sequence[Proposal],
+    left_out: Sequence[str],
+    folder: Path,
+    token_variable: str | None,
+) -> str:
+    lines = [HEAD, "discover:"]
+    for index, proposal in enumerate(proposals):
+        if proposal.layout.doubt:
+            lines += _comment(f"TODO: {proposal.layout.doubt}.", "  # ")
+        if not entry.git:
+            lines.append(f"  - path: {_scalar(_relative(entry.path, folder))}")
+        else:
+            lines.append(
+                "  - git: " + ("*repository" if index else f"&repository {_git(entry.git, token_variable)}")
+            )
+        for key, value in (proposal.options() | ({"owners": True} if entry.owners else {})).items():
+            lines += _option(key, value)
+    return "\n".join([*lines, *_left_out(abridged(left_out, MAX_LEFT_OUT))])
+
+
+def ending(organizations: Sequence[Hosted]) -> str:
+    """What either kind of config may want next, in comments."""
+    lines = []
+    if organizations:
+        lines += [
+            "",
+            "# Workspaces with remote or agent execution are not planned here. This reads their runs.",
+        ]
+        lines += ["# hcp:", *(f"#   - {each.entry}" for each in organizations)]
+    return "\n".join(["", *lines, "", NOTIFY])
+
+
+def _option(key: str, value: object) -> list[str]:
+    line = f"    {key}: {_flow(value)}"
+    if isinstance(value, tuple) and len(line) > WIDTH:
+        return [f"    {key}:", *(f"      - {_scalar(item)}" for item in value)]
+    return [f"{line}   # {NOTES[key]}" if key in NOTES else line]
+
+
+def _flow(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key}: {_scalar(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, tuple):
+        return _list(value)
+    return "true" if value is True else _scalar(str(value))
+
+
+def _left_out(folders: Sequence[str]) -> list[str]:
+    heading = ["", "# Left out. List one under `workspaces` if it is deployed after all."] if folders else []
+    return [*heading, *(line for text in folders for line in _comment(text, "#   "))]
 
 
 def _workspace(found: Found, folder: Path) -> Iterator[str]:

@@ -14,7 +14,7 @@ from tfwatch.config.loader import CREDENTIAL_KEYS
 from tfwatch.engine.failures import RunFailed
 from tfwatch.engine.git.identity import repository_id
 from tfwatch.engine.git.local import repository_ids
-from tfwatch.watch.discovery.globs import covers
+from tfwatch.watch.discovery.globs import selects
 
 
 class _Search(BaseModel):
@@ -34,8 +34,7 @@ class _Search(BaseModel):
         is_top = str(folder) == (self.path.name or PurePosixPath(self.url).name.removesuffix(".git"))
         if not (is_top or directory.as_posix().endswith(f"/{folder}")):
             return False
-        included = any(covers(pattern, folder) for pattern in self.include or ["**"])
-        return included and not any(covers(pattern, folder) for pattern in self.exclude)
+        return selects(self.include, self.exclude, folder)
 
     def holds(self, directory: Path, config_folder: Path, home: Home) -> bool:
         if not self.git:
