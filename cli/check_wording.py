@@ -7,9 +7,7 @@ from typing import Literal
 
 from tfwatch.config.lists import gathered, in_a_line
 from tfwatch.plans.addresses import without_keys
-from tfwatch.plans.snapshot import join
 from tfwatch.watch import phrases
-from tfwatch.watch.check.guilty_lines import UNIT
 from tfwatch.watch.check.views import Checked, CheckedBranch, CheckedFinding, CheckedWorkspace
 from tfwatch.watch.views import Location
 
@@ -33,13 +31,12 @@ def remarks(answer: Checked, *, with_values: bool = True) -> list[Remark]:
     """Worst first. Across workspaces, what one edit would end is said once."""
     notable = [finding for finding in answer.findings if finding.notable]
     if not isinstance(answer, CheckedBranch):
-        return [_of_findings([each], answer.directory, None, with_values) for each in notable]
-    directories = {each.name: each.directory for each in answer.workspaces}
+        return [_of_findings([each], None, with_values) for each in notable]
     found = [Remark("error", "failed", "error: some workspaces may be missing", [p]) for p in answer.problems]
     found += map(_of_errors, gathered(answer.errored, lambda each: each.error))
     for alike in gathered(notable, _likeness):
         names = list(dict.fromkeys(each.workspace or "" for each in alike))
-        found.append(_of_findings(alike, directories[names[0]], names, with_values))
+        found.append(_of_findings(alike, names, with_values))
     if removed := [each.name for each in answer.workspaces if each.result == "removed"]:
         caveat = "Removing code destroys nothing: what the state holds stays, and is no longer managed."
         found.append(Remark("warning", "", f"removed: {in_a_line(removed, MAX_NAMES)}", [caveat]))
@@ -85,14 +82,7 @@ def _likeness(finding: CheckedFinding) -> str:
     """A fold must hide no difference in verdict, hazard or real change."""
     follower = finding.root and without_keys(finding.address)
     told = (finding.fails, finding.new, finding.untraced, finding.verdict, finding.action, finding.hazards)
-    origin: object = finding.group
-    if finding.trail and finding.annotated_at and finding.annotated_at.file == UNIT:
-        # Each unit plans its own copy of a shared source, and so has a group of its own.
-        origin = (
-            without_keys(finding.address),
-            [(line.file, line.line, line.code) for line in finding.trail],
-        )
-    return repr((origin, follower, told, phrases.real_changes(finding, ())))
+    return repr((finding.group, follower, told, phrases.real_changes(finding, ())))
 
 
 def _of_errors(alike: Sequence[CheckedWorkspace]) -> Remark:
@@ -102,14 +92,14 @@ def _of_errors(alike: Sequence[CheckedWorkspace]) -> Remark:
 
 
 def _of_findings(
-    alike: Sequence[CheckedFinding], directory: str, workspaces: Sequence[str] | None, with_values: bool
+    alike: Sequence[CheckedFinding], workspaces: Sequence[str] | None, with_values: bool
 ) -> Remark:
     first = alike[0]
     state = phrases.state(first) + ("" if first.new else ", not new")
     why = phrases.why(first) if with_values else _why_without_values(first)
     places = {(at.path, at.line): at for each in alike if (at := each.annotated_at)}
-    details = list(_details(first, directory, with_values))
-    on_the_trail = {(join(directory, line.file), line.line) for line in first.trail}
+    details = list(_details(first, with_values))
+    on_the_trail = {(line.path, line.line) for line in first.trail}
     if calls := [f"{path}:{line}" for path, line in places if (path, line) not in on_the_trail]:
         details.insert(len(first.trail), f"Comes in at {in_a_line(calls, MAX_NAMES)}.")
     if workspaces:
@@ -131,10 +121,10 @@ def _why_without_values(finding: CheckedFinding) -> str:
     return phrases.why(plain.model_copy(update={"real_changes": by_attribute}))
 
 
-def _details(finding: CheckedFinding, directory: str, with_values: bool) -> Iterator[str]:
+def _details(finding: CheckedFinding, with_values: bool) -> Iterator[str]:
     for line in finding.trail:
         code = f": {line.code}" if with_values else ""
-        yield f"{join(directory, line.file)}:{line.line}{code}" + (f"  ({line.note})" if line.note else "")
+        yield f"{line.path}:{line.line}{code}" + (f"  ({line.note})" if line.note else "")
     if with_values:
         yield from finding.evidence
     if commit := finding.commit:

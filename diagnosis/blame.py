@@ -12,7 +12,6 @@ from tfwatch.diagnosis.memory import MAX_VALUES
 from tfwatch.plans.model import Change
 from tfwatch.plans.tracing import flows
 from tfwatch.plans.tracing.flows import MAX_ORIGINS, UNREAD, Flow, Kind, Origin, Trail
-from tfwatch.plans.tracing.functions import PLAN_TIME
 from tfwatch.plans.values import MERGED, Step, Value, ValuePath, at, child, is_empty, marks, overlap
 
 
@@ -189,7 +188,7 @@ def blamed_at(context: PlanContext, change: Change, path: ValuePath) -> Blamed:
 
 def _partly_ignored(flow: Flow) -> Flow:
     """A new object is given the ignored parts too, so showing the plan's time proves nothing."""
-    return Flow(inner=tuple(origin for origin in flows.maybe([flow]).inner if origin.name != PLAN_TIME))
+    return Flow(inner=tuple(each for each in flows.maybe([flow]).inner if not each.called_while_planning))
 
 
 def _origins(context: PlanContext, change: Change, flow: Flow) -> tuple[Origin, ...]:

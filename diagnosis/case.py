@@ -32,8 +32,8 @@ class Case(Struct, frozen=True, kw_only=True):
 
     def passes_through(self, pattern: re.Pattern[str]) -> bool:
         """Whether it is found in a source line on the value's way to the resource."""
-        files = self.context.tracer.source.snapshot.files
-        return any(pattern.search(files[line.file].split("\n")[line.number - 1]) for line in self.value.trail)
+        text = self.context.tracer.source.snapshot.text
+        return any(pattern.search(text(file).split("\n")[number - 1]) for file, number in self.value.trail)
 
     @property
     def recurring(self) -> bool:

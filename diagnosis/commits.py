@@ -8,6 +8,7 @@ from tfwatch.diagnosis.memory import Onset, Track
 from tfwatch.diagnosis.model import Cause, Verdict
 from tfwatch.plans.capture import Commit
 from tfwatch.plans.history import Edit, Lacking, ValueHistory, short_commit
+from tfwatch.plans.tracing.flows import Kind
 
 _MAX_SUBJECT_LENGTH = 100
 _MAY_HIDE_AN_EDIT = (Lacking.UNCOMMITTED, Lacking.SHALLOW_CLONE, Lacking.UNREAD_SOURCE)
@@ -21,8 +22,9 @@ def with_history(case: Case) -> Track:
     if (answers := case.context.evidence.history) is None:
         return replace(track, history=None)
     history = answers.get(key_of(case.change), {}).get(case.value.path, ValueHistory())
-    if case.context.computed_inputs and history.lacking is Lacking.OUTSIDE_INPUT:
-        history = ValueHistory(lacking=history.lacking)  # Commits edit Terragrunt's inputs too, unread.
+    is_traced = any(origin.kind is Kind.FUNCTION and origin.must for origin in case.value.origins)
+    if case.context.computed_inputs and history.lacking is Lacking.OUTSIDE_INPUT and not is_traced:
+        history = ValueHistory(lacking=history.lacking)  # Commits can edit what Terragrunt fetches, unread.
     began_unseen = track.onset is Onset.UNSEEN
     dates_from_an_edit = since.edited or since.committed or (began_unseen and not since.upgraded)
     track = replace(track, history=history, dates_from_an_edit=dates_from_an_edit)

@@ -20,7 +20,7 @@ from tfwatch.diagnosis.judgement import JudgedValue, Judgement
 from tfwatch.diagnosis.memory import FindingMemory, dump
 from tfwatch.diagnosis.model import Cause, Hazard, Key, Outcome, Verdict
 from tfwatch.diagnosis.onset import onset
-from tfwatch.diagnosis.origins import group_key, origin_module
+from tfwatch.diagnosis.origins import group_key, lines_to_edit, origin_module
 from tfwatch.diagnosis.redaction import Redactor
 from tfwatch.diagnosis.replans import is_worth_replanning
 from tfwatch.plans.model import Change
@@ -49,7 +49,8 @@ def outcomes(
             diagnosis = describe(redactor, judgement, memory, hazards, root)
             module = origin_module(context, change, diagnosis.trail)
             diagnosis = replace(diagnosis, module_source=module.source, module_version=module.version)
-            group = group_key(context, module, diagnosis)
+            to_edit = origin_module(context, change, lines_to_edit(context, diagnosis))
+            group = group_key(context, to_edit, diagnosis)
             found[key] = Outcome(diagnosis, dump(memory), group, was, key in new_episodes)
         elif hazards:
             state = context.state(change)

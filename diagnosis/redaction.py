@@ -30,6 +30,7 @@ from tfwatch.diagnosis.secrets import (
 from tfwatch.plans.expressions import Line
 from tfwatch.plans.model import Change
 from tfwatch.plans.quoting import QuotableFile, Token
+from tfwatch.plans.tracing.flows import Kind
 from tfwatch.plans.values import Value, ValuePath, as_written, at, keys_within, mask_at
 
 _WITHHELD = "…"
@@ -115,14 +116,14 @@ class Redactor:
         around = (at(side, path[:length]) for side in sides for length in range(1, len(path)))
         if not change.has_masks or any(map(has_a_secret_label, around)):
             return None
-        strings = self._show_values and not self._names_a_secret(value.trail)
+        strings = self._shows_strings(value)
         return Disclosure(is_secret=self._secret_text, strings=strings)
 
     def sides(self, change: Change, value: Blamed) -> tuple[str, str] | None:
         """What the state holds and what is asked for, if both may be shown."""
         if value.whole or value.unknown or self.is_secret(change, value):
             return None
-        if not all(self._readable(side, value.trail) for side in (value.before, value.after)):
+        if not all(self._readable(side, value) for side in (value.before, value.after)):
             return None
         return json.dumps(value.before, ensure_ascii=False), json.dumps(value.after, ensure_ascii=False)
 
@@ -135,13 +136,16 @@ class Redactor:
         is_duration = has_units and likeness(held, asked) is Likeness.TIME_FORMAT
         if is_duration and not self._context.secrets.within([held, asked]):
             return str(held)
-        return json.dumps(held, ensure_ascii=False) if self._readable(held, value.trail) else None
+        return json.dumps(held, ensure_ascii=False) if self._readable(held, value) else None
 
-    def _readable(self, value: Value, trail: tuple[Line, ...]) -> bool:
-        if isinstance(value, str):
-            wanted = self._show_values and len(value) <= MAX_SHOWN
-            return wanted and not self._secret_text(value) and not self._names_a_secret(trail)
-        return not isinstance(value, dict | list) and not self._context.secrets.within(value)
+    def _readable(self, side: Value, value: Blamed) -> bool:
+        if isinstance(side, str):
+            return self._shows_strings(value) and len(side) <= MAX_SHOWN and not self._secret_text(side)
+        return not isinstance(side, dict | list) and not self._context.secrets.within(side)
+
+    def _shows_strings(self, value: Blamed) -> bool:
+        """Terragrunt hands on what it decrypts or fetches with no mark, even a sensitive output."""
+        return self._show_values and not value.has(Kind.INPUT) and not self._names_a_secret(value.trail)
 
     def _secret_text(self, text: str) -> bool:
         unmarked = holds_a_credential(text) or (not self._show_values and looks_random(text))
@@ -161,8 +165,10 @@ class Redactor:
         if known := self._without_literals.get(line) or self._lines.get((line, text, numbers)):
             return known
         if line.file not in self._files:
-            files = self._context.tracer.source.snapshot.files
-            self._files[line.file] = QuotableFile(line.file, files[line.file])
+            snapshot = self._context.tracer.source.snapshot
+            of_the_unit = snapshot.unit is not None and line.file in snapshot.unit.files
+            text_of_file = snapshot.text(line.file)
+            self._files[line.file] = QuotableFile(line.file, text_of_file, is_configuration=of_the_unit)
         pieces = list(self._files[line.file].pieces(line.number))
         # As in "password=...".
         labelled = any(kind is Token.TEXT and secret_name(piece) for kind, piece in pieces)

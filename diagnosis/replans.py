@@ -24,7 +24,7 @@ def is_worth_replanning(case: Case) -> bool:
         return False
     if value.drifted:
         return is_number(value.before)
-    return value.has(Kind.LOOKUP) or (case.context.computed_inputs and case.passes_through(_VARIABLE))
+    return bool(_lookups(case)) or (case.context.computed_inputs and case.passes_through(_VARIABLE))
 
 
 def with_replans(case: Case) -> Track:
@@ -91,4 +91,4 @@ def fell_when_replanned(case: Case) -> Sign | None:
 
 
 def _lookups(case: Case) -> list[Origin]:
-    return [origin for origin in case.value.origins if origin.kind is Kind.LOOKUP]
+    return [origin for origin in case.value.origins if origin.kind in (Kind.LOOKUP, Kind.INPUT)]

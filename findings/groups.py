@@ -69,8 +69,10 @@ def origin(diagnosis: Diagnosis) -> str:
     name, location = module(diagnosis), diagnosis.location
     if location is None:
         return name or ""
-    download = in_download(location.file) if name else None
-    return f"{name} {download.path}:{location.line}" if download else f"{location.path}:{location.line}"
+    if name is None:
+        return f"{location.path}:{location.line}"
+    download = in_download(location.file)  # Or else the root module is one, under Terragrunt.
+    return f"{name} {download.path if download else location.file}:{location.line}"
 
 
 def module(diagnosis: Diagnosis) -> str | None:

@@ -87,6 +87,15 @@ def parse_file(path: str, text: str) -> ParsedFile:
     return ParsedFile(tuple(blocks), intact)
 
 
+def parse_body(path: str, text: str) -> Block | None:
+    """A file that may have arguments outside any block, as Terragrunt's do. None if it has a syntax error."""
+    try:
+        part = Part(hcl.parse(encode(text)), Line(path, 1))
+        return None if part.root.has_error else _with_body(part, part.root, "", ())
+    except (RecursionError, ValueError):
+        return None
+
+
 def module_calls(files: Mapping[str, str]) -> dict[str, str]:
     """The name and source of each module that these files call."""
     ordered = sorted(files, key=lambda path: (is_override(path), path))
@@ -114,6 +123,10 @@ def _block(part: Part, node: Node) -> Block:
     kind, *labels = (
         intern(hcl.text(name).strip('"')) for name in hcl.children(node, "identifier", "string_lit")
     )
+    return _with_body(part, node, kind, tuple(labels))
+
+
+def _with_body(part: Part, node: Node, kind: str, labels: tuple[str, ...]) -> Block:
     members = [member for body in hcl.children(node, "body") for member in body.children]
     attributes = {
         intern(hcl.text(member.children[0])): _attribute(part, member)
@@ -121,7 +134,7 @@ def _block(part: Part, node: Node) -> Block:
         if member.type == "attribute"
     }
     blocks = tuple(_block(part, member) for member in members if member.type == "block")
-    return Block(kind, tuple(labels), part.line(node), part.span(node), attributes, blocks)
+    return Block(kind, labels, part.line(node), part.span(node), attributes, blocks)
 
 
 def _attribute(part: Part, node: Node) -> Attribute:

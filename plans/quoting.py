@@ -39,10 +39,11 @@ _PIECES = {
 
 
 class QuotableFile:
-    def __init__(self, path: str, text: str) -> None:
+    def __init__(self, path: str, text: str, *, is_configuration: bool = False) -> None:
+        """Any file but a module's, or Terragrunt's configuration, is a template."""
         self._source = encode(plain(text))
         self._starts = [0]
-        if is_module_file(path.rpartition("/")[2]):
+        if is_module_file(path.rpartition("/")[2]) or is_configuration:
             trees = parts(path, self._source)
         else:
             self._source = hcl.TEMPLATE_START + self._source + hcl.TEMPLATE_END

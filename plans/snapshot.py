@@ -10,6 +10,8 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
+from tfwatch.plans.terragrunt.unit import Unit
+
 LOCK_FILE = ".terraform.lock.hcl"
 DOWNLOADS = ".terraform/"  # Downloaded modules are filed here, wherever the data directory really is.
 MODULE_SUFFIXES = (".tf", ".tf.json", ".tofu", ".tofu.json")
@@ -18,6 +20,10 @@ MAX_MODULES = 10_000
 
 _LOCKED = re.compile(r'^\s*provider\s+"([^"\n]+)"\s*\{[^{}]*?^\s*version\s*=\s*"([^"\n]+)"', re.MULTILINE)
 _TEMPLATE = re.compile(r'templatefile\(\s*\\?"((?:\$\{path\.(?:module|root|cwd)\})?[^"$\\\n\0]+)\\?"')
+# One package has many spellings: with or without a protocol, a user, ".git", a ref or the public registry.
+_SPELLING = re.compile(
+    r"^\w+::|\w+://|[^/:@]+@|\.git(?=$|[/?])|\?.*|^registry\.(terraform\.io|opentofu\.org)/"
+)
 _NEVER_READ = re.compile(r"\.(tfvars|tfstate)\b")
 
 
@@ -28,6 +34,27 @@ class Snapshot(Struct, frozen=True):
     versions: dict[str, str] = {}  # Of the modules from a registry, by key.
     # Tells the root module from all others: its repository's id and its path there, or else its directory.
     root: str | None = None
+    unit: Unit | None = None  # Under Terragrunt, `root` is the unit's.
+
+    def text(self, file: str) -> str:
+        """Of a file that a value can pass through."""
+        return self.unit.files[file] if self.unit and file in self.unit.files else self.files[file]
+
+    def real_file(self, file: str) -> str | None:
+        """Its path from the workspace's folder. None if it was downloaded or generated."""
+        unit = self.unit
+        if file.startswith(DOWNLOADS) or (unit and file in unit.generated):
+            return None
+        if unit is None or file in unit.files or file in unit.own:
+            return file
+        return unit.module and join(unit.module, file)
+
+    def real_line(self, file: str, number: int) -> tuple[str, int] | None:
+        """The same for a line. A generated one stands for the line that generates it."""
+        if self.unit and (made := self.unit.generated.get(file)):
+            return made.file, made.line + (number - 1) * made.line_for_line
+        real = self.real_file(file)
+        return (real, number) if real else None
 
     @property
     def digest(self) -> str:
@@ -72,6 +99,11 @@ def has_module_files(directory: Path) -> bool:
 
 def is_local(source: str) -> bool:
     return source.startswith(("./", "../"))
+
+
+def package(source: str) -> str:
+    """A module's source in one spelling, with no version."""
+    return _SPELLING.sub("", source).replace(":", "/")
 
 
 def template_path(argument: str, directory: str) -> str:

@@ -49,8 +49,8 @@ def at_commit(capture: Capture, directory: Path, commit: Commit | None) -> Captu
     top = repository_root(directory)
     if capture.snapshot and not capture.snapshot.root:
         capture = replace(capture, snapshot=structs.replace(capture.snapshot, root=_root(directory, top)))
-    # A Terragrunt unit may take all of its source from elsewhere, and then no file's path starts here.
-    if commit is None or top is None or not has_module_files(directory):
+    is_a_unit = capture.snapshot is not None and capture.snapshot.unit is not None
+    if commit is None or top is None or not (is_a_unit or has_module_files(directory)):
         return replace(capture, commit=commit)
     path = directory.resolve().relative_to(top).as_posix()
     return replace(capture, commit=commit, checkout=Checkout(path, commit.id, site_of(top)))

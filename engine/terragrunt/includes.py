@@ -1,19 +1,22 @@
-"""A digest of a unit's own configuration, which sets the inputs but is no part of the planned source."""
+"""Add a unit's own configuration to a capture. It sets the inputs, but is no part of the planned source."""
 
 import glob
 import hashlib
 import os
 import re
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import msgspec
 from msgspec import structs
 
+from tfwatch.engine.git.local import repository_root
 from tfwatch.engine.programs import UNIT_FILES
 from tfwatch.plans.capture import Capture
-from tfwatch.plans.snapshot import LOCK_FILE, plain, read_files
+from tfwatch.plans.credentials import without_credentials
+from tfwatch.plans.snapshot import LOCK_FILE, Snapshot, plain, read_directory, read_files
+from tfwatch.plans.terragrunt.unit import Unit
 
 MAX_FILES = 1000
 
@@ -23,18 +26,86 @@ _NAMED = re.compile(r'["}]([^"{}\n\0]{0,500}\.hcl(?:\.json)?)\\?"')
 _PARENT_UNIT = re.compile(r"find_in_parent_folders\(\s*\)")
 
 
-def with_unit(capture: Capture, unit: Path) -> Capture:
-    """The capture, with the digest in its snapshot if the folder is a Terragrunt unit."""
-    texts = _read_all(unit.resolve())
-    if not (texts and capture.snapshot):
+@dataclass(frozen=True)
+class Invocation:
+    """How Terragrunt was run."""
+
+    working_dir: Path  # Where it ran the engine.
+    env: Mapping[str, str] = field(repr=False)
+    var_files: Sequence[Path] = ()
+
+
+def with_unit(capture: Capture, unit: Path, invocation: Invocation | None = None) -> Capture:
+    """The capture, with the unit in its snapshot if the folder is one.
+
+    Without the `invocation`, anything may have beaten an input. Its working copy must still be there.
+    """
+    if not (capture.snapshot and any((unit / name).is_file() for name in UNIT_FILES)):
         return capture
+    return replace(capture, snapshot=_with_unit(capture.snapshot, unit.resolve(), invocation))
+
+
+def _with_unit(snapshot: Snapshot, folder: Path, invocation: Invocation | None) -> Snapshot:
+    from tfwatch.engine.terragrunt.copies import copies  # Most plans need no parser.
+    from tfwatch.engine.terragrunt.overrides import overridden
+    from tfwatch.plans.terragrunt.reader import UnitReader
+
+    disk = _Disk(folder)
+    reader = UnitReader(disk)
+    copied = copies(reader, folder, snapshot.files)
+    lacks_the_module = snapshot.files.keys() <= {*copied.own, LOCK_FILE}
+    if invocation is None and lacks_the_module and reader.module not in (None, "."):
+        module = read_directory(folder / str(reader.module))  # A plan's JSON came with only the unit's files.
+        files, modules = module.files | snapshot.files, module.modules | snapshot.modules
+        snapshot = structs.replace(snapshot, files=files, modules=modules)
+    beaten = None
+    if invocation:
+        beaten = overridden(reader, invocation.working_dir, invocation.env, invocation.var_files)
+    source = reader.module_source.value
+    unit = Unit(
+        directory=disk.directory,
+        top=disk.top,
+        overridden=beaten,
+        source=without_credentials(source) if isinstance(source, str) else None,
+        download=None if copied.module else snapshot.root,
+        files=disk.files,
+        found=sorted(disk.found),
+        **copied._asdict(),
+    )
+    texts = _read_all(folder, [*UNIT_FILES, *unit.files])
     digest = hashlib.sha256(msgspec.json.encode(sorted(texts))).hexdigest()
-    return replace(capture, snapshot=structs.replace(capture.snapshot, terragrunt=digest))
+    return structs.replace(snapshot, terragrunt=digest, unit=unit, root=None)
 
 
-def _read_all(unit: Path) -> list[str]:
+class _Disk:
+    """Keeps what is asked of it, so that the unit can be evaluated again with no disk."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder, top = folder, repository_root(folder)
+        self.directory, self.top = _as_text(folder), _as_text(top) if top else None
+        self.files: dict[str, str] = {}
+        self.found: set[str] = set()
+
+    def text(self, file: str) -> str | None:
+        if file not in self.files and file.endswith(".hcl"):
+            self.files |= read_files({file: self._folder / file})
+        return self.files.get(file)
+
+    def exists(self, path: str) -> bool:
+        place = self._folder / path
+        if not os.path.exists(place):  # noqa: PTH110 - Path.exists raises on odd paths
+            return False
+        self.found.add(f"{path}/" if place.is_dir() else path)
+        return True
+
+
+def _as_text(path: Path) -> str:
+    return os.fsencode(path).decode(errors="replace")
+
+
+def _read_all(unit: Path, names: list[str]) -> list[str]:
     texts: dict[Path, str] = {}
-    queue = [unit / name for name in UNIT_FILES]
+    queue = [unit / name if name in UNIT_FILES else (unit / name).resolve() for name in names]
     while queue and len(texts) < MAX_FILES:
         file = queue.pop()
         if file not in texts and file.name != LOCK_FILE:

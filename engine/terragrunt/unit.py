@@ -23,7 +23,7 @@ from tfwatch.engine.programs import engine_under_terragrunt
 from tfwatch.engine.providers.lockfile import read_lock
 from tfwatch.engine.providers.store import copy_links, no_sweep, shared_providers
 from tfwatch.engine.shadow import shadow
-from tfwatch.engine.terragrunt.includes import with_unit
+from tfwatch.engine.terragrunt.includes import Invocation, with_unit
 from tfwatch.engine.terragrunt.wrapper import Wrapper
 from tfwatch.plans.capture import Capture
 from tfwatch.plans.snapshot import has_module_files
@@ -55,7 +55,7 @@ def plan(job: EngineJob) -> Capture:
         # Below a shadow of the unit, version managers find their files as they do from the usual cache.
         downloads = shadow(job.directory, copy.resolve()) / ".tfwatch-cache"
         with no_sweep(job.runner):
-            return with_unit(_plan(job, downloads), job.directory)
+            return _plan(job, downloads)
     finally:
         shutil.rmtree(copy, ignore_errors=True)
 
@@ -92,7 +92,8 @@ def _plan(job: EngineJob, downloads: Path) -> Capture:
     result = capture(
         reader, release, var_files, job.plan_file, finished, root=working_dir, local=local, needs_state=True
     )
-    return result if has_module_files(job.directory) else _of_source(result, working_dir, downloads)
+    result = result if has_module_files(job.directory) else _of_source(result, working_dir, downloads)
+    return with_unit(result, job.directory, Invocation(working_dir, terragrunt.env, var_files))
 
 
 def _of_source(result: Capture, working_dir: Path, downloads: Path) -> Capture:

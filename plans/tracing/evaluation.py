@@ -43,6 +43,8 @@ class Scope:
 class Evaluator(ABC):
     """Knows the language. What names refer to is left to a subclass."""
 
+    unknown_until_apply: tuple[str, ...] = functions.UNKNOWN_UNTIL_APPLY
+
     def __init__(self, budget: QuickBudget | ValueBudget) -> None:
         self.depth = 0
         self.may_fail = False  # Whether anything since the innermost `attempt` began could be an error.
@@ -187,7 +189,7 @@ class Evaluator(ABC):
         match call.name, call.arguments, call.expands:
             case name, given, _ if name in functions.VOLATILE:
                 self.may_fail |= bool(given)
-                unknown = name in functions.UNKNOWN_UNTIL_APPLY
+                unknown = name in self.unknown_until_apply
                 return Flow(inner=(Origin(Kind.FUNCTION, name, trail=(call.line,), unknown=unknown),))
             case "try", given, False:
                 return self._try(given, scope)

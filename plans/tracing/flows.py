@@ -15,8 +15,6 @@ from tfwatch.plans.values import Step, Value, ValuePath, child, marks, mask_at
 MAX_ORIGINS = 32
 MAX_TRAIL = 8
 
-PLAN_TIME = "plantimestamp"  # Known, and new in every plan.
-
 Trail: TypeAlias = tuple[Line, ...]
 
 
@@ -31,6 +29,7 @@ class Kind(Enum):
     FUNCTION = auto()  # One whose result is new on every run.
     RESOURCE = auto()
     LOOKUP = auto()  # A data source that was read while planning.
+    INPUT = auto()  # What Terragrunt fetches from outside its files, such as a dependency's output.
     NULL = auto()  # A branch that leaves the value to the provider.
     UNREAD = auto()  # Source that is missing or was not understood: anything could come from there.
 
@@ -49,6 +48,11 @@ class Origin(NamedTuple):
     changing: bool = True  # False for a resource with no planned action.
     trail: Trail = ()
     unknown: bool = False  # What comes from there is known only after the apply.
+
+    @property
+    def called_while_planning(self) -> bool:
+        """Known, and new in every plan: `plantimestamp()`, or a function that Terragrunt calls."""
+        return self.kind is Kind.FUNCTION and not self.unknown
 
 
 class Flow(Struct, frozen=True, eq=False):
@@ -122,12 +126,12 @@ def maybe(flows: Iterable[Flow]) -> Flow:
 
 def cut_down(flow: Flow) -> Flow:
     """A part of the plan's time may hold still for a year. A part of an unknown value is still unknown."""
-    origins = (each._replace(must=False) if each.name == PLAN_TIME else each for each in flow.origins)
+    origins = (each._replace(must=False) if each.called_while_planning else each for each in flow.origins)
     return Flow(inner=tuple(origins), holds_set=flow.holds_set) if _has_plan_time(flow) else flow
 
 
 def _has_plan_time(flow: Flow) -> bool:
-    return any(origin.name == PLAN_TIME for origin in flow.inner)
+    return any(origin.called_while_planning for origin in flow.inner)
 
 
 def loosened(flow: Flow) -> Flow:
@@ -142,7 +146,9 @@ def chosen(flow: Flow, deciders: Iterable[Flow]) -> Flow:
         return flow
     if any(origin.kind is Kind.FUNCTION for origin in flow.inner):
         return maybe([flow])
-    return flow if flow.inner else replace(flow, inner=lookups[:1])
+    if any(origin.kind is not Kind.INPUT for origin in flow.inner):
+        return flow
+    return replace(flow, inner=(*flow.inner, lookups[0]))
 
 
 def collection(parts: dict[str, Flow] | list[Flow], rest: Flow | None = None) -> Flow:
@@ -179,9 +185,12 @@ def never_known(flow: Flow) -> bool:
     return flow.parts is None and any(origin.unknown for origin in volatile)
 
 
+def is_volatile(flow: Flow) -> bool:
+    return any(origin.kind is Kind.FUNCTION and origin.must for origin in flow.inner)
+
+
 def never_null(flow: Flow) -> bool:
-    volatile = any(origin.kind is Kind.FUNCTION and origin.must for origin in flow.inner)
-    return volatile or flow.parts is not None or flow.value not in (None, UNDECIDED)
+    return is_volatile(flow) or flow.parts is not None or flow.value not in (None, UNDECIDED)
 
 
 def may_be_map(flow: Flow) -> bool:

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from tfwatch.plans.tracing import conditions, containers, flows, folding, literals
-from tfwatch.plans.tracing.flows import PLAN_TIME, UNDECIDED, Flow, blend, maybe, members
+from tfwatch.plans.tracing.flows import UNDECIDED, Flow, Kind, blend, maybe, members
 
-__all__ = ["PLAN_TIME", "RULES", "UNKNOWN_UNTIL_APPLY", "VOLATILE", "call", "visits_members"]
+__all__ = ["RULES", "UNKNOWN_UNTIL_APPLY", "VOLATILE", "call", "visits_members"]
 
 UNKNOWN_UNTIL_APPLY = ("timestamp", "uuid", "bcrypt")
-VOLATILE = (*UNKNOWN_UNTIL_APPLY, PLAN_TIME)
+VOLATILE = (*UNKNOWN_UNTIL_APPLY, "plantimestamp")
 
 RULES: dict[str, containers.Rule] = {
     **conditions.RULES,
@@ -72,7 +72,7 @@ def call(name: str, arguments: list[Flow]) -> Result:
     else:
         flow = _opaque(name, arguments)
         may_fail = flow.value is UNDECIDED and not _waits_for_the_apply(name, arguments, flow)
-    if name in _CHOOSING or not flow.inner:
+    if name in _CHOOSING or all(origin.kind is Kind.INPUT for origin in flow.inner):
         flow = flows.chosen(flow, arguments)
     return Result(flow, may_fail and name not in _NEVER_FAIL)
 

@@ -14,7 +14,7 @@ from tfwatch.plans.tracing.budget import ExhaustedError, QuickBudget, ValueBudge
 from tfwatch.plans.tracing.evaluation import Evaluator, Scope
 from tfwatch.plans.tracing.flows import ABSENT, UNREAD, Flow, collection
 from tfwatch.plans.tracing.instances import BlockKey, Instances
-from tfwatch.plans.values import Step
+from tfwatch.plans.values import Step, Value
 
 _UNWIND_DEPTH = 40
 _MAX_INSTANCES = 10_000
@@ -119,9 +119,15 @@ class Resolver(Evaluator):
         constraint = block.attributes.get("type") if block else None
         return self.converter.convert(flow, constraint.expression) if constraint else flow
 
+    def root_value(self, name: str, planned: Value) -> Flow:
+        """A variable of the root module, whose value the plan holds."""
+        return Flow(planned)
+
     def _input(self, path: ModulePath, name: str) -> Flow | None:
         if not path:  # An ephemeral variable is left out of the plan, but it is never unknown.
-            return Flow(self._variables.get(name, flows.UNDECIDED))
+            if name not in self._variables:
+                return Flow()
+            return self.root_value(name, self._variables[name])
         call = self.block(path[:-1], "module", path[-1][0])
         if call is None:
             return UNREAD

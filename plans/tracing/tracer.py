@@ -1,6 +1,7 @@
 """Ask where the values of a planned resource come from."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from tfwatch.plans import expressions as ast
 from tfwatch.plans.addresses import ModulePath, module_path
@@ -9,6 +10,7 @@ from tfwatch.plans.expressions import Expression
 from tfwatch.plans.model import Change, Plan
 from tfwatch.plans.snapshot import Snapshot
 from tfwatch.plans.source import ResourceBlock, Source, arguments
+from tfwatch.plans.terragrunt.inputs import Inputs, UnderTerragrunt
 from tfwatch.plans.tracing import flows
 from tfwatch.plans.tracing.budget import ExhaustedError, QuickBudget, ValueBudget
 from tfwatch.plans.tracing.evaluation import Scope
@@ -23,8 +25,11 @@ class Tracer:
     def __init__(self, snapshot: Snapshot | None, plan: Plan) -> None:
         self.source = Source(snapshot, tofu_files=plan.tofu_files)
         self._quick_budget, self._value_budget = QuickBudget(), ValueBudget(len(plan.resources))
-        self._resolver = Resolver(self.source, plan, self._quick_budget)
-        self._thorough = Resolver(self.source, plan, self._value_budget)
+        unit = self.source.snapshot.unit
+        self.inputs = Inputs(unit) if unit else None
+        resolver = partial(UnderTerragrunt, self.inputs) if self.inputs else Resolver
+        self._resolver: Resolver = resolver(self.source, plan, self._quick_budget)
+        self._thorough = resolver(self.source, plan, self._value_budget)
         self._exhausted: set[str] = set()
         self._arguments: dict[tuple[str, str], Flow] = {}
 

@@ -146,7 +146,8 @@ def test_a_terragrunt_unit_is_affected_through_its_include(cli):
     repo.env["PATH"] = f"{tool('terragrunt').parent}:{cli.environment['PATH']}"
     commit(repo.folder, {"live/root.hcl": 'inputs = { on = "yes" }'})
     said = repo(*CHANGED, "--format", "github", code=3).stdout
-    assert said.startswith("::error file=live/app/terragrunt.hcl,line=3,")
+    assert said.startswith("::error file=modules/app/main.tf,line=")
+    assert "live/app/main.tf" not in said
     assert "In 2 workspaces: live/app, live/db." in said
 
 

@@ -47,7 +47,7 @@ def test_an_edit_of_what_the_unit_reads_is_an_edit_of_the_source(tmp_path, file)
 
 def test_the_digest_is_the_same_in_every_clone(tmp_path):
     with_crlf = {name: text.replace("\n", "\r\n") for name, text in READ.items()}
-    assert snapshot(write(tmp_path / "a", READ)) == snapshot(write(tmp_path / "b", with_crlf))
+    assert snapshot(write(tmp_path / "a", READ)).digest == snapshot(write(tmp_path / "b", with_crlf)).digest
 
 
 def test_a_folder_that_is_no_unit_keeps_its_digest(tmp_path):

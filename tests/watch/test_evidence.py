@@ -169,12 +169,12 @@ def test_what_a_plan_writes_in_a_checkout_does_not_reach_the_next(cli, tmp_path,
     assert len(replans(started())) == 1
 
 
-def test_terragrunts_timestamp_is_proven_at_once_and_its_cure_is_a_real_change(cli, tmp_path, started):
+def test_an_input_from_a_command_is_proven_at_once_and_its_cure_is_a_real_change(cli, tmp_path, started):
     module = 'variable "build" {}\nresource "terraform_data" "app" { triggers_replace = var.build }\n'
     state = f'terraform {{\n  backend "local" {{ path = "{tmp_path}/state" }}\n}}\n'
     unit = 'include { path = find_in_parent_folders("root.hcl") }\nterraform { source = "../../module" }\n'
     files = {"module/main.tf": state + module, "live/app/terragrunt.hcl": unit}
-    write(tmp_path, files | {"live/root.hcl": "inputs = { build = timestamp() }\n"})
+    write(tmp_path, files | {"live/root.hcl": 'inputs = { build = run_cmd("date", "+%s%N") }\n'})
     Stack(tmp_path / "module").apply("-var=build=first")
     shutil.rmtree(tmp_path / "module/.terraform")
     options = {"engine": tool("terragrunt"), "env": {"TG_TF_PATH": "terraform"}}

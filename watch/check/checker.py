@@ -24,7 +24,8 @@ from tfwatch.engine.programs import is_root_module
 from tfwatch.findings.traits import Trait, fails
 from tfwatch.plans.capture import Capture
 from tfwatch.plans.expressions import Line
-from tfwatch.plans.snapshot import join
+from tfwatch.plans.links import Checkout
+from tfwatch.plans.snapshot import Snapshot, join
 from tfwatch.watch.check import baselines
 from tfwatch.watch.check.baselines import Baseline, BaseRevision
 from tfwatch.watch.check.guilty_lines import GuiltyLines
@@ -103,7 +104,10 @@ class Checker:
                 f"{directory} declares none of the resources that change, so nothing can be proven. "
                 "Name the plan's root module with --source, and run `init` there."
             )
-        now = datetime.now(UTC)
+        now, source = datetime.now(UTC), capture.snapshot
+        path = directory.resolve().relative_to(repository_root(directory) or directory.resolve()).as_posix()
+        # Lines are named from the top even where git cannot name a commit.
+        capture = replace(capture, checkout=capture.checkout or Checkout(path, "HEAD"))
         if isinstance(against, BaseRevision):
             against = baselines.of_revision(against, capture, plan_base, now)
         options = workspace or self.config.settings.defaults
@@ -111,14 +115,13 @@ class Checker:
         found = _outlook(capture, directory, var_files, self.home, now)
         mask = Mask(cache(lambda: Fingerprinter(load_key(self.home, shared=False))))
         found, baseline = masked(found, against, mask)
-        path = directory.resolve().relative_to(repository_root(directory) or directory.resolve()).as_posix()
-        lines = GuiltyLines(directory, capture.snapshot, baseline.source)
+        lines = GuiltyLines(source, baseline.source)
         findings = [
             _judged(key, diagnosis, baseline, self.request).model_copy(
                 update={
                     "workspace": workspace.name if workspace else self.request.workspace,
                     "group": found.groups[key].id(workspace.name if workspace else path),
-                    "annotated_at": _location(lines.of(key.address, diagnosis), path),
+                    "annotated_at": _location(lines.of(key.address, diagnosis), source, path),
                 }
             )
             for key, diagnosis in found.findings.items()
@@ -158,8 +161,11 @@ def _following_the_revision(file: Path, directory: Path) -> Path:
     return Path(os.path.relpath(file, directory.resolve())) if is_inside else file
 
 
-def _location(line: Line | None, directory: str) -> Location | None:
-    return line and Location(file=line.file, line=line.number, path=join(directory, line.file))
+def _location(line: Line | None, source: Snapshot, directory: str) -> Location | None:
+    if line is None:
+        return None
+    file, number = source.real_line(*line) or line
+    return Location(file=line.file, line=number, path=join(directory, file))
 
 
 def _outlook(

@@ -2,38 +2,38 @@
 
 import posixpath
 from collections.abc import Iterator, Mapping
-from pathlib import Path
+from functools import cached_property
 
 from tfwatch.diagnosis.model import Diagnosis
 from tfwatch.plans.addresses import module_path
 from tfwatch.plans.blocks import Attribute, is_override, parse_file
 from tfwatch.plans.expressions import Line
-from tfwatch.plans.snapshot import Snapshot, in_download, is_module_file, read_files
+from tfwatch.plans.snapshot import Snapshot, in_download, is_module_file
+from tfwatch.plans.terragrunt.reader import UnitReader
+from tfwatch.plans.terragrunt.unit import UNIT_FILE
 
-UNIT = "terragrunt.hcl"
 PINS = ("version", "source")
 
 
 class GuiltyLines:
     """A downloaded module is no part of a pull request, but the call that chooses its version is."""
 
-    def __init__(self, directory: Path, source: Snapshot, base: Snapshot | None) -> None:
-        self._directory, self._source, self._base = directory, source, base
+    def __init__(self, source: Snapshot, base: Snapshot | None) -> None:
+        self._source, self._base = source, base
         self._pins: dict[tuple[bool, str], dict[str, Attribute]] = {}
 
     def of(self, address: str, diagnosis: Diagnosis) -> Line | None:
-        """Its file is relative to the root module."""
+        """Its file is named as in a trail."""
         trail = [Line(line.file, line.line) for line in diagnosis.trail]
-        own = [line for line in trail if not in_download(line.file)]
-        if self._source.terragrunt and not (own and (self._directory / own[0].file).is_file()):
-            return self._unit_source()
+        own = [line for line in trail if self._source.real_line(*line)]
         keys = [download.key for line in trail if (download := in_download(line.file))]
         keys.append(".".join(name for name, _ in module_path(address)))
         calls = list(dict.fromkeys(filter(None, map(self._downloading_call, keys))))
         starts_here = bool(own) and own[0] == trail[0]
         changed = [line for call in calls for line in self._changed(call, counts_if_added=not starts_here)]
         pinned = [pin.line for call in calls for pin in self._pins_of(call, self._source).values()]
-        return next(iter([*changed, *own, *pinned]), None)
+        candidates = (line for line in (*changed, *own, *pinned) if self._source.real_line(*line))
+        return next(candidates, None) or self._unit_source
 
     def _downloading_call(self, key: str) -> str | None:
         """The outermost, which is the one in the user's code."""
@@ -61,9 +61,12 @@ class GuiltyLines:
             self._pins[key] = _pins_in(files, "module", name)
         return self._pins[key]
 
-    def _unit_source(self) -> Line:
-        pins = _pins_in(read_files({UNIT: self._directory / UNIT}), "terraform")
-        return pins["source"].line if "source" in pins else Line(UNIT, 1)
+    @cached_property
+    def _unit_source(self) -> Line | None:
+        if (unit := self._source.unit) is None:
+            return None
+        trail = UnitReader(unit).module_source.trail
+        return trail[-1] if trail else Line(UNIT_FILE, 1)
 
 
 def _pins_in(files: Mapping[str, str], kind: str, *labels: str) -> dict[str, Attribute]:

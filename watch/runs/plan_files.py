@@ -44,11 +44,11 @@ def read_supplied(
         name = "Standard input" if file == STDIN else str(file)
         json = _read(file, name)
         capture = Capture(read_plan(json, name), read_directory(source) if source else None)
-        if source and not describes(capture):
-            warning = f"{source} declares none of the resources that change. Is it this plan's root module?"
-            capture = replace(capture, warnings=(warning,))
     if source:
         capture = at_commit(with_unit(capture, source), source, local_commit(source, home))
+        if not (is_saved_plan(file) or describes(capture)):
+            warning = f"{source} declares none of the resources that change. Is it this plan's root module?"
+            capture = replace(capture, warnings=(warning,))
     return capture, json
 
 

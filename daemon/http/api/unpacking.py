@@ -20,6 +20,7 @@ from tfwatch.plans.limits import PlanTooLargeError, exceeds
 from tfwatch.plans.links import Checkout, Site
 from tfwatch.plans.reader import read_plan
 from tfwatch.plans.snapshot import MAX_FILE_BYTES, MAX_MODULES, Snapshot
+from tfwatch.plans.terragrunt.unit import Unit
 from tfwatch.watch.remote.wire import Preface
 from tfwatch.watch.requests import COMMIT, check_text
 
@@ -79,12 +80,15 @@ def _read_preface(line: bytes) -> Preface:
 
 
 def _check_source(snapshot: Snapshot) -> None:
-    if not all(map(_is_reasonable, (*snapshot.files, *snapshot.modules.values()))):
+    unit = snapshot.unit or Unit(directory="/")
+    files = snapshot.files | unit.files
+    generators = (each.file for each in unit.generated.values())
+    if not all(map(_is_reasonable, (*files, *snapshot.modules.values(), *generators, unit.module or "."))):
         raise UserError(
             "The upload names a source file by an absolute or unreasonable path. "
             "Name each one from the root module, as in main.tf or ../modules/x.tf."
         )
-    if len(snapshot.modules) > MAX_MODULES or any(len(t) > MAX_FILE_BYTES for t in snapshot.files.values()):
+    if len(snapshot.modules) > MAX_MODULES or any(len(t) > MAX_FILE_BYTES for t in files.values()):
         raise UserError(
             f"The upload's source has over {MAX_MODULES:,} modules, or a file of over "
             f"{MAX_FILE_BYTES >> 20} MB. Send the plan without it."

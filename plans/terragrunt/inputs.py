@@ -1,0 +1,132 @@
+"""Where the root module's variables come from. Their values are the plan's, which can refute the files."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import astuple
+
+from tfwatch.plans import expressions as ast
+from tfwatch.plans.blocks import Attribute
+from tfwatch.plans.expressions import Line
+from tfwatch.plans.model import Plan
+from tfwatch.plans.source import Source
+from tfwatch.plans.terragrunt.reader import UnitReader
+from tfwatch.plans.terragrunt.unit import Unit
+from tfwatch.plans.tracing import flows
+from tfwatch.plans.tracing.budget import QuickBudget, ValueBudget
+from tfwatch.plans.tracing.conversion import primitive
+from tfwatch.plans.tracing.flows import UNDECIDED, Flow, Kind, collection
+from tfwatch.plans.tracing.references import Resolver
+from tfwatch.plans.values import Value, ValuePath
+
+
+class Entry(NamedTuple):
+    """A line of Terragrunt's files."""
+
+    attribute: Attribute  # The local or the `inputs` that it lies in.
+    names: tuple[str, ...]  # That attribute's, and then the keys that lead to the line.
+
+
+class Inputs:
+    def __init__(self, unit: Unit) -> None:
+        self._unit = unit
+        self._reader = UnitReader(unit)
+        self._entries: dict[str, dict[int, Entry | None]] = {}
+
+    def flow(self, name: str, planned: Value) -> Flow:
+        asked = flows.select(self._reader.inputs, name)
+        # An input that is spelled out, and is what was planned, needs no other evidence.
+        is_used = self._unit.surely_sets(name) or (self._unit.overridden is None and _is_spelled_out(asked))
+        if is_used and (flow := _as_planned(asked, planned)):
+            return flow
+        fetched = (origin for origin in flows.maybe([asked]).inner if origin.kind is Kind.INPUT)
+        return Flow(planned, inner=tuple(origin._replace(trail=()) for origin in fetched))
+
+    def written(self, name: str, keys: ValuePath) -> Iterator[Entry]:
+        """The lines that a part of an input passes through, from its origin on."""
+        if name not in (self._unit.overridden or ()):
+            asked = flows.narrow(self._reader.inputs, (name, *keys))
+            yield from filter(None, map(self.entry, dict.fromkeys(_lines(asked))))
+
+    def entry(self, line: Line) -> Entry | None:
+        """The one that the line lies in. None in any block but `locals`."""
+        if line.file not in self._entries:
+            self._entries[line.file] = self._outline(line.file)
+        entries = self._entries[line.file]
+        return entries.get(max((number for number in entries if number <= line.number), default=0))
+
+    def _outline(self, file: str) -> dict[int, Entry | None]:
+        """Of several on one line, it keeps the outermost."""
+        if (body := self._reader.body(file)) is None:
+            return {}
+        blocks = [body, *(block for block in body.blocks if block.type == "locals")]
+        found: dict[int, Entry | None] = {
+            each.line.number: None for each in body.blocks if each not in blocks
+        }
+        for name, attribute in (pair for block in blocks for pair in block.attributes.items()):
+            for number, names in _keys(attribute.expression, (name,)):
+                found.setdefault(number, Entry(attribute, names))
+        return found
+
+
+class UnderTerragrunt(Resolver):
+    def __init__(self, inputs: Inputs, source: Source, plan: Plan, budget: QuickBudget | ValueBudget) -> None:
+        super().__init__(source, plan, budget)
+        self._inputs = inputs
+
+    def root_value(self, name: str, planned: Value) -> Flow:
+        return self._inputs.flow(name, planned)
+
+
+def _as_planned(asked: Flow, planned: Value) -> Flow | None:
+    """The planned value with the input's origins and lines. None if the input cannot have given it."""
+    if asked.absent:
+        return None
+    if asked.scalar and primitive(asked.value, "string") != primitive(planned, "string"):
+        return None
+    if asked.parts is not None and isinstance(planned, dict | list):
+        return _parts_as_planned(asked, planned)
+    # What is not understood here is no gap in the source, since the plan has the result.
+    origins = tuple(origin for origin in asked.inner if origin.kind is not Kind.UNREAD)
+    # This plan's value must decide no branch for the next.
+    return Flow(UNDECIDED if flows.is_volatile(asked) else planned, inner=origins, trail=asked.trail)
+
+
+def _parts_as_planned(asked: Flow, planned: dict[str, Value] | list[Value]) -> Flow | None:
+    if flows.size(asked) not in (None, len(planned)):
+        return None
+    if flows.size(asked) is None and isinstance(planned, list):  # Its members may be anywhere in it.
+        return _as_planned(flows.maybe([asked]).through(asked.trail), planned)
+    values = planned.items() if isinstance(planned, dict) else enumerate(planned)
+    parts = {
+        str(key): flow for key, value in values if (flow := _as_planned(flows.select(asked, key), value))
+    }
+    if len(parts) < len(planned):
+        return None
+    return collection(parts if isinstance(planned, dict) else list(parts.values())).through(asked.trail)
+
+
+def _is_spelled_out(flow: Flow) -> bool:
+    found = flows.members(flow)
+    return flow.scalar or (found is not None and all(map(_is_spelled_out, found.values())))
+
+
+def _lines(flow: Flow) -> Iterator[Line]:
+    yield from flow.trail
+    for part in flow.parts.values() if isinstance(flow.parts, dict) else flow.parts or ():
+        yield from _lines(part)
+
+
+def _keys(node: object, names: tuple[str, ...]) -> Iterator[tuple[int, tuple[str, ...]]]:
+    """The line of each entry in an expression, with the keys that lead to it."""
+    match node:
+        case ast.Located(inner, line):
+            yield line.number, names
+            yield from _keys(inner, names)
+        case ast.Object(entries):
+            for key, value in entries:
+                yield from _keys(value, (*names, str(key.value)) if isinstance(key, ast.Literal) else names)
+        case tuple() | Struct():
+            for part in node if isinstance(node, tuple) else astuple(node):
+                yield from _keys(part, names)

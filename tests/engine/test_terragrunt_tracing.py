@@ -1,0 +1,103 @@
+"""A unit's findings name the files that its owners would edit. With the real Terragrunt."""
+
+import pytest
+
+from tests.engine.git.servers import Upstream
+from tests.support.stacks import Stack
+from tests.support.tools import tool
+
+MODULE = """\
+variable "build" {}
+variable "size" { type = number }
+resource "terraform_data" "app" {
+  triggers_replace = var.build
+}
+resource "terraform_data" "db" {
+  input = var.size
+}
+"""
+ROOT = """\
+locals {
+  stamp = timestamp()
+}
+inputs = {
+  build = local.stamp
+  size  = 1
+}
+remote_state {
+  backend  = "local"
+  generate = { path = "backend.tf", if_exists = "overwrite" }
+  config   = { path = "${get_repo_root()}/../${basename(get_terragrunt_dir())}.tfstate" }
+}
+generate "extra" {
+  path      = "extra.tf"
+  if_exists = "overwrite"
+  contents  = <<-EOF
+    resource "terraform_data" "generated" {
+      triggers_replace = uuid()
+    }
+  EOF
+}
+"""
+UNIT = """\
+include "root" {
+  path = find_in_parent_folders("root.hcl")
+}
+terraform {
+  source = "%s"
+}
+inputs = {
+  size = %d
+}
+"""
+APP = "live/app/terragrunt.hcl"
+LOCAL = "../../modules//app"
+
+
+@pytest.fixture
+def infra(cli, tmp_path):
+    def applied(source):
+        repository = Upstream(tmp_path / "infra")
+        files = {"modules/app/main.tf": MODULE, "live/root.hcl": ROOT, APP: UNIT % (source, 2)}
+        repository.commit({".gitignore": ".terra*\n", **files}, "Add the app")
+        env = {"TG_TF_PATH": str(tool("terraform"))}
+        Stack(repository.path / "live/app", tool("terragrunt"), env).run(
+            "run", "--", "apply", "-auto-approve"
+        )
+        unit = {"name": "app", "path": "infra/live/app", "engine": tool("terragrunt"), "env": env}
+        cli.configure(workspaces=[unit])
+        return repository
+
+    return applied
+
+
+def scanned(cli):
+    return {each["address"].partition(".")[2]: each for each in cli.json("scan")["findings"]}
+
+
+def place(finding):
+    return f"{finding['location']['path']}:{finding['location']['line']}"
+
+
+def test_each_finding_names_its_real_line(cli, infra):
+    infra(LOCAL).commit({APP: UNIT % (LOCAL, 3)}, "Grow the db")
+    found = scanned(cli)
+    assert {name: (each["verdict"], place(each)) for name, each in found.items()} == {
+        "app": ("phantom", "live/root.hcl:2"),
+        "generated": ("phantom", "live/root.hcl:18"),
+        "db": ("pending", f"{APP}:8"),
+    }
+    explained = cli("explain", "terraform_data.app").stdout
+    assert all(
+        line in explained for line in ("live/root.hcl:5", "build = local.stamp", "modules/app/main.tf:4")
+    )
+
+
+def test_a_downloaded_module_is_named_by_its_source(cli, infra, tmp_path):
+    modules = Upstream(tmp_path / "modules")
+    modules.commit({"app/main.tf": MODULE.replace("var.build", "uuid()")})
+    infra(f"git::file://{modules.path}//app?ref=main")
+    finding = scanned(cli)["app"]
+    assert (finding["location"]["file"], place(finding)) == ("main.tf", f"{modules.path}/app/main.tf:4")
+    said = cli("check", "-w", "app", "infra/live/app", "--format", "github").stdout
+    assert said.startswith(f"::notice file={APP},line=5,")
