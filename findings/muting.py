@@ -30,6 +30,20 @@ def muted(findings: Sequence[Finding], silences: Sequence[SilenceRow], rules: Se
     return hidden
 
 
+def behind(
+    finding: Finding, root: Finding, silences: Sequence[SilenceRow], rules: Sequence[Ignore]
+) -> tuple[list[SilenceRow], list[Ignore]]:
+    """Of a workspace's silences and rules, those for this finding, or for the root that it only follows."""
+    named = {finding.address: finding}
+    if finding is root or _only_follows(finding, root):
+        named |= {root.address: root, root.group: root}
+    found = ((silence, named.get(silence.group_id or silence.address)) for silence in silences)
+    return (
+        [silence for silence, subject in found if subject and _is_for(silence, subject)],
+        [rule for rule in rules if any(_names(rule.address, each.address) for each in named.values())],
+    )
+
+
 def reaches(silence: SilenceRow, workspace: WorkspaceRow) -> bool:
     if silence.workspace_id or silence.workspaces is None:
         return silence.workspace_id == workspace.id

@@ -115,18 +115,20 @@ class Ledger:
         self, run: RunRow, findings: Mapping[Key, _OpenFinding], outcomes: Mapping[Key, Outcome]
     ) -> None:
         """`findings` are those that the run reports. The span of any other ends."""
-        ending = self._open_spans()
+        ending, applied = self._open_spans()
         beginning, survivors = [], []
         for key, outcome in outcomes.items():
             finding, diagnosis = findings[key], outcome.diagnosis
             if diagnosis.action is None:
                 continue
             span = _OpenSpan(diagnosis.action, diagnosis.attributes)
-            if ending.get(finding.id) == span:
+            survived = diagnosis.applies_survived > finding.last.applies_survived
+            # A span has room for one apply, so each further one begins another.
+            if ending.get(finding.id) == span and not (survived and finding.id in applied):
                 del ending[finding.id]
             else:
                 beginning.append((finding.id, span))
-            if diagnosis.applies_survived > finding.last.applies_survived:
+            if survived:
                 survivors.append(finding.id)
         self._write(_UPDATE_OPEN_SPAN.values(last_seq=run.seq - 1), _for_each(ending))
         self._write(
@@ -135,12 +137,15 @@ class Ledger:
         )
         self._write(_UPDATE_OPEN_SPAN.values(applied_seq=run.seq), _for_each(survivors))
 
-    def _open_spans(self) -> dict[int, _OpenSpan]:
-        query = select(col(SpanRow.finding_id), col(SpanRow.action), col(SpanRow.attributes))
-        rows = self._session.connection().execute(
-            query.where(col(SpanRow.workspace_id) == self._workspace.id, _LASTS)
+    def _open_spans(self) -> tuple[dict[int, _OpenSpan], set[int]]:
+        """By finding, and the findings whose span holds an apply."""
+        columns = col(SpanRow.finding_id), col(SpanRow.action), col(SpanRow.attributes)
+        query = select(*columns, col(SpanRow.applied_seq)).where(
+            col(SpanRow.workspace_id) == self._workspace.id, _LASTS
         )
-        return {finding_id: _OpenSpan(action, attributes) for finding_id, action, attributes in rows}
+        rows = self._session.connection().execute(query).all()
+        spans = {row.finding_id: _OpenSpan(row.action, row.attributes) for row in rows}
+        return spans, {row.finding_id for row in rows if row.applied_seq}
 
     def _carry_silences(self, still_open: Mapping[Key, _OpenFinding]) -> None:
         """A silence moves with its finding, and ends with it: the next one may be a real change."""

@@ -202,7 +202,7 @@ class SpanRow(Row, table=True):
     finding_id: int = _link("finding", index=True)
     first_seq: int
     last_seq: int | None = None  # None while it lasts, so that a repeat writes nothing.
-    applied_seq: int | None = None  # The latest run that showed it had survived an apply.
+    applied_seq: int | None = None  # The run that showed it had survived an apply. The next begins a span.
     action: str
     attributes: tuple[str, ...] = _required(Json(tuple[str, ...]))
 

@@ -116,6 +116,12 @@ def real_changes(finding: "Diagnosed", cascade: Sequence["Diagnosed"]) -> dict[s
     }
 
 
+def came_back(applies: int) -> str:
+    if applies == 1:
+        return "applied, and came straight back"
+    return f"applied {applies:,} times, and came straight back each time"
+
+
 def tally(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{number:,} to {action}" for action, number in counts.items())
 

@@ -9,6 +9,7 @@ from pydantic_core import ErrorDetails
 from starlette.exceptions import HTTPException as RoutingError
 
 from tfwatch.config.errors import UserError
+from tfwatch.daemon.http.pages.routing import no_such_page
 from tfwatch.storage.database import StorageError
 from tfwatch.watch.errors import AmbiguousError, NotFoundError, NotReadyError, OutOfOrderError
 from tfwatch.watch.remote.wire import API, HISTORY_WANTED, HistoryWantedError
@@ -27,9 +28,13 @@ NO_ROUTE = f"There is nothing at this address. {API}/openapi.json lists the rout
 
 def refusal(request: Request, code: int, message: str, headers: Mapping[str, str] | None = None) -> Response:
     """JSON from the API, and a sentence for a person anywhere else."""
-    if request.scope["path"].startswith("/api/"):
+    if _is_for_the_api(request):
         return Response(Refusal(error=message).model_dump_json(), code, headers, "application/json")
     return PlainTextResponse(f"{message}\n", code, headers)
+
+
+def _is_for_the_api(request: Request) -> bool:
+    return bool(request.scope["path"].startswith("/api/"))
 
 
 def too_large(max_upload: int) -> HTTPException:
@@ -53,6 +58,8 @@ def explain_errors(app: FastAPI) -> None:
 
     @app.exception_handler(RoutingError)
     async def not_routed(request: Request, error: RoutingError) -> Response:
+        if error.status_code in (404, 405) and request.method == "GET" and not _is_for_the_api(request):
+            return no_such_page(request)
         message = NO_ROUTE if error.status_code == 404 else error.detail
         return refusal(request, error.status_code, message, error.headers)
 

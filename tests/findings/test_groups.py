@@ -8,8 +8,9 @@ from tests.daemon.http.pages.site import label
 from tests.findings.support import with_zone
 from tests.support.plans import BROKEN, FOLLOWER, SOURCE, STAMP, change
 from tfwatch.engine.failures import Failure, FailureKind
+from tfwatch.watch.queries.filters import Filters
 from tfwatch.watch.queries.listing import Listings
-from tfwatch.watch.queries.overview import Filters, overview
+from tfwatch.watch.queries.overview import overview
 from tfwatch.watch.requests import SilenceRequest
 
 SIZE = change("thing.a", "update")
@@ -81,15 +82,15 @@ def test_a_delete_comes_first_and_failures_share_a_row(cli, plan, recorder):
     assert expired.startswith("failed 4 workspaces")
     assert expired.endswith("The token has expired [f1, f2, f3 and 1 more]")
     assert (broken.endswith(BROKEN.message), phantom.split()[0]) == (True, "phantom")
-    shown = overview(recorder.watcher, Listings(), Filters(), 1).rows
+    shown = overview(recorder.watcher, Listings(), Filters(), 1).listed.rows
     assert [row.workspace for row in shown] == ["z", "4 workspaces", "other", "a"]
 
 
 def test_the_overview_folds_a_group_and_can_list_its_members(plan, recorder):
     plan("a b c", STAMP, FOLLOWER)
 
-    (row,) = overview(recorder.watcher, Listings(), Filters(), 1).rows
-    members = overview(recorder.watcher, Listings(), Filters(group=row.group), 1).rows
+    (row,) = overview(recorder.watcher, Listings(), Filters(), 1).listed.rows
+    members = overview(recorder.watcher, Listings(), Filters(groups=(row.group,)), 1).listed.rows
 
     assert (row.workspace, row.resources) == ("3 workspaces", "thing.stamp")
     assert [(each.workspace, each.group) for each in members] == [("a", None), ("b", None), ("c", None)]

@@ -9,8 +9,9 @@ from tests.support.plans import FOLLOWER, SOURCE, STAMP, change
 from tfwatch.alerts import wording
 from tfwatch.alerts.messages import Message
 from tfwatch.storage import silences
+from tfwatch.watch.queries.filters import Filters
 from tfwatch.watch.queries.listing import Listings
-from tfwatch.watch.queries.overview import Filters, overview
+from tfwatch.watch.queries.overview import overview
 
 MIXED = with_zone("thing.stamp")
 READER = change("thing.reader", before={"zone": 1}, after={"zone": 2})
@@ -18,7 +19,7 @@ WITH_READER = SOURCE + 'resource "thing" "reader" { zone = thing.stamp.zone }\n'
 
 
 def rows(recorder, **filters):
-    return [row.why for row in overview(recorder.watcher, Listings(), Filters(**filters), 1).rows]
+    return [row.why for row in overview(recorder.watcher, Listings(), Filters(**filters), 1).listed.rows]
 
 
 def test_the_row_names_what_rides_and_what_follows(recorder):
@@ -26,7 +27,9 @@ def test_the_row_names_what_rides_and_what_follows(recorder):
     reader = recorder.findings()["thing.reader"]
     assert (reader.verdict, reader.root) == ("pending", "thing.stamp")
     named = "zone, thing.follower.zone, replace thing.reader"
-    assert rows(recorder, state="pending") == [f"replace: timestamp() at main.tf:1 [also pending: {named}]"]
+    assert rows(recorder, states=("pending",)) == [
+        f"replace: timestamp() at main.tf:1 [also pending: {named}]"
+    ]
     assert failing(recorder, "pending") == {"thing.stamp", "thing.follower", "thing.reader"}
 
 

@@ -7,8 +7,9 @@ from tests.findings.support import HOOK, firing, news
 from tests.support.plans import STAMP, change
 from tests.support.receivers import receiver
 from tfwatch.storage import outbox
+from tfwatch.watch.queries.filters import Filters
 from tfwatch.watch.queries.listing import Listings
-from tfwatch.watch.queries.overview import Filters, overview
+from tfwatch.watch.queries.overview import overview
 
 DB = change("thing.db", "update")
 
@@ -27,7 +28,9 @@ def test_the_overview_and_the_revision_follow_it(recorder, prove):
     def look():
         with recorder.database.reading() as session:
             revision = outbox.revision(session, recorder.now)
-        return overview(recorder.watcher, listings, Filters(text="thing.db"), 1).rows[0].state, revision
+        return overview(recorder.watcher, listings, Filters(text="thing.db"), 1).listed.rows[
+            0
+        ].state, revision
 
     listings = Listings()
     prove(2)

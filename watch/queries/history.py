@@ -11,9 +11,9 @@ from tfwatch.storage.findings import Span
 from tfwatch.storage.runs import Run
 from tfwatch.storage.tables import WorkspaceRow
 from tfwatch.watch.lookup import find_resources, find_workspace
-from tfwatch.watch.phrases import short_commit
+from tfwatch.watch.phrases import came_back, short_commit
 from tfwatch.watch.queries.spans import UNKNOWN, Piece, pieces
-from tfwatch.watch.views import History, SpanView
+from tfwatch.watch.views import FindingView, History, SpanView
 from tfwatch.watch.watcher import Watcher
 
 
@@ -26,6 +26,15 @@ def history(watcher: Watcher, resource: str, workspace: str | None, since: datet
             if first_seq := runs.first_seq(session, row.id, since):
                 spans += spans_of(session, row, [each.address for each in found], first_seq)
     return History(spans=sorted(spans, key=lambda span: span.to, reverse=True))
+
+
+def history_of(watcher: Watcher, finding: FindingView) -> list[SpanView]:
+    """Of the finding's own object, which may be a deposed one, over every run that is kept."""
+    with watcher.database.reading() as session:
+        workspace = find_workspace(session, finding.workspace)
+        first_seq = runs.first_seq(session, workspace.id)
+        spans = spans_of(session, workspace, [finding.address], first_seq) if first_seq else []
+    return [span for span in spans if span.deposed == finding.deposed]
 
 
 def spans_of(
@@ -99,6 +108,6 @@ def _note(piece: Piece, subject: str | None, began_with: Edit | None) -> str:
         notes.append(f'first seen: "{subject}"' if subject else "first seen")
     elif piece.first_seq == span.first_seq and span.attributes:
         notes.append(f"because of {', '.join(span.attributes)}")
-    if piece.first_seq <= (span.applied_seq or 0) <= piece.last_seq:
-        notes.append("applied, and came straight back")
+    if piece.applied:
+        notes.append(came_back(len(piece.applied)))
     return "; ".join(notes)

@@ -17,6 +17,7 @@ class Piece(NamedTuple):
     action: str
     span: Span | None = None
     failed: bool = False
+    applied: tuple[int, ...] = ()  # Its runs that showed that the change had survived an apply.
 
     @property
     def opens(self) -> int | None:
@@ -28,7 +29,8 @@ class Piece(NamedTuple):
 
 def pieces(spans: Sequence[Span], stretches: Sequence[Stretch], first_seq: int, last_seq: int) -> list[Piece]:
     """Oldest first, as are `spans` and `stretches`."""
-    span_ranges = [(span.row.first_seq, span.row.last_seq or last_seq) for span in spans]
+    stints = _stints(spans, last_seq)
+    span_ranges = [(stint.first_seq, stint.last_seq) for stint in stints]
     stretch_ranges = [(stretch.first_seq, stretch.last_seq) for stretch in stretches]
     edges = {edge for first, last in span_ranges + stretch_ranges for edge in (first, last + 1)}
     cuts = sorted({first_seq, last_seq + 1} | {edge for edge in edges if first_seq < edge <= last_seq})
@@ -39,13 +41,39 @@ def pieces(spans: Sequence[Span], stretches: Sequence[Stretch], first_seq: int, 
         if in_stretch is not None and stretches[in_stretch].failed:
             piece = Piece(start, after - 1, UNKNOWN, failed=True)
         elif in_span is not None:
-            piece = Piece(start, after - 1, spans[in_span].row.action, spans[in_span])
+            piece = stints[in_span]._replace(first_seq=start, last_seq=after - 1)
         else:  # A partial plan that leaves a resource out says nothing about it.
             piece = Piece(start, after - 1, NOTHING if in_stretch is None else UNKNOWN)
         if laid and piece.span is not None and laid[-1].span is piece.span:
             piece = piece._replace(first_seq=laid.pop().first_seq)
         laid.append(piece)
-    return laid
+    return [
+        piece._replace(
+            applied=tuple(seq for seq in piece.applied if piece.first_seq <= seq <= piece.last_seq)
+        )
+        for piece in laid
+    ]
+
+
+def _stints(spans: Sequence[Span], last_seq: int) -> list[Piece]:
+    """Spans that only an apply parts are one again, under the first of them."""
+    stints: list[Piece] = []
+    for span in spans:
+        row = span.row
+        applied = (row.applied_seq,) if row.applied_seq else ()
+        stint = Piece(row.first_seq, row.last_seq or last_seq, row.action, span, applied=applied)
+        if stints and _goes_on(stints[-1], span):
+            earlier = stints.pop()
+            stint = earlier._replace(last_seq=stint.last_seq, applied=earlier.applied + applied)
+        stints.append(stint)
+    return stints
+
+
+def _goes_on(stint: Piece, span: Span) -> bool:
+    if stint.span is None or stint.last_seq + 1 != span.row.first_seq:
+        return False
+    was, now = stint.span.row, span.row
+    return (was.finding_id, was.action, was.attributes) == (now.finding_id, now.action, now.attributes)
 
 
 def _holding(ranges: Sequence[tuple[int, int]], seq: int) -> int | None:

@@ -1,5 +1,6 @@
 """Templates, the files that they link to, and the addresses of pages."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 from urllib.parse import quote, urlencode
@@ -11,7 +12,6 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from tfwatch.config.durations import brief
 from tfwatch.config.lists import and_more
 from tfwatch.watch import phrases
-from tfwatch.watch.queries.listing import STATES
 
 HERE = Path(__file__).parent
 ASSETS = {file.name: file for file in (HERE / "static").iterdir()}
@@ -23,7 +23,7 @@ class Links:
     def __init__(self, request: Request) -> None:
         self.home = "../" * (request.scope["raw_path"].count(b"/") - 1) or "./"
         self.path = request.scope["raw_path"].decode("latin-1").removeprefix("/")  # From `home`.
-        self._query = dict(request.query_params)
+        self._query = {name: request.query_params.getlist(name) for name in request.query_params}
 
     def asset(self, name: str) -> str:
         return f"{self.home}static/{name}"
@@ -43,9 +43,14 @@ class Links:
     def overview(self, **query: str) -> str:
         return f"{self.home}?{urlencode(query)}"
 
-    def here(self, **changes: str | int | None) -> str:
+    def silence(self, silence_id: int) -> str:
+        return f"{self.home}silences?id={silence_id}#silence-{silence_id}"
+
+    def here(self, **changes: str | int | Sequence[str] | None) -> str:
         """This page with other parameters."""
-        return "?" + urlencode({name: value for name, value in (self._query | changes).items() if value})
+        query = {name: values for name, values in self._query.items() if any(values)} | changes
+        encoded = urlencode({name: value for name, value in query.items() if value}, doseq=True)
+        return f"?{encoded}" if encoded else self.home + self.path
 
 
 _templates = Environment(
@@ -56,7 +61,7 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.globals.update(phrases=phrases, brief=brief, and_more=and_more, STATES=STATES)
+_templates.globals.update(phrases=phrases, brief=brief, and_more=and_more)
 
 
 def render(request: Request, template: str, now: datetime, **facts: object) -> HTMLResponse:

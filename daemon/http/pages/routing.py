@@ -1,21 +1,27 @@
 """What the routes of all pages share: their parameters, and how they refuse."""
 
 from collections.abc import Callable, Coroutine
-from typing import Annotated, Any
+from typing import Annotated, Any, get_origin
 
 from fastapi import Query, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.responses import RedirectResponse
 from fastapi.routing import APIRoute
+from pydantic import Field
 
-from tfwatch.daemon.http.pages.rendering import problem
+from tfwatch.daemon.http.pages.rendering import Links, problem
 from tfwatch.storage.database import StorageError
 from tfwatch.watch.errors import NotFoundError
 
 MAX_FILTER_LENGTH = 1000
+MAX_REPEATS = 20
 NO_SUCH_PAGE = "There is no such page. Check that the link was copied whole."
 
 Page = Annotated[int, Query(ge=1)]
 Typed = Annotated[str, Query(max_length=MAX_FILTER_LENGTH)]
+Several = Annotated[
+    tuple[Annotated[str, Field(max_length=MAX_FILTER_LENGTH)], ...], Query(max_length=MAX_REPEATS)
+]
 
 
 class PageRoute(APIRoute):
@@ -23,8 +29,18 @@ class PageRoute(APIRoute):
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
+        single = [
+            parameter.alias
+            for parameter in self.dependant.query_params
+            if get_origin(parameter.field_info.annotation) not in (list, tuple)
+        ]
 
         async def explained(request: Request) -> Response:
+            if _ends_in_slash(request):  # A workspace's name would take it in.
+                return no_such_page(request)
+            for name in single:  # FastAPI would take the last, and drop the others unseen.
+                if len(set(request.query_params.getlist(name))) > 1:
+                    return _wrong_link(request, name, "Give it only once")
             try:
                 return await handle(request)
             except NotFoundError as error:
@@ -34,9 +50,25 @@ class PageRoute(APIRoute):
             except RequestValidationError as error:
                 fault = error.errors()[0]
                 if fault["loc"][0] == "path":
-                    return problem(request, 404, "Not found", NO_SUCH_PAGE)
-                return problem(
-                    request, 400, "This link is not right", f"`{fault['loc'][1]}`: {fault['msg']}."
-                )
+                    return no_such_page(request)
+                if fault["type"] == "too_long":
+                    return _wrong_link(request, fault["loc"][1], f"Give it {MAX_REPEATS} times at most")
+                return _wrong_link(request, fault["loc"][1], fault["msg"])
 
         return explained
+
+
+def no_such_page(request: Request) -> Response:
+    """For an address that is no page's. With a slash at its end, it may be one without."""
+    if not _ends_in_slash(request):
+        return problem(request, 404, "Not found", NO_SUCH_PAGE)
+    links, query = Links(request), request.scope["query_string"].decode("latin-1")
+    return RedirectResponse(links.home + links.path.strip("/") + (query and f"?{query}"))
+
+
+def _ends_in_slash(request: Request) -> bool:
+    return Links(request).path.endswith("/")
+
+
+def _wrong_link(request: Request, parameter: str, fault: str) -> Response:
+    return problem(request, 400, "This link is not right", f"`{parameter}`: {fault}.")

@@ -1,8 +1,10 @@
 """The real daemon in this process, and a history with something of everything in it."""
 
+import re
 import socket
 import threading
 from contextlib import contextmanager
+from html import unescape
 
 from tests.support.plans import FOLLOWER, STAMP, change
 from tfwatch.daemon.serve import running
@@ -56,3 +58,39 @@ def record_estate(recorder):
 
     for name in ("net/eu", ".", "../up"):
         recorder.plan(workspace=name)
+
+
+class Shown:
+    """A page as a person reads it, for tests that need no browser."""
+
+    def __init__(self, client, response):
+        self.client, self.url, self.html = client, response.url, response.raise_for_status().text
+        self.title, self.lead = self.texts("<title>(.*?) · ")[0], self.texts('<p class="lead">(.*?)</p>')[0]
+        self.text = self.texts("<main.*</main>")[0]
+
+    def texts(self, pattern, html=None):
+        return [_plain(found) for found in re.findall(pattern, html or self.html, re.DOTALL)]
+
+    def column(self, name, section=None):
+        return self.texts(f'<t[dh](?: scope="row")? class="{name}[ "].*?</t[dh]>', self._part(section))
+
+    def links(self, section=None):
+        found = re.findall('<a [^>]*?href="([^"]*)"[^>]*>(.*?)</a>', self._part(section), re.DOTALL)
+        return {_plain(text): unescape(address) for address, text in found}
+
+    def follow(self, text, section=None):
+        return Shown(self.client, self.client.get(self.url.join(self.links(section)[text])))
+
+    def onward(self, text, section=None):
+        """This page, and each that the link with this text leads on to."""
+        yield self
+        if text in self.links(section):
+            yield from self.follow(text, section).onward(text, section)
+
+    def _part(self, section):
+        pattern = f'<section aria-labelledby="{section}">.*?</section>' if section else ".*"
+        return re.search(pattern, self.html, re.DOTALL)[0]
+
+
+def _plain(html):
+    return " ".join(unescape(re.sub("<[^>]*>", "", html)).split())

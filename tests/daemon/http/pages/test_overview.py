@@ -5,8 +5,10 @@ import pytest
 from tests.daemon.http.pages.site import REAL, label, record_estate, silence
 from tests.support.plans import FOLLOWER, STAMP, change
 from tfwatch.findings.cascades import families
+from tfwatch.watch.queries.filters import Filters
 from tfwatch.watch.queries.listing import Listings
-from tfwatch.watch.queries.overview import PAGE_ROWS, Filters, overview
+from tfwatch.watch.queries.overview import overview
+from tfwatch.watch.queries.paging import PAGE_ROWS
 
 
 @pytest.fixture
@@ -16,7 +18,7 @@ def look(recorder):
 
 
 def named(answer):
-    return [row.family.root.address if row.family else row.workspace for row in answer.rows]
+    return [row.family.root.address if row.family else row.workspace for row in answer.listed.rows]
 
 
 @pytest.mark.both_databases
@@ -25,7 +27,7 @@ def test_findings_are_ordered_and_folded_as_status_has_them(recorder, look):
     old = change("thing.stamp", "delete", deposed="00ab")
     recorder.plan(change("thing.a", "update"), change("thing.z"), old, STAMP, FOLLOWER, workspace="dev")
 
-    rows = look(silenced="shown").rows
+    rows = look(silenced="shown").listed.rows
 
     assert [row.family for row in rows if row.family] == families(
         recorder.service.status().findings, lambda f: f.workspace
@@ -42,14 +44,14 @@ def test_findings_are_ordered_and_folded_as_status_has_them(recorder, look):
         ({"text": "follower"}, ["thing.follower"]),
         ({"text": "unclosed"}, ["broken"]),
         ({"text": "%"}, []),
-        ({"state": "pending"}, ["thing.real"]),
-        ({"state": "changes"}, ["prod"]),
-        ({"state": "clean"}, ["quiet"]),
-        ({"label": "Team = Network"}, ["quiet"]),
-        ({"label": "network"}, ["quiet"]),
-        ({"label": "team=net"}, []),
+        ({"states": ("pending",)}, ["thing.real"]),
+        ({"states": ("changes",)}, ["prod"]),
+        ({"states": ("clean",)}, ["quiet"]),
+        ({"labels": ("Team = Network",)}, ["quiet"]),
+        ({"labels": ("network",)}, ["quiet"]),
+        ({"labels": ("team=net",)}, []),
         ({"silenced": "only"}, ["thing.muted"]),
-        ({"silenced": "shown", "state": "pending"}, ["thing.muted", "thing.real"]),
+        ({"silenced": "shown", "states": ("pending",)}, ["thing.muted", "thing.real"]),
     ],
 )
 def test_filters_narrow_the_rows(recorder, look, filters, expected):
@@ -68,7 +70,7 @@ def test_each_count_is_the_number_of_rows_that_its_filter_gives(recorder, look):
     counts = look().counts
 
     assert counts == {"failed": 1, "phantom": 1, "pending": 1, "changes": 1, "clean": 3}
-    assert counts == {state: look(state=state).matching for state in counts}
+    assert counts == {state: look(states=(state,)).listed.total for state in counts}
 
 
 def test_a_hazard_is_found_whatever_its_verdict(recorder, look):
@@ -76,14 +78,14 @@ def test_a_hazard_is_found_whatever_its_verdict(recorder, look):
     secret["change"]["before_sensitive"] = secret["change"]["after_sensitive"] = {"size": True}
     recorder.plan(secret, REAL)
 
-    assert named(look(state="hazard")) == named(look(text="sensitive_trigger")) == ["thing.secret"]
+    assert named(look(states=("hazard",))) == named(look(text="sensitive_trigger")) == ["thing.secret"]
 
 
 def test_a_workspace_whose_findings_are_all_silenced_does_not_read_as_clean(recorder, look):
     recorder.plan(REAL)
     silence(recorder, "thing.real")
 
-    assert [(row.state, row.why) for row in look().rows] == [("changes", "1 finding, 1 silenced")]
+    assert [(row.state, row.why) for row in look().listed.rows] == [("changes", "1 finding, 1 silenced")]
 
 
 def test_pages_hold_every_row_once_and_end_at_the_last(recorder, look):
@@ -113,6 +115,6 @@ def test_a_second_look_sees_whatever_has_changed_since_the_first(recorder, look)
     recorder.plan(STAMP)
     assert named(look()) == ["thing.stamp"]
     label(recorder, "prod", team="new")
-    assert named(look(label="team=new")) == ["thing.stamp"]
+    assert named(look(labels=("team=new",))) == ["thing.stamp"]
     recorder.service.retire("prod")
     assert named(look()) == []

@@ -1,17 +1,11 @@
 import re
 
-import httpx
 import pytest
 
-from tests.daemon.http.pages.site import REAL, served
+from tests.daemon.http.pages.site import REAL
+from tests.support.proxy import proxied
 from tfwatch.storage import workspaces
 from tfwatch.storage.tables import WorkspaceOrigin
-
-
-@pytest.fixture
-def client(recorder):
-    with served(recorder) as url, httpx.Client(base_url=url, timeout=90) as opened:
-        yield opened
 
 
 def refusal(response):
@@ -47,9 +41,27 @@ def test_a_wrong_link_gets_a_page_that_says_so(recorder, client):
         "workspaces/",
         "workspaces/%00",
         "static/x",
+        "static/",
+        "findings",
+        "findings/1/more",
+        "workspaces/p*",
+        "nowhere",
+        "nowhere/at/all/",
+        "%ff",
     ):
         assert refusal(client.get(path)) == (404, "Not found"), path
-    for path in ("?page=0", "?status=x", "?silenced=x", f"?q={'x' * 2000}", "workspaces/prod?before=x"):
+    for path in (
+        "?page=0",
+        "?page=1&page=2",
+        "?status=x",
+        "?status=drift&status=x",
+        "?silenced=x",
+        "?silenced=only&silenced=hidden",
+        f"?q={'x' * 2000}",
+        "?" + "&".join(f"label={number}" for number in range(21)),
+        "workspaces/prod?before=x",
+        "findings/1?history=0",
+    ):
         assert refusal(client.get(path)) == (400, "This link is not right"), path
     assert "Did you mean prod?" in client.get("workspaces/prd").text
     assert "No runs that old" in client.get("workspaces/prod?before=-5").text
@@ -75,3 +87,21 @@ def test_a_resolved_finding_leads_to_the_one_that_followed_it(recorder, client):
     assert "Resolved on" in page
     assert '<a href="../findings/2">an open finding</a>' in page
     assert "silence add" not in page
+
+
+def test_the_api_still_refuses_in_json(client):
+    assert "openapi.json" in client.get("api/v1/nowhere").json()["error"]
+    assert "openapi.json" in client.get("api/v1/status/").json()["error"]
+
+
+def test_a_slash_at_the_end_is_dropped_and_the_path_of_a_proxy_kept(recorder, client):
+    recorder.plan(REAL, workspace="net/eu")
+
+    with proxied(str(client.base_url)) as proxy:
+        for typed, meant in {
+            "findings/1/": "findings/1",
+            "findings/1/?history=2": "findings/1?history=2",
+            "workspaces/net/eu/": "workspaces/net/eu",
+        }.items():
+            assert client.get(f"{proxy.url}/{typed}").raise_for_status().url == f"{proxy.url}/{meant}"
+        assert proxy.strays == []

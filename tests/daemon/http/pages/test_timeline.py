@@ -5,8 +5,8 @@ from tests.support.plans import FOLLOWER, STAMP, change
 from tfwatch.watch.queries.timeline import MAX_STRIPES, Bar, timeline
 
 
-def drawn(recorder, before=None):
-    return timeline(recorder.watcher, "prod", recorder.service.status(["prod"]).findings, before)
+def drawn(recorder, before=None, page=1):
+    return timeline(recorder.watcher, "prod", recorder.service.status(["prod"]).findings, before, page)
 
 
 def test_an_apply_ends_a_real_change_and_leaves_a_phantom_unbroken(recorder):
@@ -14,9 +14,9 @@ def test_an_apply_ends_a_real_change_and_leaves_a_phantom_unbroken(recorder):
     recorder.plan(STAMP, serial=2, after_apply=True)
     recorder.plan(STAMP, serial=2)
 
-    phantom, real = drawn(recorder).stripes
+    phantom, real = drawn(recorder).stripes.rows
 
-    assert phantom.bars == [Bar(0, 5, "replace", "phantom", applied=3, carries=None)]
+    assert phantom.bars == [Bar(0, 5, "replace", "phantom", applied=(3,), carries=None)]
     assert [(bar.runs, bar.action, bar.state) for bar in real.bars] == [
         (3, "replace", "resolved"),
         (2, "none", None),
@@ -27,7 +27,7 @@ def test_an_apply_ends_a_real_change_and_leaves_a_phantom_unbroken(recorder):
 def test_failed_and_partial_runs_show_as_such_and_carry_the_streak(recorder):
     record_estate(recorder)
 
-    rows = drawn(recorder).stripes
+    rows = drawn(recorder).stripes.rows
 
     assert [(row.resource, row.follows) for row in rows] == [
         ("thing.stamp", False),
@@ -54,8 +54,8 @@ def test_older_runs_are_a_page_away(recorder, monkeypatch):
     latest = drawn(recorder)
     earlier = drawn(recorder, latest.older)
 
-    assert [(row.resource, row.bars[0].runs) for row in latest.stripes] == [("thing.stamp", 4)]
-    assert [(row.resource, row.bars[0].runs) for row in earlier.stripes] == [("thing.real", 2)]
+    assert [(row.resource, row.bars[0].runs) for row in latest.stripes.rows] == [("thing.stamp", 4)]
+    assert [(row.resource, row.bars[0].runs) for row in earlier.stripes.rows] == [("thing.real", 2)]
     assert earlier.older is None
 
 
@@ -64,5 +64,9 @@ def test_when_rows_run_out_cascades_go_before_roots(recorder):
 
     chart = drawn(recorder)
 
-    assert (len(chart.stripes), chart.omitted) == (MAX_STRIPES, 1)
-    assert "thing.follower" not in [row.resource for row in chart.stripes]
+    assert (len(chart.stripes.rows), chart.stripes.total) == (MAX_STRIPES, MAX_STRIPES + 1)
+    assert "thing.follower" not in [row.resource for row in chart.stripes.rows]
+    # Its root is on another page, so it is not drawn as following the stripe above.
+    assert [(row.resource, row.follows) for row in drawn(recorder, page=2).stripes.rows] == [
+        ("thing.follower", False)
+    ]

@@ -1,0 +1,64 @@
+"""The overview's rows. The members of a group share one."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from tfwatch.config.lists import gathered
+from tfwatch.findings.cascades import Family
+from tfwatch.watch import phrases
+from tfwatch.watch.queries.listing import Entry, searchable, why_workspace
+from tfwatch.watch.views import FindingView
+
+# What a group's row says that none of its members would: "3 workspaces", "and 2 more", "[also … in …]".
+_GROUP_WORD = re.compile(r"[\d,]+|workspaces?|and|more|also|in|group")
+
+
+class OverviewRow(NamedTuple):
+    """A finding with its cascade, or else a workspace. Of a group, it is the worst member."""
+
+    state: str
+    workspace: str
+    since: datetime | None
+    why: str
+    family: Family[FindingView] | None = None
+    group: str | None = None  # Only if the row stands for several. `workspace` may then be their number.
+    resources: str = ""
+
+
+def worst_first(entries: Iterable[Entry]) -> list[Entry]:
+    return sorted(entries, key=lambda entry: entry.order)
+
+
+def by_group(entries: Iterable[Entry]) -> list[list[Entry]]:
+    """What is silenced shares no row with what is not."""
+    return gathered(entries, lambda entry: entry.group and f"{entry.group} {entry.is_silenced}")
+
+
+def row_of(members: Sequence[Entry], recurrence: int) -> OverviewRow:
+    worst, rows = members[0], [entry.current.workspace for entry in members]
+    reach = phrases.reach(row.name for row in rows)
+    group = worst.group if len(members) > 1 else None
+    if worst.finding is None:
+        since = min(filter(None, (row.failing_since or row.last_run_at for row in rows)), default=None)
+        return OverviewRow(worst.states[0], reach, since, why_workspace(worst.current), group=group)
+    families = [entry.family(recurrence) for entry in members]
+    roots = [family.root for family in families]
+    why = phrases.why_group(families) if group else phrases.why(*families[0])
+    since = min(root.since for root in roots)
+    return OverviewRow(
+        phrases.state(roots[0]), reach, since, why, families[0], group, phrases.resources(roots)
+    )
+
+
+def group_row_says(members: Sequence[Entry], words: Collection[str]) -> bool:
+    """A wide group's row is slow to make, so it is made only if every word could be in it."""
+    bare = {word.strip("[],") for word in words}
+    own = [word for word in bare if not _GROUP_WORD.fullmatch(word)]
+    if len(members) < 2 or not all(any(word in entry.text for entry in members) for word in own):
+        return False
+    members = worst_first(members)
+    row = row_of(members, recurrence=1)  # No word depends on it.
+    text = searchable(members[0].text, row.workspace, row.resources, row.why)
+    return all(word in text for word in words)
