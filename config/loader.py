@@ -3,7 +3,10 @@
 import difflib
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any
 
@@ -83,7 +86,8 @@ def load_config(
     workers = _wants_workers(data)
     deferred = [p for p in document.unset if workers and p.path[0] in PER_MACHINE_KEYS]
     problems = [*document.duplicates, *(p for p in document.unset if p not in deferred)]
-    problems += _duplicate_names(data)
+    unquoted = list(_unquoted_placeholders(document))
+    problems += [*_duplicate_names(data), *unquoted]
     try:
         # Not resolved: Kubernetes swaps the link's target at every change.
         anchor = Anchor(file.absolute().parent, paths_are_here=check_paths and not workers)
@@ -94,8 +98,8 @@ def load_config(
         if needs is None and settings.auth and not settings.external_url:
             problems.append(Problem(("auth",), "it needs `external_url`, where people return once signed in"))
     except ValidationError as error:
-        unset = {problem.path for problem in document.unset if problem not in deferred}
-        problems += (p for p in (_explain(e, document) for e in error.errors()) if p.path not in unset)
+        explained = {problem.path for problem in (*document.unset, *unquoted) if problem not in deferred}
+        problems += (p for p in (_explain(e, document) for e in error.errors()) if p.path not in explained)
     if problems:
         found = sorted({(document.line_of(problem.path), str(problem)) for problem in problems})
         raise _refusal(file, [f"line {line}: {text}" for line, text in found])
@@ -124,6 +128,16 @@ def _duplicate_names(data: Any) -> Iterator[Problem]:
             name = entry.get("name") if isinstance(entry, dict) else None
             if isinstance(name, str) and first.setdefault(name, index) != index:
                 yield Problem((section, index, "name"), f"{name!r} already names {section}[{first[name]}]")
+
+
+def _unquoted_placeholders(document: Document) -> Iterator[Problem]:
+    """To YAML, {env} is a map with one key and no value. As a variable it would pass unnoticed."""
+    for path in document.lines:
+        is_in_option = len(path) > 3 and path[0] == "discover" and path[-1] in placeholders.KNOWN
+        if is_in_option and (*path[:2], "environments") in document.lines:
+            with suppress(LookupError, TypeError):  # A key that was given twice.
+                if reduce(getitem, path[:-1], document.data) in ({}, {path[-1]: None}):
+                    yield Problem(path[:-1], f'write "{{{path[-1]}}}" in quotes')
 
 
 def _misused_placeholders(settings: Settings, document: Document) -> Iterator[Problem]:

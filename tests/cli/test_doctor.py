@@ -108,3 +108,14 @@ def test_stranded_and_refused_messages_are_listed_and_can_be_queued_again(cli, r
     assert gone.endswith("it is not in the config")
     assert refused == "outbox: b: 1 message refused, and set aside"
     assert "b: 1 message waiting" in cli("doctor", "--resend", code=1).stdout
+
+
+def test_a_list_that_misses_environments_is_a_short_warning(cli):
+    code = 'terraform {\n  backend "s3" {}\n}\noutput "name" { value = terraform.workspace }\n'
+    write(cli.folder, {f"s{n}/main.tf": code for n in range(9)} | {"s0/prod.acme.backend": ""})
+    cli.configure(discover=[{"include": "s*"}])
+    assert having("warning", checks(cli)) == [
+        "unwatched: no workspace uses 1 backend file: s0/prod.acme.backend",
+        "unwatched: only the default is planned of 9 root modules whose code uses Terraform workspaces: "
+        "s0, s1, s2 and 6 more",
+    ]

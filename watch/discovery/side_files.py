@@ -1,5 +1,6 @@
 """The var and backend files of a repository that count only if a workspace is given them."""
 
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -41,7 +42,7 @@ class SideFile:
 def repository_of(folder: Path) -> Path:
     """The top of the clone that holds it, or else itself. A home directory is too much to search."""
     top = repository_root(folder)
-    return top if top and top != Path.home() else folder
+    return top if top and str(top) != os.environ.get("HOME") else folder
 
 
 def side_files(folders: list[Folder]) -> list[SideFile]:

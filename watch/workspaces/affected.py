@@ -26,7 +26,7 @@ from tfwatch.plans.named_paths import (
 from tfwatch.plans.snapshot import LOCK_FILE, MAX_MODULES, is_local, is_module_file, read_files
 from tfwatch.plans.var_files import is_automatic
 
-_ONLY_IF_NAMED = (".tfvars", ".tfvars.json", ".tfbackend", ".md")
+_ONLY_IF_NAMED = (".tfvars", ".tfvars.json", ".tfbackend", ".backend", ".md")
 # A version manager looks for these in every folder above.
 _VERSION_FILES = (".terraform-version", ".opentofu-version", ".terragrunt-version", ".tool-versions")
 

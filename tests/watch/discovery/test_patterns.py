@@ -162,6 +162,11 @@ def test_a_var_file_outside_the_root_module_affects_only_its_environment(search,
     assert reached("prod/common.tfvars") == ["stacks/app:prod", "stacks/db:prod"]
 
 
+def test_a_backend_file_affects_only_its_environment(search, top):
+    workspaces = search({"main.tf": REMOTE} | empty("dev.backend", "prod.backend"), **BESIDE).workspaces
+    assert [each.name for each in affected(workspaces, [top / "dev.backend"])] == ["infra:dev"]
+
+
 def test_the_local_backend_takes_a_file_for_each_environment(search):
     code = CLEAN + 'terraform {\n  backend "local" {}\n}\n'
     files = {"main.tf": code, "terraform.tfstate": ""} | states("old") | empty("a.tfvars", "a.tfbackend")
@@ -186,6 +191,14 @@ def test_a_mistake_is_refused_with_its_place(tmp_path, entry, message):
     with pytest.raises(UserError) as refusal:
         load(tmp_path, discover=[BESIDE | entry])
     assert f"discover[0].{message}" in str(refusal.value)
+
+
+@pytest.mark.parametrize("option", ["vars: {name: {env}}", "labels: {env: {env}}", "var_files: [{env}]"])
+def test_a_placeholder_that_yaml_takes_for_a_map_is_refused(tmp_path, option):
+    entry = f'environments: "{{env}}.backend", backend_config: "{{match}}", {option}'
+    write(tmp_path, {"tfwatch.yaml": f"discover: [{{{entry}}}]"})
+    with pytest.raises(UserError, match=r'has a problem:\n.*: write "{env}" in quotes$'):
+        load_config(tmp_path / "tfwatch.yaml")
 
 
 def test_braces_in_a_secret_or_in_defaults_are_no_mistake(tmp_path):
