@@ -12,6 +12,7 @@ from tfwatch.plans.revisions.asked import OUTSIDE, Asked, Input, Opaque
 from tfwatch.plans.revisions.moves import Instance, Moves
 from tfwatch.plans.revisions.naming import NamingResolver, named
 from tfwatch.plans.revisions.revision import DIRECTORY, FILE, VARIABLE, Part, Revision
+from tfwatch.plans.revisions.unit import NamingUnitReader, UnitRevision
 from tfwatch.plans.snapshot import DOWNLOADS, is_local
 from tfwatch.plans.source import ResourceBlock
 from tfwatch.plans.tracing import flows
@@ -50,10 +51,41 @@ class RevisionResolver(NamingResolver):
         self.revision, self.moves, self.given = revision, moves, given
         self.reads: set[Part] = set()  # What the answer that is being worked out rests on.
         self._reads_of: dict[Hashable, set[Part]] = {}
+        self._unit = revision if isinstance(revision, UnitRevision) and revision.is_a_unit else None
+        self._unit_reader = self._unit and NamingUnitReader(self._unit.unit_files, given.budget)
+
+    def root_version(self) -> list[Asked]:
+        """The source of a root module that Terragrunt fetches from outside the repository."""
+        if not isinstance(self.revision, UnitRevision):
+            return []
+        self.reads |= self.revision.unit_files.reads
+        if not self.revision.is_downloaded:
+            return []
+        reader = self.revision.reader
+        source = reader.module_source.value
+        if not isinstance(source, str):
+            return [Opaque(reads=OUTSIDE)]
+        fixed = reader.module is None and self.given.is_fixed(source, "")
+        return [Opaque(source, reads=None if fixed else OUTSIDE)]
+
+    def assigned(self, name: str) -> Flow | None:
+        """What a var file gives a variable of the root module, or else Terragrunt's `inputs`."""
+        self.reads.add((VARIABLE, name))
+        if attribute := self.revision.variables.get(name):
+            return self.evaluate(attribute.expression, Scope(()))
+        if not (self._unit and self._unit_reader):
+            return None
+        inputs = self._unit_reader.inputs
+        self.reads |= self._unit.unit_files.reads
+        if name in (listed := flows.certain_members(inputs)):
+            return listed[name]
+        # It may be among those that cannot be listed, or be left at its default.
+        return None if flows.size(inputs) is not None else named("var", name, reads=OUTSIDE)
 
     def versions(self, path: ModulePath) -> list[Asked]:
         """The source and version of each call that leads into a module from outside the repository."""
         found: list[Asked] = []
+        is_in_a_download = self._unit and self._unit.is_downloaded
         for depth, (name, _) in enumerate(path):
             call = self.block(path[:depth], "module", name)
             settings = call.attributes if call else {}
@@ -64,8 +96,8 @@ class RevisionResolver(NamingResolver):
             if source and not is_local(source):
                 fixed = self.given.is_fixed(source, version)
                 found.append(Opaque(source, version, reads=None if fixed else OUTSIDE))
-            elif fetched and not fetched.directory.startswith(DOWNLOADS):  # A submodule, for one.
-                found.append(Opaque(source, reads=OUTSIDE))
+            elif fetched and not (fetched.directory.startswith(DOWNLOADS) or is_in_a_download):
+                found.append(Opaque(source, reads=OUTSIDE))  # A submodule, for one.
         return found
 
     def repetition(self, path: ModulePath, block: Block, name: str) -> Flow:
@@ -170,9 +202,8 @@ class RevisionResolver(NamingResolver):
     def _root_input(self, name: str) -> Flow | None:
         if name in self.given.variables:
             return self.given.variables[name]
-        self.reads.add((VARIABLE, name))
-        if attribute := self.revision.variables.get(name):
-            return self.evaluate(attribute.expression, Scope(()))
+        if flow := self.assigned(name):
+            return flow
         declared = self.block((), "variable", name)
         return None if declared and "default" in declared.attributes else named("var", name, reads=OUTSIDE)
 

@@ -121,9 +121,12 @@ class Revision(Source):
                 queue.append((f"{key}.{name}" if key else name, called, (*callers, directory)))
 
     def _read_directory(self, directory: str) -> Declarations:
+        return self._parser.directory(self._texts(directory))
+
+    def _texts(self, directory: str) -> dict[str, str]:
         names = filter(is_module_file, self.files.names(directory))
         texts = {name: self.files.text(join(directory, name)) for name in names}
-        return self._parser.directory({name: text for name, text in texts.items() if text is not None})
+        return {name: text for name, text in texts.items() if text is not None}
 
     def _read_var_files(self) -> Iterator[Written]:
         """A later one wins."""

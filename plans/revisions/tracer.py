@@ -69,15 +69,18 @@ class RevisionTracer(Tracer):
 
     def written_variable(self, name: str) -> Asked:
         resolver = self._resolver
+        if assigned := resolver.assigned(name):
+            return resolver.asked(assigned)
         declared = resolver.block((), "variable", name)
-        written = resolver.revision.variables.get(name) or (declared and declared.attributes.get("default"))
-        return resolver.asked(resolver.evaluate(written.expression, Scope(()))) if written else None
+        default = declared and declared.attributes.get("default")
+        return resolver.asked(resolver.evaluate(default.expression, Scope(()))) if default else None
 
     def _answer(self, change: Change, ask: Callable[[_Found], Asked]) -> Reply:
         resolver = self._resolver
         resolver.reads = {LAYOUT}
         found = next(self._find(change), None)
-        versions = resolver.versions(module_path((found.change if found else change).module_address))
+        path = module_path((found.change if found else change).module_address)
+        versions = [*resolver.root_version(), *resolver.versions(path)]
         return Reply(found is not None, ask(found) if found else None, versions, resolver.reads)
 
     def _find(self, change: Change) -> Iterator[_Found]:

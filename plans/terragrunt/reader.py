@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple, Protocol
 
 from msgspec.structs import replace
@@ -25,6 +25,7 @@ _DEEP_MERGE = "(deep merge)"  # A name that no function can have.
 _MERGES: dict[object, str] = {"shallow": "merge", "deep": _DEEP_MERGE}
 _FROM_OUTSIDE = ("get_", "run_cmd", "sops_", "read_tfvars_file", "find_in_", "path_relative_")
 _OWN_FUNCTIONS = ("abspath", "basename", "dirname", "mark_as_read", "read_terragrunt_config", _DEEP_MERGE)
+_parse = lru_cache(maxsize=32)(parse_body)  # Units share most of their files, and so do revisions.
 
 
 class UnitFiles(Protocol):
@@ -66,6 +67,7 @@ class UnitReader(Resolver):
     def __init__(self, files: UnitFiles, budget: QuickBudget | ValueBudget | None = None) -> None:
         super().__init__(Source(None), Plan(), budget)
         self.files = files
+        self.unparsed: list[str] = []  # Files met so far that have a syntax error.
         self._bodies: dict[str, Block | None] = {}
 
     @cached_property
@@ -76,7 +78,7 @@ class UnitReader(Resolver):
     @cached_property
     def merged(self) -> list[Reading | None]:
         """The files whose blocks count, so that a later one wins. None stands for one that cannot be read."""
-        self.settle(partial(self._inputs, UNIT))  # From here on the includes are known.
+        self.settle(partial(self._inputs, UNIT))  # This reads every file, and works out each include's path.
         included = (each.reading for each in self._includes(UNIT).values() if each.strategy != "no_merge")
         return [each if each and self.body(each.file) else None for each in (*included, UNIT)]
 
@@ -104,7 +106,9 @@ class UnitReader(Resolver):
     def body(self, file: str) -> Block | None:
         if file not in self._bodies:
             text = self.files.text(file)
-            self._bodies[file] = None if text is None else parse_body(file, text)
+            self._bodies[file] = None if text is None else _parse(file, text)
+            if text is not None and self._bodies[file] is None:
+                self.unparsed.append(file)
         return self._bodies[file]
 
     def blocks(self, reading: Reading, kind: str) -> Iterator[Block]:

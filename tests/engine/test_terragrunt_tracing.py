@@ -1,5 +1,7 @@
 """A unit's findings name the files that its owners would edit. With the real Terragrunt."""
 
+import re
+
 import pytest
 
 from tests.engine.git.servers import Upstream
@@ -87,6 +89,9 @@ def test_each_finding_names_its_real_line(cli, infra):
         "generated": ("phantom", "live/root.hcl:18"),
         "db": ("pending", f"{APP}:8"),
     }
+    assert re.fullmatch(
+        r'input 2 -> 3, edited in \w{7} "Grow the db" and not applied', found["db"]["summary"]
+    )
     explained = cli("explain", "terraform_data.app").stdout
     assert all(
         line in explained for line in ("live/root.hcl:5", "build = local.stamp", "modules/app/main.tf:4")

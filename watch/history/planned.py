@@ -17,9 +17,10 @@ from tfwatch.plans.revisions.naming import named
 from tfwatch.plans.revisions.resolver import Budget, Given
 from tfwatch.plans.revisions.revision import Fetched, Layout, Revision
 from tfwatch.plans.revisions.tracer import Reply, RevisionTracer
+from tfwatch.plans.revisions.unit import UnitRevision, WorkingCopy
 from tfwatch.plans.snapshot import DOWNLOADS, Snapshot, is_module_file, join
 from tfwatch.plans.tracing.budget import ExhaustedError
-from tfwatch.plans.tracing.flows import Flow
+from tfwatch.plans.tracing.flows import Flow, certain_members
 from tfwatch.plans.tracing.instances import Instances
 from tfwatch.plans.values import ValuePath
 from tfwatch.watch.history.files import PlannedFiles, Store
@@ -41,18 +42,23 @@ class Planned:
         self, plan: Plan, snapshot: Snapshot, store: Store, root: str, var_files: Sequence[Path]
     ) -> None:
         self.plan = plan
-        # Terragrunt copies its source from elsewhere, and writes files beside it.
-        self.is_generated = (store.top / root / "terragrunt.hcl").is_file()
+        self._unit = snapshot.unit
         parser = Parser(tofu_files=plan.tofu_files)
         given_files = (store.real(str(store.top / root / file.expanduser())) for file in var_files)
-        self.revision = Revision(
-            PlannedFiles(store, {join(root, path): text for path, text in snapshot.files.items()}),
-            Layout(root, tuple(filter(None, given_files))),
-            dict(_fetched(snapshot, store, root, parser)),
-            parser,
+        layout = Layout(root, tuple(filter(None, given_files)))
+        self.revision = _revision(snapshot, store, layout, parser)
+        generated = _in_the_root(snapshot, self._unit.generated if self._unit else ())
+        self._generated = {("", *names) for names in parser.directory(generated).texts}
+        # Git holds neither what a stack generates, nor a file that is ignored.
+        self._is_tracked = all(
+            join(root, file) in store.tip for file in (self._unit.files if self._unit else ())
         )
         self._given = Given(plan, Instances(plan), Budget(), _is_fixed)
         self._outside = list(self._outside_variables(plan))
+
+    def is_generated(self, subject: Subject) -> bool:
+        """Whether it may rest on what Terragrunt wrote, which no commit holds."""
+        return not self._is_tracked or bool(subject.answer and subject.answer.reads & self._generated)
 
     def given(self, *, outside_values: bool) -> Given:
         """With `outside_values`, variables from outside are taken always to have been what they are now."""
@@ -79,6 +85,12 @@ class Planned:
     def _tracer(self, given: Given) -> RevisionTracer:
         return RevisionTracer(self.revision, Moves(self.revision.declared), given)
 
+    def _is_an_input(self, name: str) -> bool:
+        """Then the files account for it, even where its value cannot be worked out from them."""
+        if not (isinstance(self.revision, UnitRevision) and self._unit and self._is_tracked):
+            return False
+        return self._unit.surely_sets(name) and name in certain_members(self.revision.reader.inputs)
+
     def _outside_variables(self, plan: Plan) -> Iterator[str]:
         """Both sides are converted to the declared type, which the plan's own record of them is not."""
         values = plan.variables or {}
@@ -90,21 +102,49 @@ class Planned:
             if folds(converted):
                 return digest(converted) == digest(from_plan.variable(name))
             written = from_files.written_variable(name)  # The conversion is more than the tracer does.
-            return written is not None and gives(written, values[name]) is True
+            agrees = written is not None and gives(written, values[name])
+            return agrees is True or (agrees is None and self._is_an_input(name))
 
         declared = (names[-1] for names in self.revision.declared[""].module.blocks if names[0] == "variable")
         return (name for name in declared if name not in values or not is_explained(name))
 
 
-def _fetched(snapshot: Snapshot, store: Store, root: str, parser: Parser) -> Iterator[tuple[str, Fetched]]:
-    """The modules that were downloaded, or that lie in a submodule or beyond the repository."""
+def _revision(snapshot: Snapshot, store: Store, layout: Layout, parser: Parser) -> Revision:
+    unit, folder = snapshot.unit, store.top / layout.root
+    if unit is None:
+        files = PlannedFiles(store, {join(layout.root, path): text for path, text in snapshot.files.items()})
+        return Revision(files, layout, dict(_fetched(snapshot, store, folder, parser)), parser)
+    real = {path: text for file, text in snapshot.files.items() if (path := snapshot.real_file(file))}
+    files = PlannedFiles(store, {join(layout.root, path): text for path, text in (real | unit.files).items()})
+    module = (
+        folder / unit.module if unit.module and repository_root(folder / unit.module) == store.top else None
+    )
+    downloaded = () if module else snapshot.files.keys() - {*unit.own, *unit.generated}
+    copy = WorkingCopy(unit, _in_the_root(snapshot, downloaded), _in_the_root(snapshot, unit.generated))
+    return UnitRevision(files, layout, dict(_fetched(snapshot, store, module, parser)), parser, copy)
+
+
+def _in_the_root(snapshot: Snapshot, paths: Iterable[str]) -> dict[str, str]:
+    return {path: snapshot.files[path] for path in paths if "/" not in path and is_module_file(path)}
+
+
+def _fetched(
+    snapshot: Snapshot, store: Store, root: Path | None, parser: Parser
+) -> Iterator[tuple[str, Fetched]]:
+    """The modules that were downloaded, or that lie in a submodule or beyond the repository.
+
+    `root` is the root module's folder. With none, it is such a module itself, and so are all that it calls.
+    """
     directories: dict[str, dict[str, str]] = {}
     for path, text in snapshot.files.items():
         directory, name = posixpath.split(path)
         if is_module_file(name):
             directories.setdefault(directory, {})[name] = text
     for key, directory in snapshot.modules.items():
-        if directory.startswith(DOWNLOADS) or repository_root(store.top / root / directory) != store.top:
+        is_ours = (
+            root and not directory.startswith(DOWNLOADS) and repository_root(root / directory) == store.top
+        )
+        if key and not is_ours:
             yield key, Fetched(directory, parser.directory(directories.get(directory, {})))
 
 

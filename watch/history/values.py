@@ -83,8 +83,10 @@ class Historian:
 
     def _lacking(self, subject: Subject, last: LastEdit) -> Lacking | None:
         change, path = subject.change, subject.path
+        if self._planned.is_generated(subject):
+            return Lacking.OUTSIDE_INPUT
         if last.lacking is Lacking.UNCOMMITTED:
-            return Lacking.OUTSIDE_INPUT if self._planned.is_generated else Lacking.UNCOMMITTED
+            return Lacking.UNCOMMITTED
         if _mask_changes(change, path):
             return Lacking.CHANGED_MASK
         if change.imported or self._was_imported(change):

@@ -11,6 +11,7 @@ from tfwatch.plans.history import Edit, Lacking
 from tfwatch.plans.revisions.moves import Moves
 from tfwatch.plans.revisions.revision import FILE, Layout, Part, Revision
 from tfwatch.plans.snapshot import is_module_file
+from tfwatch.plans.terragrunt.unit import UNIT_FILE
 from tfwatch.watch.history.files import CommitFiles, Store
 
 MAX_COMMITS = 250  # That touch the source.
@@ -98,8 +99,8 @@ class Walker:
     def _layout_before(self, entry: LogEntry, layout: Layout, files: CommitFiles) -> Layout:
         """Follow the root module and its variable files to where they were before a commit moved them."""
         added = {path for path, blob in entry.before.items() if blob is None}
-        own = [path for path in added if _directory(path) == layout.root and _is_module_file(path)]
-        root_is_new = own and not any(map(is_module_file, files.names(layout.root)))
+        own = [path for path in added if _directory(path) == layout.root and _makes_a_root(path)]
+        root_is_new = own and not any(map(_makes_a_root, files.names(layout.root)))
         if entry.parent is None or not (root_is_new or added.intersection(layout.var_files)):
             return layout
         if entry.edit.id not in self._renames:
@@ -114,5 +115,6 @@ def _directory(path: str) -> str:
     return posixpath.dirname(path) or "."
 
 
-def _is_module_file(path: str) -> bool:
-    return is_module_file(posixpath.basename(path))
+def _makes_a_root(path: str) -> bool:
+    name = posixpath.basename(path)
+    return is_module_file(name) or name == UNIT_FILE
