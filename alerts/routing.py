@@ -27,6 +27,8 @@ def routed(
     def is_wanted(finding: Finding) -> bool:
         if finding.id in notified:
             return True
+        if current.workspace.is_catching_up:
+            return False
         if not finding.confirmed or (route.actions and finding.diagnosis.action not in route.actions):
             return False
         if route.older_than and (now or datetime.now(UTC)) - finding.since < route.older_than:

@@ -50,6 +50,10 @@ class ScanProgress:
         if detail and self.verbose:
             terminal.note(detail)
 
+    def idle(self, workspace: str) -> None:
+        self.done += 1
+        terminal.note(f"[{self.done}/{self.total}] {workspace}: no plan on HCP Terraform yet")
+
 
 def scan(
     context: typer.Context,

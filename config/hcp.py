@@ -12,14 +12,15 @@ from tfwatch.config.schedules import Interval
 from tfwatch.config.workspaces import Options, Values
 
 DEFAULT_HOSTNAME = "app.terraform.io"
-_HOST = re.compile(r"([a-z0-9]([a-z0-9.-]*[a-z0-9])?|\[[0-9a-f:]+\])(:[1-9][0-9]{0,4})?")
+_HOST = re.compile(r"([a-z0-9]([a-z0-9.-]*[a-z0-9])?|\[[0-9a-f:]+\])(:(?P<port>[0-9]{1,5}))?")
 
 
 def _check_hostname(text: str) -> str:
     if "${" in text:  # An unset reference is reported on its own.
         return text
     hostname = text.strip().lower().removeprefix("https://").rstrip("/").removesuffix(":443")
-    if not _HOST.fullmatch(hostname):
+    parts = _HOST.fullmatch(hostname)
+    if not parts or int(parts["port"] or 0) > 65535:
         raise ValueError("expected a host that serves HTTPS, as in tfe.example.com or tfe.example.com:8443")
     return hostname
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from tfwatch.config import placeholders
 from tfwatch.config.document import KeyPath
+from tfwatch.config.hcp import HcpOrganization
 from tfwatch.config.loader import PER_MACHINE_KEYS, Config
 from tfwatch.config.workspaces import Discovery, Options, Workspace
 
@@ -16,7 +17,7 @@ SEARCH = {"git", "include", "exclude", "prefix", "environments"}
 FOR_SERVING = ("auth", "notify", "forges")
 
 
-def has_labels(options: Options, labels: Mapping[str, str]) -> bool:
+def has_labels(options: Options | HcpOrganization, labels: Mapping[str, str]) -> bool:
     return labels.items() <= options.labels.items()
 
 
@@ -39,7 +40,7 @@ def for_serving(config: Config) -> Config:
 
     def is_used(path: KeyPath) -> bool:
         searches = path[0] == "discover" and _keys(path)[0] in SEARCH | PLACE
-        return path[0] in FOR_SERVING or searches or _is_shared(config, path)
+        return path[0] in (*FOR_SERVING, "hcp") or searches or _is_shared(config, path)
 
     _require(config, is_used)
     return config
@@ -51,10 +52,13 @@ def for_working(config: Config, labels: Mapping[str, str]) -> Config:
     own: set[KeyPath] = {
         *(("workspaces", n) for n, each in enumerate(settings.workspaces) if has_labels(each, labels)),
         *(("discover", n) for n, each in enumerate(settings.discover) if may_give_labels(each, labels)),
+        *(("hcp", n) for n, each in enumerate(settings.hcp) if has_labels(each, labels)),
     }
     _require(config, lambda path: path[0] == "defaults" or path[:2] in own or _is_shared(config, path))
     discover = tuple(entry for entry in settings.discover if may_give_labels(entry, labels))
-    return replace(config, settings=settings.model_copy(update={"discover": discover}), worker_labels=labels)
+    hcp = tuple(entry for entry in settings.hcp if has_labels(entry, labels))
+    own_settings = settings.model_copy(update={"discover": discover, "hcp": hcp})
+    return replace(config, settings=own_settings, worker_labels=labels)
 
 
 def require_to_plan(config: Config, workspaces: Iterable[Workspace]) -> None:

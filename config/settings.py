@@ -13,7 +13,7 @@ from tfwatch.config.forges import ForgeAccount
 from tfwatch.config.hcp import HcpOrganization
 from tfwatch.config.workspaces import Discovery, Options, Values, Workspace
 
-Inheritor = TypeVar("Inheritor", bound=Options | HcpOrganization)
+Inheritor = TypeVar("Inheritor", bound=Options)
 
 POSTGRESQL = ("postgres", "postgresql", "postgresql+psycopg")
 
@@ -71,11 +71,18 @@ class Settings(Model):
     def _inherit_values(cls, defaults: Options, info: ValidationInfo) -> Options:
         return defaults.inherit(Options(values=info.data.get("values", "hidden")))
 
-    @field_validator("workspaces", "discover", "hcp")
+    @field_validator("workspaces", "discover")
     @classmethod
     def _inherit(cls, entries: tuple[Inheritor, ...], info: ValidationInfo) -> tuple[Inheritor, ...]:
         defaults = info.data.get("defaults") or Options()
         return tuple(entry.inherit(defaults) for entry in entries)
+
+    @field_validator("hcp")
+    @classmethod
+    def _inherit_for_polling(
+        cls, entries: tuple[HcpOrganization, ...], info: ValidationInfo
+    ) -> tuple[HcpOrganization, ...]:
+        return tuple(entry.inherit(info.data.get("defaults") or Options()) for entry in entries)
 
     @field_validator("notify")
     @classmethod

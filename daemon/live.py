@@ -19,8 +19,10 @@ from tfwatch.daemon.recording import RecordingHealth
 from tfwatch.engine.git.checkouts import Checkouts
 from tfwatch.storage.database import StorageError
 from tfwatch.watch.discovery.resolve import Estate, resolve
+from tfwatch.watch.hcp.estate import with_polled
 from tfwatch.watch.runs.jobs import GoneError, Job, run_job
 from tfwatch.watch.runs.lock import RenamedError
+from tfwatch.watch.views import RunView
 from tfwatch.watch.watcher import Watcher, build_planner
 from tfwatch.watch.workspaces.rename import as_renamed
 from tfwatch.watch.workspaces.sweep import sweep
@@ -87,9 +89,8 @@ class Live:
         else:
             if done:
                 self.recording.run_recorded()
-                facts = {"workspace", "result", "seconds", "counts", "commit", "error", "advice", "warnings"}
-                said = {name: value for name, value in done.run.model_dump(include=facts).items() if value}
-                (log.warning if done.run.error else log.info)("run finished", run=done.run.id, **said)
+                if done.run:
+                    _log_run(done.run)
                 if job.requested:
                     with suppress(StorageError):  # The caller makes do with the run's own error.
                         TaskStore(self.watcher).report_error(job.workspace, job.due, done.detail)
@@ -139,11 +140,13 @@ class Live:
         log.info("config reloaded")
 
     def _rediscover(self) -> None:
-        schedules = (entry.schedule for entry in self.watcher.settings.discover)
+        settings = self.watcher.settings
+        schedules = [each.schedule for each in settings.discover] + [each.schedule for each in settings.hcp]
         pause = min([REDISCOVER_EVERY, *(each.every for each in schedules if isinstance(each, Interval))])
         self._discovered_at = time.monotonic()
         self._rediscover_at = self._discovered_at + pause.total_seconds()
-        estate = resolve(self.watcher.settings, self._checkouts, fresh_since=self.watcher.now() - pause)
+        estate = resolve(settings, self._checkouts, fresh_since=self.watcher.now() - pause)
+        estate = with_polled(estate, settings, self.stop)
         with suppress(StorageError):  # The next look catches up.
             estate = as_renamed(self.watcher, estate)
         for problem in set(estate.problems) - set(self.estate.problems):
@@ -156,3 +159,9 @@ class Live:
             found = {name: each for name, each in self.workspaces.items() if name not in self._named} | found
         self._named = {workspace.name for workspace in self.watcher.settings.workspaces}
         self.estate, self.workspaces = replace(estate, workspaces=tuple(found.values())), found
+
+
+def _log_run(run: RunView) -> None:
+    facts = {"workspace", "result", "seconds", "counts", "commit", "url", "error", "advice", "warnings"}
+    said = {name: value for name, value in run.model_dump(include=facts).items() if value}
+    (log.warning if run.error else log.info)("run finished", run=run.id, **said)

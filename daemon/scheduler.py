@@ -28,7 +28,7 @@ class NextRun(NamedTuple):
 
 def first_due(workspace: Workspace, row: WorkspaceRow, now: datetime) -> datetime:
     """After a start or a change of schedule. Only an overdue workspace is due at once."""
-    last, promised = row.last_run_at, row.next_run_at
+    last, promised = row.last_checked_at, row.next_run_at
     due = workspace.schedule.resume(last, now, workspace.name) if last else now
     # It stays as late as it was, or a daemon that keeps restarting would never look overdue.
     unkept = promised and promised <= now and (not last or last < promised)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping
 from copy import copy
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
@@ -22,6 +22,7 @@ from tfwatch.plans.values import Value, child
 if TYPE_CHECKING:
     from tfwatch.plans.tracing.tracer import Tracer
 
+_STRAIGHT_AFTER = timedelta(minutes=15)
 _NOTHING_REMEMBERED = FindingMemory()
 
 
@@ -46,6 +47,8 @@ class PlanContext:
     recurrence: int
     after_apply: bool = False  # A complete apply has just succeeded.
     applied_commit: str | None = None  # The commit that it applied, if that is known.
+    last_plan_applied_at: datetime | None = None  # If what it applied was the last plan itself.
+    exclusive: bool = False  # The plan held the state's lock, so it overlapped no apply.
     computed_inputs: bool = False  # A wrapper such as Terragrunt works out the variables for each plan.
     evidence: Evidence = field(default_factory=Evidence)
     targeted: bool = False  # The caller says that the plan leaves resources out.
@@ -93,6 +96,12 @@ class PlanContext:
         (_, serial), (_, last_serial) = report, last
         may_be_the_same = self.applied_commit is None and serial is not None and serial == last_serial
         return report != last and not may_be_the_same
+
+    @property
+    def is_long_after_the_apply(self) -> bool:
+        """Then someone has had time to undo by hand what the apply did."""
+        applied_at = self.last_plan_applied_at
+        return applied_at is not None and self.at - applied_at > _STRAIGHT_AFTER
 
     @property
     def plan(self) -> Plan:

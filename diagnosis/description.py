@@ -65,6 +65,7 @@ def describe(
         provider=change.provider_name,
         drifted=any(judged.drifted for judged in judgement.shown),
         outside_edits=memory.outside_edits,
+        exclusive=judgement.case.context.exclusive,
         came_back=any(_came_back(each.case) for each in judgement.shown),
         remedy=_remedy(redactor, case, reason),
         known_issue=IssueReport(issue.cure, issue.url) if issue else None,

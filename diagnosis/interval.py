@@ -38,6 +38,7 @@ class BetweenPlans(Struct, frozen=True, kw_only=True):
     progress: Reached = Reached.NONE
     apply: Apply = Apply.NONE
     reported: bool = False  # With --after-apply, and for the first time.
+    of_the_last_plan: bool = False  # So no edit that is new in this plan has been applied.
     written: bool = False  # Unlike a reported apply that changed nothing, this left a trace in the state.
 
     @property
@@ -85,6 +86,7 @@ def interval(context: PlanContext, change: Change, values: list[Blamed]) -> Betw
         progress=progress,
         apply=apply,
         reported=reported,
+        of_the_last_plan=context.last_plan_applied_at is not None,
         written=written or (reported and now.serial is None),
     )
 

@@ -136,6 +136,7 @@ class Diagnosis(Struct, frozen=True, kw_only=True, omit_defaults=True):
     drifted: bool = False  # A blamed value was changed outside Terraform, and is no proven phantom.
     outside_edits: int = 0  # How often that has been seen to happen. Each is news.
     came_back: bool = False  # A value has begun to drift, and lately did so before.
+    exclusive: bool = False  # Its plan held the state's lock, so it overlapped no apply.
     remedy: str | None = None  # Where the sign has one of its own.
     known_issue: IssueReport | None = None
     commit: Edit | None = None  # That last changed what the source asks of the blamed value.

@@ -24,6 +24,8 @@ def survived(case: Case, sign: Reason | None) -> Reason | None:
     value, track, last, reported = case.value, case.track, case.last, case.interval.reported
     if last is None or track.touches <= last.touches or may_be_queued(case):
         return None
+    if case.context.is_long_after_the_apply and (value.drifted or value.whole in DELIBERATE):
+        reported = False
     if value.whole in DELIBERATE and not reported:
         return None
     # One apply could have come from an old branch, and a value that is closing in may yet settle.

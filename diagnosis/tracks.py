@@ -134,6 +134,8 @@ def _onset(last: Track | None, seen: Sighting, interval: BetweenPlans) -> Onset:
 
 def _may_have_been_applied(last: Track | None, seen: Sighting, interval: BetweenPlans) -> bool:
     """An apply may already have been tried on a new target, unless that is the next edit in a series."""
+    if interval.of_the_last_plan and interval.edited:
+        return False
     was_open = interval.last_action is not None
     last_was_reached = interval.progress is Reached.ALL or (last is not None and last.target == seen.before)
     next_edit = was_open and interval.edited and last_was_reached and not interval.reported

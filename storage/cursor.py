@@ -34,6 +34,7 @@ class PollCursor(Struct, frozen=True, omit_defaults=True):
 
     run: str | None = None  # Whose plan the open findings are from, until it is applied.
     applied_at: datetime | None = None  # An apply of that plan, which the next one has yet to be told of.
+    applied_commit: str | None = None
     # The API does not say which state a past run had, so this counts the applies that plans were told of.
     serial: int = 1
 

@@ -48,7 +48,7 @@ class Finding(NamedTuple):
     def confirmed(self) -> bool:
         """One plan may have overlapped someone's apply, so alerts wait for a second, or for proof."""
         planned_before = self.runs > 1 or self.supersedes is not None or self.diagnosis.came_back
-        return planned_before or self.diagnosis.verdict == Verdict.PHANTOM
+        return planned_before or self.diagnosis.exclusive or self.diagnosis.verdict == Verdict.PHANTOM
 
     @property
     def drifted(self) -> bool:

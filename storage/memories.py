@@ -1,5 +1,7 @@
 """What the diagnosis asked to have kept about a workspace's open findings."""
 
+from datetime import datetime
+
 from sqlmodel import Session, col, select
 
 from tfwatch.diagnosis.model import Key
@@ -8,9 +10,12 @@ from tfwatch.storage.tables import FindingRow
 _IS_OPEN = col(FindingRow.resolved_at).is_(None)
 
 
-def recall(session: Session, workspace_id: int) -> dict[Key, str]:
+def recall(session: Session, workspace_id: int, resolved_at: datetime | None = None) -> dict[Key, str]:
+    """Of the open findings, or else of those that an apply resolved at that time."""
     columns = select(FindingRow.address, FindingRow.deposed, FindingRow.memory)
-    found = session.exec(columns.where(FindingRow.workspace_id == workspace_id, _IS_OPEN))
+    found = session.exec(
+        columns.where(FindingRow.workspace_id == workspace_id, FindingRow.resolved_at == resolved_at)
+    )
     return {Key(address, deposed): memory for address, deposed, memory in found if memory}
 
 

@@ -47,8 +47,8 @@ def lock_watched(session: Session, workspace_id: int) -> WorkspaceRow | None:
 
 
 def last_runs(session: Session) -> dict[str, datetime]:
-    query = select(WorkspaceRow.name, WorkspaceRow.last_run_at)
-    return {name: at for name, at in session.exec(query) if at}
+    query = select(WorkspaceRow.name, WorkspaceRow.last_run_at, WorkspaceRow.polled_at)
+    return {name: max(filter(None, times)) for name, *times in session.exec(query) if any(times)}
 
 
 def add(session: Session, row: AnnouncedRow | OutboxRow) -> None:

@@ -27,6 +27,9 @@ class Progress(Protocol):
     def finished(self, run: RunView, detail: str) -> None:
         """`detail` is the rest of a failure, and may quote secrets."""
 
+    def idle(self, workspace: str) -> None:
+        """It is on HCP Terraform, and has had no plan to read."""
+
 
 class Service(Protocol):
     def status(self, workspaces: Sequence[str] = (), labels: Mapping[str, str] | None = None) -> Status: ...

@@ -40,6 +40,9 @@ class _Unattended:
     def began(self, total: int, warnings: Sequence[str], problems: Sequence[str]) -> None:
         """The story does its own telling."""
 
+    def idle(self, workspace: str) -> None:
+        """Every sample is planned here."""
+
     def finished(self, run: RunView, detail: str) -> None:
         if run.error:
             raise UserError(f"The sample {run.workspace} could not be planned: {run.error}\n{detail}")

@@ -1,7 +1,9 @@
 """Run history, and what one run planned."""
 
 from tfwatch.storage import findings, runs
+from tfwatch.storage.database import Session
 from tfwatch.storage.runs import Run
+from tfwatch.storage.tables import WorkspaceRow
 from tfwatch.watch.errors import NotFoundError
 from tfwatch.watch.lookup import find_workspaces
 from tfwatch.watch.views import ChangeView, RunDetail, Runs, RunView
@@ -37,6 +39,13 @@ def show_run(watcher: Watcher, run_id: int) -> RunDetail:
         for span in sorted(spans, key=lambda span: span.address)
     ]
     return RunDetail(run=run_view(run), changes=changes)
+
+
+def polled_run(session: Session, row: WorkspaceRow) -> RunView | None:
+    """What the last poll found to be the latest run on HCP Terraform, or else why it could not look."""
+    last = next(iter(runs.page(session, row.id, None, 1)), None)
+    run = last if last and row.failure == last.row.failure else runs.last_linked(session, row.id)
+    return run_view(run) if run else None
 
 
 def run_view(run: Run) -> RunView:

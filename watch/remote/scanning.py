@@ -16,7 +16,7 @@ from tfwatch.watch.remote.tasks import WholeErrors
 from tfwatch.watch.remote.wire import clone_header
 from tfwatch.watch.requests import Applied, ScanRequest
 from tfwatch.watch.service import Progress
-from tfwatch.watch.views import Finished, Queued, RunView
+from tfwatch.watch.views import Finished, Queued
 
 NAMES_IN_A_URL = 25
 MAX_NAMED = 5
@@ -43,8 +43,11 @@ def scan(
         if time.monotonic() - last_news > max_wait:
             raise _gave_up(waiting, max_wait)
         pause(last_news)
-        runs, was_away = persist(lambda: _finished(daemon, waiting, queued, after_apply), OutageError)
-        for run in runs:
+        answers, was_away = persist(lambda: _finished(daemon, waiting, queued, after_apply), OutageError)
+        for name in (name for answer in answers for name in answer.idle):
+            waiting.discard(name)
+            progress.idle(name)
+        for run in (run for answer in answers for run in answer.runs):
             waiting.discard(run.workspace)
             progress.finished(run, errors.of(run))
             last_news = time.monotonic()
@@ -66,12 +69,13 @@ def _request(
     return queued
 
 
-def _finished(daemon: Connection, names: Collection[str], queued: Queued, after_apply: bool) -> list[RunView]:
+def _finished(
+    daemon: Connection, names: Collection[str], queued: Queued, after_apply: bool
+) -> list[Finished]:
     since = queued.since.isoformat()
     return [
-        run
+        daemon.get(Finished, "/scan", workspace=batch, since=since, after_apply=after_apply)
         for batch in batches(names)
-        for run in daemon.get(Finished, "/scan", workspace=batch, since=since, after_apply=after_apply).runs
     ]
 
 

@@ -15,6 +15,7 @@ from tfwatch.diagnosis.memory import WorkspaceMemory, load
 from tfwatch.engine.failures import Failure, FailureKind, RunFailed
 from tfwatch.engine.git.checkouts import ANY_TIME, Checkouts, NoFolder
 from tfwatch.plans.capture import Capture, Commit
+from tfwatch.storage.cursor import PollCursor
 from tfwatch.storage.tables import WorkspaceRow
 from tfwatch.watch.runs.evidence import EvidenceSources
 from tfwatch.watch.runs.lock import Lock
@@ -34,18 +35,31 @@ class FromIngest:
     labels: Mapping[str, str]
 
 
+@dataclass(frozen=True)
+class FromPoll:
+    previous: PollCursor | None
+    cursor: PollCursor | None
+    url: str | None  # None for a failure to read.
+
+
+class OvertakenError(Exception):
+    """Another process has moved the cursor, and so has recorded what this one read."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Attempt:
     workspace: str
     history: int | None = None  # The id of the workspace that was planned, which may be renamed meanwhile.
     at: datetime
     outcome: Capture | Failure
-    origin: FromJob | FromIngest | None = None  # None for a `scan`.
+    origin: FromJob | FromIngest | FromPoll | None = None  # None for a `scan`.
     commit: Commit | None = None
     seconds: float | None = None
     after_apply: bool = False
     applied_commit: str | None = None
+    last_plan_applied_at: datetime | None = None  # If the apply was of the very plan before this one.
     partial: bool = False
+    diagnosed: bool = True  # Or else it is only listed: it opens, resolves and proves nothing.
     values: Values | None = None  # None for a plan that was made elsewhere.
     sources: EvidenceSources = field(default_factory=EvidenceSources)
     # An attempt that arrives twice, with one digest and one time, is recorded once.

@@ -11,6 +11,7 @@ from tfwatch.engine.failures import Failure
 from tfwatch.engine.git.checkouts import Checkouts
 from tfwatch.storage import workspaces
 from tfwatch.storage.tables import WorkspaceRow
+from tfwatch.watch.hcp.workspace import PolledWorkspace
 from tfwatch.watch.requests import UNKNOWN_COMMIT, Applied
 from tfwatch.watch.runs.applied import applied_commit
 from tfwatch.watch.runs.attempt import FromJob, planned
@@ -49,7 +50,8 @@ class Job:
         """A request wants a run of its own. Any run since it fell due will do for a scheduled job."""
         if self.requested:
             return row.last_job == self.stamp
-        return row.last_run_at is not None and self.due <= row.last_run_at <= now + CLOCKS_DIFFER
+        last = row.last_checked_at
+        return last is not None and self.due <= last <= now + CLOCKS_DIFFER
 
 
 class GoneError(Exception):
@@ -58,7 +60,7 @@ class GoneError(Exception):
 
 @dataclass(frozen=True)
 class Done:
-    run: RunView
+    run: RunView | None  # None if a poll found nothing new.
     retry_at: datetime | None
     detail: str = field(default="", repr=False)  # The rest of a failure, which is never logged.
 
@@ -83,6 +85,14 @@ def run_job(
                 row = workspaces.lock(session, workspace.name, lock.row.origin)
                 row.next_run_at = workspace.schedule.next_after(now, workspace.name)
             return None
+        if isinstance(workspace, PolledWorkspace):
+            from tfwatch.watch.runs.polling import poll  # Only now is httpx worth its import.
+
+            polled = poll(watcher, workspace, lock, job.stamp)
+            if not (polled.is_news and polled.run):
+                return Done(None, None)
+            # Only a failure to read is worth another try, and that has no link.
+            return Done(polled.run, None if polled.run.url else _retry_at(polled.workspace, watcher.now()))
         commit = applied_commit(job.applied, workspace, watcher.home) if job.after_apply else None
         fresh_since = job.due if job.requested else now - _max_fetch_age(lock.row, now)
         with planned(

@@ -11,7 +11,7 @@ from tfwatch.diagnosis.plan_masks import PlanMasks
 from tfwatch.diagnosis.relocation import relocated
 from tfwatch.engine.failures import Failure, FailureKind
 from tfwatch.plans.capture import Capture
-from tfwatch.storage import memories, moves, runs, workspaces
+from tfwatch.storage import applied, memories, moves, runs, workspaces
 from tfwatch.storage.database import DatabaseAwayError, Session, StorageError
 from tfwatch.storage.ledger import Ledger
 from tfwatch.storage.runs import Run
@@ -19,7 +19,7 @@ from tfwatch.storage.tables import ContextRow, RunRow, WorkspaceOrigin, Workspac
 from tfwatch.storage.totals import Total
 from tfwatch.watch.errors import OutOfOrderError
 from tfwatch.watch.queries.runs import run_view
-from tfwatch.watch.runs.attempt import Attempt, FromIngest, FromJob
+from tfwatch.watch.runs.attempt import Attempt, FromIngest, FromJob, FromPoll, OvertakenError
 from tfwatch.watch.runs.lease import Lease
 from tfwatch.watch.runs.lock import Lock
 from tfwatch.watch.runs.shown_values import values_for
@@ -83,7 +83,7 @@ def record(watcher: Watcher, attempt: Attempt, lease: Lease | None = None) -> Re
             has_moved_on = attempt.workspace not in (seen.name, seen.former_name) and seen.last_seq > 0
             if has_moved_on or (attempt.digest, attempt.at) == (seen.last_digest, seen.last_run_at):
                 return Recorded(run_view(runs.page(session, seen.id, None, 1)[0]), seen, repeated=True)
-            memory = Memory(seen.memory, memories.recall(session, seen.id))
+            memory = _memory(session, seen, attempt.last_plan_applied_at)
         _check_order(attempt, seen, watcher.now())
 
         outcome = _vetted(attempt.outcome, expects_state=seen.had_state or attempt.after_apply)
@@ -110,12 +110,26 @@ def _workspace_of(session: Session, attempt: Attempt) -> WorkspaceRow:
     return known or WorkspaceRow(name=name, origin=WorkspaceOrigin.PUSHED)
 
 
+def _memory(session: Session, workspace: WorkspaceRow, applied_at: datetime | None) -> Memory:
+    taken_as_applied = memories.recall(session, workspace.id, applied_at) if applied_at else {}
+    return Memory(workspace.memory, taken_as_applied | memories.recall(session, workspace.id))
+
+
 def _is_unchanged(workspace: WorkspaceRow, seen: WorkspaceRow) -> bool:
     is_same_row = seen.id in (None, workspace.id)
-    return is_same_row and (workspace.last_seq, workspace.resets) == (seen.last_seq, seen.resets)
+    is_same_cursor = workspace.cursor == seen.cursor
+    return (
+        is_same_row
+        and is_same_cursor
+        and (workspace.last_seq, workspace.resets) == (seen.last_seq, seen.resets)
+    )
 
 
 def _check_order(attempt: Attempt, workspace: WorkspaceRow, now: datetime) -> None:
+    if isinstance(attempt.origin, FromPoll):  # A run may be older than a failure to read it.
+        if workspace.cursor != attempt.origin.previous:
+            raise OvertakenError
+        return
     last = workspace.last_run_at
     # A plan's own timestamp has whole seconds only.
     if last is None or attempt.at >= last.replace(microsecond=0):
@@ -145,6 +159,8 @@ def _vetted(outcome: Capture | Failure, *, expects_state: bool) -> Capture | Fai
 def _diagnose(
     watcher: Watcher, attempt: Attempt, capture: Capture, memory: Memory, seen: WorkspaceRow
 ) -> DiagnosedPlan:
+    if not attempt.diagnosed:
+        return DiagnosedPlan(capture, Report(seen.memory or "{}", {}, ()), True, seen.code_digest)
     partial = attempt.partial or not capture.plan.complete
     code_digest, memory = relocated(memory, seen.code_digest, capture.snapshot, watcher.fingerprinter)
     masks = PlanMasks(capture.plan, memory, watcher.mask)
@@ -156,6 +172,8 @@ def _diagnose(
         recurrence=watcher.settings.recurrence,
         after_apply=attempt.after_apply,
         applied_commit=attempt.applied_commit,
+        last_plan_applied_at=attempt.last_plan_applied_at,
+        exclusive=isinstance(attempt.origin, FromPoll),
         partial=partial,
         computed_inputs=bool(capture.snapshot and capture.snapshot.terragrunt),
         show_values=(attempt.values or values_for(watcher, seen)) == "unmarked",
@@ -178,6 +196,7 @@ def _write(
         duration_ms=None if attempt.seconds is None else round(attempt.seconds * 1000),
         result="failed",
         after_apply=attempt.after_apply,
+        url=attempt.origin.url if isinstance(attempt.origin, FromPoll) else None,
     )
     if isinstance(result, Failure):
         run.failure = result
@@ -194,7 +213,9 @@ def _write(
     runs.add(session, run, context)
     _advance(workspace, run, attempt)
     _note_origin(watcher, workspace, attempt)
-    if workspace.is_listed:
+    if isinstance(attempt.origin, FromPoll):  # The poll announces, once it has read all that is new.
+        applied.move_cursor(session, workspace, attempt.origin.cursor)
+    elif workspace.is_listed:
         announce(session, workspace, watcher.settings, watcher.now())
     return run_view(Run(run, workspace.name, context))
 

@@ -13,6 +13,8 @@ from tfwatch.config.workspaces import Workspace
 from tfwatch.engine.git.checkouts import Checkouts
 from tfwatch.storage import workspaces
 from tfwatch.watch.discovery.resolve import Estate, resolve
+from tfwatch.watch.hcp.estate import with_polled
+from tfwatch.watch.hcp.workspace import PolledWorkspace
 from tfwatch.watch.requests import UNKNOWN_COMMIT, Applied
 from tfwatch.watch.runs.applied import applied_commit
 from tfwatch.watch.runs.attempt import planned
@@ -41,12 +43,18 @@ def scan(
     """
     began, checkouts = watcher.now(), Checkouts(watcher.home, stop)
     build_planner(watcher.config, watcher.home).clear_leftovers()
-    estate = as_renamed(watcher, resolve(watcher.settings, checkouts, fresh_since=began))
+    estate = resolve(watcher.settings, checkouts, fresh_since=began)
+    estate = as_renamed(watcher, with_polled(estate, watcher.settings, stop))
     chosen = _choose(watcher, names, estate)
     roles.require_to_plan(watcher.config, chosen)
     progress.began(len(chosen), estate.warnings, estate.problems)
 
-    def run(workspace: Workspace) -> tuple[RunView, str]:
+    def run(workspace: Workspace) -> tuple[RunView | None, str]:
+        if isinstance(workspace, PolledWorkspace):
+            from tfwatch.watch.runs.polling import poll  # Only now is httpx worth its import.
+
+            with locked(watcher, workspace.name, stop) as lock:
+                return poll(watcher, workspace, lock).run, ""
         commit = applied_commit(applied, workspace, watcher.home) if after_apply else None
         with (
             locked(watcher, workspace.name, stop) as lock,
@@ -62,13 +70,18 @@ def scan(
         ):
             return record_locked(watcher, attempt, lock).run, attempt.detail
 
-    ended: SimpleQueue[Future[tuple[RunView, str]]] = SimpleQueue()
+    ended: SimpleQueue[Future[tuple[RunView | None, str]]] = SimpleQueue()
     with ThreadPoolExecutor(watcher.settings.concurrency) as pool:
         try:
-            for workspace in chosen:
-                pool.submit(run, workspace).add_done_callback(ended.put)
+            running = {pool.submit(run, workspace): workspace.name for workspace in chosen}
+            for future in running:
+                future.add_done_callback(ended.put)
             for _ in chosen:
-                progress.finished(*next_in(ended).result())
+                latest, detail = (future := next_in(ended)).result()
+                if latest:
+                    progress.finished(latest, detail)
+                else:
+                    progress.idle(running[future])
         except BaseException:
             stop.set()
             raise

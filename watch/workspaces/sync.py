@@ -10,6 +10,7 @@ from tfwatch.config.workspaces import Workspace
 from tfwatch.storage import moves, workspaces
 from tfwatch.storage.database import Session
 from tfwatch.storage.tables import WorkspaceOrigin, WorkspaceRow
+from tfwatch.watch.hcp.workspace import PolledWorkspace
 from tfwatch.watch.watcher import Watcher
 from tfwatch.watch.workspaces.retirement import retire_missing
 
@@ -40,6 +41,8 @@ def enrol_estate(
     described = {}
     for workspace in listed:
         origin = WorkspaceOrigin.NAMED if workspace.name in named else WorkspaceOrigin.DISCOVERED
+        if isinstance(workspace, PolledWorkspace):
+            origin = WorkspaceOrigin.HCP
         described[workspace.name] = _columns(workspace, origin, declared_in)
     known = set(workspaces.names(session))
     workspaces.add(session, [columns for name, columns in described.items() if name not in known])
@@ -53,9 +56,8 @@ def enrol_estate(
         _update(row, described[workspace.name])
         enrolled.append(row)
     # A search that went wrong proves nothing gone.
-    retirable = (
-        {WorkspaceOrigin.NAMED} if estate.problems else {WorkspaceOrigin.NAMED, WorkspaceOrigin.DISCOVERED}
-    )
+    searched_for = () if estate.problems else (WorkspaceOrigin.DISCOVERED, WorkspaceOrigin.HCP)
+    retirable = {WorkspaceOrigin.NAMED, *searched_for}
     now = watcher.now()
     for row in rows.values():
         if not row.is_listed or row.origin not in retirable or row.name in stale:

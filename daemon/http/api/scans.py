@@ -14,10 +14,10 @@ from tfwatch.daemon.http.api.parameters import MAX_NAMES, AdminsKey, CallersClon
 from tfwatch.daemon.live import Live
 from tfwatch.daemon.queues import Queue
 from tfwatch.storage import runs, workspaces
-from tfwatch.storage.tables import RunRow
+from tfwatch.storage.tables import RunRow, WorkspaceOrigin
 from tfwatch.watch.errors import NotFoundError, NotReadyError
 from tfwatch.watch.lookup import suggest
-from tfwatch.watch.queries.runs import run_view
+from tfwatch.watch.queries.runs import polled_run, run_view
 from tfwatch.watch.requests import Applied, ScanRequest, Text
 from tfwatch.watch.runs.jobs import Job
 from tfwatch.watch.views import Finished, Queued
@@ -110,10 +110,16 @@ def _finished(watcher: Watcher, names: Sequence[str], since: datetime, after_app
         # A pushed plan has no duration, and its time is whatever its sender said.
         return run.duration_ms is not None and since <= run.at <= now and (run.after_apply or not after_apply)
 
-    found = []
+    found, idle = [], []
     with watcher.database.reading() as session:
         for row in workspaces.every(session, only=names):
-            if row.last_run_at and row.last_run_at >= since:
+            if not row.last_checked_at or row.last_checked_at < since:
+                continue
+            if row.origin != WorkspaceOrigin.HCP:
                 newest_first = runs.page(session, row.id, None, RUNS_SEARCHED)
-                found += [run for run in newest_first if answers(run.row)][-1:]
-    return Finished(runs=[run_view(run) for run in found])
+                found += [run_view(run) for run in newest_first if answers(run.row)][-1:]
+            elif latest := polled_run(session, row):
+                found.append(latest)
+            else:
+                idle.append(row.name)
+    return Finished(runs=found, idle=idle)

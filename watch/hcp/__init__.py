@@ -1,0 +1,9 @@
+"""Read HCP Terraform and Terraform Enterprise. `runs/polling.py` records what is read.
+
+api, limits      GET requests, within the rate limits
+documents        their answers, as small typed records
+estate, listing  which workspaces the `hcp` key means
+service          what is asked about one of them
+steps            its runs, as a sequence of plans and applies
+source           a configuration version, unpacked
+"""

@@ -1,0 +1,103 @@
+"""What is asked of HCP Terraform about one workspace."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from tfwatch.config.errors import UserError
+from tfwatch.engine.failures import Failure, FailureKind
+from tfwatch.plans.model import Plan
+from tfwatch.plans.reader import read_plan
+from tfwatch.watch.hcp.api import HcpApi, Permission, UnusableError
+from tfwatch.watch.hcp.documents import (
+    AssessmentAttributes,
+    OneObject,
+    PageOfObjects,
+    RunAttributes,
+    WorkspaceAttributes,
+    decode,
+)
+from tfwatch.watch.hcp.steps import HcpRun
+from tfwatch.watch.hcp.workspace import PolledWorkspace
+
+RUNS_IN_A_PAGE = 20
+MAX_PAGES_OF_RUNS = 5
+
+_ADMIN = (
+    "Plans take a user's or a team's token with the admin permission on the workspace; "
+    "an organization's token will not do. If it has that, the plan has been deleted."
+)
+WORKSPACE = Permission(
+    "the workspace", "Give its team access to the workspace, unless that has been deleted."
+)
+RUNS = Permission("the workspace's runs", "Give its team the permission to read runs.")
+ASSESSMENT = Permission("the health assessment", "Give its team read access to the workspace.")
+RUN_PLAN = Permission("a run's plan", _ADMIN)
+ASSESSMENT_PLAN = Permission("the health assessment's plan", _ADMIN)
+SOURCE = Permission("the run's source", "It has been archived, or the team may not read runs.")
+
+
+@dataclass(frozen=True)
+class Summary:
+    working_directory: str
+    activity: str | None  # Changes whenever a run begins or moves on.
+    assessment: str | None
+
+
+@dataclass(frozen=True)
+class HcpService:
+    api: HcpApi
+    workspace: PolledWorkspace
+    max_bytes: int
+
+    @property
+    def _path(self) -> str:
+        return f"/workspaces/{self.workspace.hcp_id}"
+
+    def summary(self) -> Summary:
+        answer = decode(self.api.document(self._path, WORKSPACE, {"include": "current_run"}), OneObject)
+        workspace, activity = answer.data, None
+        if run := answer.follow(workspace, "current-run"):
+            others = map(workspace.related, ("latest-run", "current-state-version"))
+            activity = " ".join([run.id, run.read(RunAttributes).status, *filter(None, others)])
+        return Summary(
+            workspace.read(WorkspaceAttributes).working_directory or "",
+            activity,
+            workspace.related("current-assessment-result"),
+        )
+
+    def runs(self, is_enough: Callable[[list[HcpRun]], bool]) -> list[HcpRun]:
+        """Newest first. The list leaves speculative runs out, unless it is asked for them."""
+        found: dict[str, HcpRun] = {}
+        for number in range(1, MAX_PAGES_OF_RUNS + 1):
+            query: dict[str, str | int] = {"page[number]": number, "page[size]": RUNS_IN_A_PAGE}
+            query["include"] = "plan,configuration_version,configuration_version.ingress_attributes"
+            page = decode(self.api.document(f"{self._path}/runs", RUNS, query), PageOfObjects)
+            found |= {each.id: HcpRun.of(each, page) for each in page.data}
+            if page.meta.pagination.next_page is None or is_enough(list(found.values())):
+                break
+        return list(found.values())
+
+    def assessment(self) -> tuple[str, AssessmentAttributes]:
+        found = decode(self.api.document(f"{self._path}/current-assessment-result", ASSESSMENT), OneObject)
+        return found.data.id, found.data.read(AssessmentAttributes)
+
+    def plan_of_run(self, run_id: str) -> Plan | None:
+        """None until it is ready."""
+        return self._plan(f"/runs/{run_id}/plan/json-output", RUN_PLAN)
+
+    def plan_of_assessment(self, assessment_id: str) -> Plan | None:
+        return self._plan(f"/assessment-results/{assessment_id}/json-output", ASSESSMENT_PLAN)
+
+    def archive(self, version_id: str) -> bytes:
+        return (
+            self.api.download(f"/configuration-versions/{version_id}/download", SOURCE, self.max_bytes) or b""
+        )
+
+    def _plan(self, path: str, needs: Permission) -> Plan | None:
+        json = self.api.download(path, needs, self.max_bytes)
+        try:
+            return None if json is None else read_plan(json, "The download")
+        except UserError as error:
+            problem = str(error).partition(". ")[0].rstrip(".")
+            advice = "Open the run's link to see its plan."
+            raise UnusableError(Failure(FailureKind.OTHER, problem, advice)) from None
