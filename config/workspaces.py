@@ -100,6 +100,15 @@ class Discovery(Options, Place):
     environments: Annotated[str, AfterValidator(placeholders.check_pattern)] | None = None
     terraform_workspaces: bool = False
     owners: bool = False
+    _as_written: tuple[Git | None, Path]
+
+    def model_post_init(self, _context: object, /) -> None:
+        self._as_written = (self.git, self.path)
+
+    @property
+    def as_written(self) -> tuple[Git | None, Path]:
+        """Its place in the config, also in a copy that searches a clone or another revision."""
+        return self._as_written
 
     @field_validator("env_file", mode="wrap")
     @classmethod

@@ -9,6 +9,7 @@ import structlog
 
 from tfwatch.daemon.admin.runner import TaskRunner
 from tfwatch.daemon.alarm import CHECK_EVERY, Alarm
+from tfwatch.daemon.backends import asking_backends
 from tfwatch.daemon.delivery import delivering
 from tfwatch.daemon.http.app import create_app
 from tfwatch.daemon.http.server import serving
@@ -68,6 +69,7 @@ def running(watcher: Watcher, listener: socket.socket, stop: threading.Event) ->
         stack.enter_context(serving(create_app(live, queue, listener), listener))
         stack.enter_context(repeating("upkeep", upkeep.tick, TICK_SECONDS, stop))
         stack.enter_context(repeating("tasks", tend_tasks, TICK_SECONDS, stop))
+        stack.enter_context(asking_backends(live, None if watcher.settings.workers else {}))
         stack.enter_context(delivering(live, stop))
         stack.enter_context(repeating("write probe", live.recording.tick, TICK_SECONDS, stop))
         stack.enter_context(repeating("alarm", Alarm(live).check, CHECK_EVERY.total_seconds(), stop))

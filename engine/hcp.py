@@ -58,7 +58,7 @@ def hcp_workspace(
     kind, settings = _configured(directory, backend_config)
     if kind not in HCP_BACKENDS:
         return None
-    workspaces = _last(_objects(settings.get("workspaces")), {})
+    workspaces = _last(json_blocks(settings.get("workspaces")), {})
     selected = env.get("TF_WORKSPACE") if kind == "cloud" and "tags" not in workspaces else None
     early = EarlyValues(directory, var_files, env)
     name = _evaluated("name", workspaces.get("name"), early) or selected
@@ -117,10 +117,10 @@ def _backends(directory: Path) -> Iterator[tuple[str, Settings]]:
         if "backend" not in files[name] and "cloud" not in files[name]:
             continue
         if name.endswith(".json"):
-            for terraform in _objects(_as_source(_json(files[name]).get("terraform"), name)):
-                yield from (("cloud", cloud) for cloud in _objects(terraform.get("cloud")))
-                for backend in _objects(terraform.get("backend")):
-                    yield from ((kind, body) for kind in backend for body in _objects(backend[kind]))
+            for terraform in json_blocks(_as_source(_json(files[name]).get("terraform"), name)):
+                yield from (("cloud", cloud) for cloud in json_blocks(terraform.get("cloud")))
+                for backend in json_blocks(terraform.get("backend")):
+                    yield from ((kind, body) for kind in backend for body in json_blocks(backend[kind]))
         else:
             for block in parse_file(name, files[name]).blocks:
                 for inner in block.blocks if block.type == "terraform" else ():
@@ -152,11 +152,11 @@ def _as_source(value: object, file: str) -> object:
 
 def _json(text: str) -> Settings:
     with suppress(ValueError):  # The engine will say what is wrong with it.
-        return _last(_objects(json.loads(plain(text))), {})
+        return _last(json_blocks(json.loads(plain(text))), {})
     return {}
 
 
-def _objects(value: object) -> list[Settings]:
+def json_blocks(value: object) -> list[Settings]:
     """In JSON, a block is an object or a list of them."""
     return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, dict)]
 

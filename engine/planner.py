@@ -6,6 +6,7 @@ import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from datetime import timedelta
 from pathlib import Path
 
 from tfwatch.config.errors import Stopped
@@ -26,9 +27,12 @@ from tfwatch.engine.saved_plan import capture_saved
 from tfwatch.engine.scratch import clear_abandoned, scratch
 from tfwatch.engine.state import missing_workspace
 from tfwatch.engine.terragrunt import unit
+from tfwatch.engine.workspace_list import list_workspaces
 from tfwatch.plans.addresses import without_keys
 from tfwatch.plans.capture import Capture
 from tfwatch.plans.model import Plan
+
+MAX_LISTING_TIME = timedelta(minutes=2)
 
 
 class Planner:
@@ -86,6 +90,14 @@ class Planner:
                 runner = runner.with_env(TF_WORKSPACE=_checked(selected))
             inputs = write_inputs(workspace, directory, folder)
             yield EngineJob(runner, inputs, runner.env.get("TF_WORKSPACE"), kept, folder)
+
+    def list_workspaces(self, workspace: Workspace, directory: Path) -> list[str]:
+        """The Terraform workspaces on its backend. It keeps no data, and waits for no plan."""
+        options = workspace.model_copy(update={"timeout": min(workspace.timeout, MAX_LISTING_TIME)})
+        with _as_failure(), scratch(self._home) as folder:
+            runner = self._runner(options, directory.resolve(), environment.own_variables(workspace))
+            inputs = write_inputs(workspace, runner.cwd, folder)
+            return list_workspaces(EngineJob(runner, inputs, None, kept=folder, scratch=folder))
 
     def read_saved(self, file: Path, directory: Path, workspace: Workspace | None) -> tuple[Capture, bytes]:
         """A plan file made elsewhere, and its JSON, read in the directory that its maker initialised."""

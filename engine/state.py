@@ -59,7 +59,7 @@ def require_workspace(
     name: str, local: Path | None, runner: Runner, release: Release, var_files: Sequence[Path]
 ) -> None:
     """Asked before every plan: on some backends, planning a workspace that has gone creates it."""
-    exists = local.parent.is_dir() if local else name in _workspaces(runner, release, var_files)
+    exists = local.parent.is_dir() if local else name in workspaces(runner, release, var_files)
     if not exists:
         raise missing_workspace(name)
 
@@ -76,13 +76,13 @@ def require_hcp_workspace(workspace: HcpWorkspace, runner: Runner, release: Rele
         except Refused:
             if not (lookup / RECORD).exists():
                 raise
-        if workspace.listed_as not in _workspaces(runner, release, ()):
+        if workspace.listed_as not in workspaces(runner, release, ()):
             message = f'There is no HCP Terraform workspace "{workspace.name}"'
             advice = "Check its name, and that the token may read it; tfwatch never creates one."
             raise RunFailed(Failure(FailureKind.MISSING_STATE, message, advice))
 
 
-def _workspaces(runner: Runner, release: Release, var_files: Sequence[Path]) -> set[str]:
+def workspaces(runner: Runner, release: Release, var_files: Sequence[Path]) -> set[str]:
     listing = runner.run(commands.list_workspaces(release, var_files), otherwise=FailureKind.BACKEND)
     lines = listing.stdout.decode(errors="replace").splitlines()
     return {line.strip("* ") for line in lines if line}
@@ -99,14 +99,14 @@ def summarise(
     """With no saved plan that can be opened, the state is read a moment later than the plan read it."""
     if saved_plan:
         with zipfile.ZipFile(saved_plan) as archive:
-            return _summary(archive.read("tfstate"))
+            return summary_of(archive.read("tfstate"))
     try:
-        return _summary(runner.run(commands.pull_state(release, var_files), limit=STATE_LIMIT).stdout)
+        return summary_of(runner.run(commands.pull_state(release, var_files), limit=STATE_LIMIT).stdout)
     except Refused:
         return StateSummary()
 
 
-def _summary(printed: bytes) -> StateSummary:
+def summary_of(printed: bytes) -> StateSummary:
     """Wrappers and hooks have their say before the JSON, and after it."""
     if not (serial := _SERIAL.search(printed)):
         return StateSummary(serial=0, lineage="", resources=0)

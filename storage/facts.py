@@ -2,13 +2,14 @@
 
 import uuid
 
-from sqlmodel import Session
+from sqlmodel import Session, col, select
 
 from tfwatch.storage.inserts import insert_if_absent
 from tfwatch.storage.tables import FactRow
 
 KEY_ID = "fingerprint_key_id"
 WRITE_PROBE = "write_probe"
+WORKSPACE_LIST = "terraform_workspaces:"  # Then a root module's key.
 
 
 def key_id(session: Session) -> str | None:
@@ -24,3 +25,13 @@ def probe_write(session: Session) -> None:
     """The value is new each time, since a write that changes nothing succeeds even on a full disk."""
     insert_if_absent(session, FactRow(name=WRITE_PROBE, value=""))
     session.merge(FactRow(name=WRITE_PROBE, value=uuid.uuid4().hex))
+
+
+def workspace_lists(session: Session) -> dict[str, str]:
+    rows = session.exec(select(FactRow).where(col(FactRow.name).startswith(WORKSPACE_LIST, autoescape=True)))
+    return {row.name.removeprefix(WORKSPACE_LIST): row.value for row in rows}
+
+
+def set_workspace_list(session: Session, key: str, value: str) -> None:
+    insert_if_absent(session, FactRow(name=WORKSPACE_LIST + key, value=value))
+    session.merge(FactRow(name=WORKSPACE_LIST + key, value=value))

@@ -18,6 +18,7 @@ from tfwatch.config.alerting import Apprise, Receiver, separately
 from tfwatch.config.durations import brief
 from tfwatch.config.errors import UserError
 from tfwatch.config.home import Home
+from tfwatch.config.lists import in_a_line
 from tfwatch.config.loader import Config, load_config
 from tfwatch.config.workspaces import Options, Place, Workspace
 from tfwatch.engine import environment, process, programs
@@ -31,6 +32,7 @@ from tfwatch.watch.discovery.unwatched import unwatched
 from tfwatch.watch.phrases import count
 from tfwatch.watch.views import Answer, View
 from tfwatch.watch.watcher import Watcher
+from tfwatch.watch.workspaces.backends import ask_all
 
 Health = Literal["ok", "warning", "fault"]
 
@@ -110,8 +112,16 @@ def _estate(config: Config, home: Home) -> Generator[Check, None, Estate]:
     places: tuple[Place, ...] = (*settings.workspaces, *settings.discover)
     if any(place.git for place in places):
         yield _program("git", "git", home.root, environment.inherited(), home, mild=False)
-    checkouts = Checkouts(home, threading.Event())
-    estate = resolve(settings, checkouts, fresh_since=datetime.now(UTC))
+    stop, began = threading.Event(), datetime.now(UTC)
+    estate = resolve(settings, checkouts := Checkouts(home, stop), fresh_since=began)
+    if estate.listed and not settings.workers:  # With workers, only they have the credentials.
+        ask_all(config, checkouts, stop, estate.listed)
+        estate = resolve(settings, checkouts, fresh_since=began)
+    if waiting := [root.workspace.name for root in estate.listed if not root.answer.asked_at]:
+        detail = f"no worker has listed the Terraform workspaces of {in_a_line(waiting, 3)}"
+        yield _fault(
+            "workspaces", detail, "Start a worker whose --label fits, and run this beside `serve`.", mild=True
+        )
     for problem in estate.problems:
         yield _fault("workspaces", problem, "Mend that entry under `discover`.")
     for warning in estate.summary:

@@ -10,6 +10,7 @@ from datetime import timedelta
 import structlog
 from fastapi import FastAPI
 
+from tfwatch.daemon.backends import asking_backends
 from tfwatch.daemon.http.probes import probes
 from tfwatch.daemon.http.server import serving
 from tfwatch.daemon.live import Live
@@ -55,6 +56,7 @@ def working(
         )
         stack.callback(slots.wait)
         stack.enter_context(repeating("upkeep", Chores(live).tick, TICK_SECONDS, stop))
+        stack.enter_context(asking_backends(live, labels))
         stack.enter_context(repeating("write probe", live.recording.tick, TICK_SECONDS, stop))
         log.info("working", labels=dict(labels), config=watcher.config.file, database=str(watcher.database))
         yield live

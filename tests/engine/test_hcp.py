@@ -10,9 +10,10 @@ import pytest
 import yaml
 
 from tests.engine.git.servers import make_certificate
-from tests.engine.helpers import CANARY, actions, failure, files_holding, plan, serving
+from tests.engine.helpers import CANARY, actions, failure, files_holding, plan, serving, workspace_for
 from tests.support.stacks import CLEAN, write
 from tests.support.tools import tool
+from tfwatch.engine.failures import RunFailed
 from tfwatch.engine.hcp import hcp_workspace
 
 API = "/api/v2/organizations/acme"
@@ -216,6 +217,25 @@ def test_a_bookmark_gets_advice_that_makes_no_other_run(cli, command):
     write(cli.folder, {"tfplan": '{"remote_plan_format":1,"run_id":"run-1","hostname":"tfe.example.com"}'})
     said = " ".join(cli(*command, "tfplan", code=1).stderr.split())
     assert ("bookmark" in said, "`hcp`" in said, "plan -out" in said) == (True, True, False)
+
+
+@pytest.mark.parametrize(
+    ("block", "selector", "names"),
+    [
+        ("cloud", 'name = "app-missing"', ["default"]),
+        ('backend "remote"', 'prefix = "app-"', ["prod", "prod2"]),
+    ],
+)
+def test_listing_workspaces_creates_none(planner, either, hcp, block, selector, names):
+    either.write(source(hcp, block, "?").replace('name = "?"', selector))
+    assert (planner.list_workspaces(workspace_for(either), either.path), hcp.writes) == (names, [])
+
+
+def test_workspaces_that_tags_choose_are_left_to_hcp(planner, stack, hcp):
+    stack.write(source(hcp, "cloud", "?").replace('name = "?"', 'tags = ["app"]'))
+    with pytest.raises(RunFailed, match="`hcp` entry"):
+        planner.list_workspaces(workspace_for(stack), stack.path)
+    assert hcp.writes == []
 
 
 NAMED = 'terraform {\ncloud {\norganization = "acme"\nworkspaces { name = "app" }\n}\n}\n'

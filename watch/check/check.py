@@ -14,6 +14,7 @@ from tfwatch.engine.git.export import exported
 from tfwatch.engine.git.local import repository_root
 from tfwatch.engine.programs import is_root_module
 from tfwatch.watch.check import baselines
+from tfwatch.watch.check.backends import ask_for_target
 from tfwatch.watch.check.baselines import Baseline, BaseRevision
 from tfwatch.watch.check.checker import Checker, CheckRequest
 from tfwatch.watch.check.checkout import localised, workspaces_in
@@ -55,8 +56,10 @@ def check(request: CheckRequest, config: Config, home: Home, recall: Recall) -> 
 
 def _workspace(name: str | None, directory: Path | None, config: Config, home: Home) -> Workspace | None:
     """A workspace whose `git` is this repository can be named too."""
-    found = configured_workspace(config.settings, home, name, directory)
     top = repository_root(directory or Path())
+    if name or directory:
+        ask_for_target(name or str(directory), config, top, home)
+    found = configured_workspace(config.settings, home, name, directory)
     if name and top and config.file and (found is None or found.git):
         here = workspaces_in(top, localised(config, top, home).settings, top, home).workspaces
         return next((each for each in here if each.name == name), found)

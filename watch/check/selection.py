@@ -14,6 +14,7 @@ from tfwatch.config.workspaces import Workspace
 from tfwatch.engine.git.branch import BranchDiff
 from tfwatch.engine.programs import is_root_module
 from tfwatch.plans.snapshot import is_module_file
+from tfwatch.watch.check.backends import ask_for_edits
 from tfwatch.watch.check.checker import CheckRequest
 from tfwatch.watch.check.checkout import earlier_config, localised, workspaces_in
 from tfwatch.watch.workspaces.affected import affected, unreached
@@ -42,10 +43,11 @@ class Selection:
 def select(request: CheckRequest, config: Config, diff: BranchDiff, tree: Path, home: Home) -> Selection:
     """`tree` is a copy of the repository at the merge base."""
     top, config_before = diff.top, _config_before(config, diff, tree)
+    ask_for_edits(diff.files, config, top, home)
     estate = workspaces_in(top, localised(config, top, home).settings, top, home)
     now = estate.workspaces
     before = workspaces_in(tree, localised(config_before or config, top, home).settings, top, home).workspaces
-    if not (now or before or estate.problems):
+    if not (now or before or estate.problems or estate.listed):
         raise UserError(
             f"No workspace of {config.file} is in the repository at {top}, so nothing could be checked. "
             "A workspace's `git` must have the URL of one of this clone's remotes."
@@ -65,7 +67,7 @@ def select(request: CheckRequest, config: Config, diff: BranchDiff, tree: Path, 
     planned = tuple(f"{each.name}: " for each in found if each.now)
     warnings = [warning for warning in estate.warnings if warning.startswith(planned)]
     # With no workspace left, the search complains of what the branch set out to do.
-    problems = estate.problems if now or not before else ()
+    problems = estate.problems if now or estate.listed or not before else ()
     return Selection(found, [*warnings, *_unchecked_code(now, diff)], list(problems))
 
 

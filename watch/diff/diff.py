@@ -15,7 +15,6 @@ from tfwatch.storage import workspaces
 from tfwatch.storage.tables import WorkspaceOrigin
 from tfwatch.watch.diff.resources import PlanDiff
 from tfwatch.watch.diff.views import Diff
-from tfwatch.watch.discovery.resolve import resolve
 from tfwatch.watch.errors import NotFoundError
 from tfwatch.watch.lookup import suggest
 from tfwatch.watch.requests import DiffRequest
@@ -23,14 +22,18 @@ from tfwatch.watch.runs.lock import locked
 from tfwatch.watch.runs.planning import Planning
 from tfwatch.watch.watcher import Watcher
 from tfwatch.watch.workspaces import select
+from tfwatch.watch.workspaces.backends import resolve_asking
 from tfwatch.watch.workspaces.rename import as_renamed
 
 
 def diff_here(watcher: Watcher, request: DiffRequest) -> Diff:
     """For a workspace of this machine's config, or a directory."""
-    stop: Stop = threading.Event()
+    interrupted = threading.Event()
+    stop: Stop = interrupted
     target = refuse_ingested(watcher, request)
-    found = resolve(watcher.settings, Checkouts(watcher.home, stop), fresh_since=watcher.now())
+    found = resolve_asking(
+        watcher, Checkouts(watcher.home, stop), interrupted, [target], fresh_since=watcher.now()
+    )
     with watcher.database.reading() as session:
         rows = workspaces.every(session)
     chosen = select.configured(target, as_renamed(watcher, found).workspaces)

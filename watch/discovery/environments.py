@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePath, PurePosixPath
 
@@ -34,7 +34,8 @@ class Pairing:
     unused: list[Path]  # Tfvars files whose state could not be told.
 
 
-def pair(folder: Folder, options: Options) -> Pairing:
+def pair(folder: Folder, options: Options, listed: Sequence[str] = ()) -> Pairing:
+    """`listed` are the Terraform workspaces that its backend has, if it was asked."""
     if folder.unit:  # Terragrunt chooses its own var files.
         return Pairing([Environment(terraform_workspace=options.terraform_workspace, is_assumed=True)], [])
     values, backends = _files_by_environment(folder)
@@ -50,8 +51,8 @@ def pair(folder: Folder, options: Options) -> Pairing:
         return Pairing([Environment("", chosen, file_of.get(chosen))], [])
     if open_question and by_backend and not options.backend_config:
         environments = [Environment(name, None, file_of[name], backends[name][0]) for name in by_backend]
-    elif folder.local_states:
-        environments = [_in_workspace(name, file_of) for name in folder.local_states]
+    elif known := listed or folder.local_states:
+        environments = [_in_workspace(name, file_of) for name in known]
     elif open_question and candidates and folder.code.remote and folder.code.uses_workspaces:
         names = ["default"] * ("default" in file_of) + candidates
         environments = [_in_workspace(name, file_of) for name in names]

@@ -82,7 +82,7 @@ def _address(workspace: Workspace, directory: Path) -> Mapping[str, str] | None:
     code = (read_facts(file) for file in directory.iterdir() if is_module_file(file.name))
     if not any(facts.backends & HCP_BACKENDS for facts in code):
         return None
-    backend_config = []
+    backend_config: list[str] = []
     for entry in backend_entries(workspace):
         backend_config += [str(entry)] if isinstance(entry, Path) else map("=".join, entry.items())
     env = environment.for_engine(environment.own_variables(workspace), hidden=())

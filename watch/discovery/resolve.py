@@ -14,6 +14,7 @@ from tfwatch.engine.git.checkouts import Checkouts
 from tfwatch.engine.git.remote import Remote
 
 if TYPE_CHECKING:
+    from tfwatch.watch.discovery.listed import ListedRoot
     from tfwatch.watch.discovery.search import Found
 
 MAX_NAMES, MAX_LINES = 3, 8
@@ -25,6 +26,12 @@ class Estate:
     problems: tuple[str, ...] = ()  # While there are any, the list may lack workspaces that still exist.
     warnings: tuple[str, ...] = ()
     summary: tuple[str, ...] = ()  # The warnings in short, for those that also say what looks unwatched.
+    listed: tuple["ListedRoot", ...] = ()  # The root modules whose backends say which workspaces they have.
+
+    @property
+    def is_whole(self) -> bool:
+        """Only then does a workspace's absence show that it has gone."""
+        return not self.problems and all(root.answer.names for root in self.listed)
 
 
 def resolve(settings: Settings, checkouts: Checkouts, *, fresh_since: datetime) -> Estate:
@@ -39,11 +46,13 @@ def resolve(settings: Settings, checkouts: Checkouts, *, fresh_since: datetime) 
     owners = {workspace.name: f"workspaces[{index}]" for index, workspace in enumerate(settings.workspaces)}
     workspaces, problems, warnings = list(settings.workspaces), [], []
     kept, of_entries = [], []
+    listed: list[ListedRoot] = []
     for index, entry in enumerate(settings.discover):
         key = f"discover[{index}]"
         survey = discover(entry, checkouts, fresh_since=fresh_since)
         problems += [f"{key}: {problem}" for problem in survey.problems]
         of_entries += [f"{key}: {warning}" for warning in survey.warnings]
+        listed += survey.listed
         for found in survey.found:
             name, rivals = found.workspace.name, named[_place(found.workspace)]
             if any(_stands_for(rival, found) for rival in rivals):
@@ -58,9 +67,8 @@ def resolve(settings: Settings, checkouts: Checkouts, *, fresh_since: datetime) 
             kept.append(found)
             unused = [file for file in found.unused if not any(file in rival.var_files for rival in rivals)]
             warnings += [f"{name}: {warning}" for warning in replace(found, unused=unused).warnings()]
-    return Estate(
-        tuple(workspaces), tuple(problems), (*of_entries, *warnings), (*of_entries, *summarise(kept))
-    )
+    summary = (*of_entries, *summarise(kept))
+    return Estate(tuple(workspaces), tuple(problems), (*of_entries, *warnings), summary, tuple(listed))
 
 
 def summarise(found: Iterable["Found"]) -> tuple[str, ...]:

@@ -16,6 +16,7 @@ from tfwatch.engine.programs import is_terragrunt
 from tfwatch.watch.discovery import globs, patterns
 from tfwatch.watch.discovery.environments import Environment, Pairing, pair, var_files
 from tfwatch.watch.discovery.folders import Folder, walk
+from tfwatch.watch.discovery.listed import ListedRoot, listed_root
 from tfwatch.watch.discovery.owners.files import Labeller
 from tfwatch.watch.discovery.roots import find_roots
 from tfwatch.watch.discovery.variables import unset_variables
@@ -55,6 +56,7 @@ class Survey:
     left_out: list[str] = field(default_factory=list)  # Folders that were judged not to be root modules.
     problems: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)  # Those of no one workspace.
+    listed: list[ListedRoot] = field(default_factory=list)
 
 
 def discover(entry: Discovery, checkouts: Checkouts, *, fresh_since: datetime) -> Survey:
@@ -87,7 +89,7 @@ def _survey(entry: Discovery, top: Path, home: Home) -> Survey:
     owners = Labeller()
     for folder in wanted:
         name = entry.prefix + _name(folder, roots.found)
-        _add_workspaces(survey, owners.labelled(entry, folder, name), folder, name)
+        _add_workspaces(survey, owners.labelled(entry, folder, name), folder, name, home)
     survey.problems += owners.problems
     survey.warnings += owners.warnings
     where = Remote.of(entry.git).url + f"//{entry.path}".removesuffix("//.") if entry.git else entry.path
@@ -125,13 +127,23 @@ def _wanted(entry: Discovery, folder: Folder) -> bool:
     return globs.selects(entry.include, entry.exclude, folder.path)
 
 
-def _add_workspaces(survey: Survey, entry: Discovery, folder: Folder, folder_name: str) -> None:
+def _add_workspaces(survey: Survey, entry: Discovery, folder: Folder, folder_name: str, home: Home) -> None:
     try:
         matched = patterns.matches(entry, folder)
     except OSError as error:
         survey.problems.append(f"cannot look for the environments of {folder_name!r}: {error.strerror}")
         return
     pairing = Pairing(matched, []) if matched else pair(folder, patterns.unmatched(entry, folder))
+    if entry.terraform_workspaces and _has_one_backend(entry, folder, pairing):
+        default = _workspace(entry, folder, folder_name, Environment(), pairing)
+        survey.listed.append(root := listed_root(entry, default, home))
+        if root.answer.error:
+            survey.problems.append(
+                f"cannot list the Terraform workspaces of {folder_name!r}: {root.answer.error}"
+            )
+        if not root.answer.names:
+            return
+        pairing = pair(folder, patterns.unmatched(entry, folder), root.answer.names)
     for environment in pairing.environments:
         name = f"{folder_name}:{environment.name}" if environment.name else folder_name
         if environment.name and _excluded_environment(entry, folder, environment):
@@ -144,6 +156,12 @@ def _add_workspaces(survey: Survey, entry: Discovery, folder: Folder, folder_nam
         doubt = patterns.doubt(entry, folder, workspace, matched) or _doubt(entry, folder, environment)
         unset = unset_variables(folder, workspace)
         survey.found.append(Found(workspace, environment, unset, pairing.unused, doubt))
+
+
+def _has_one_backend(entry: Discovery, folder: Folder, pairing: Pairing) -> bool:
+    """Whether nothing else has said which states the folder has."""
+    by_files = any(each.match or each.backend_file for each in pairing.environments)
+    return not (by_files or folder.unit or patterns.unmatched(entry, folder).terraform_workspace)
 
 
 def _excluded_environment(entry: Discovery, folder: Folder, environment: Environment) -> bool:

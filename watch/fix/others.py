@@ -78,7 +78,7 @@ class Others:
     def _known(self) -> list[Workspace]:
         settings, copier, own = self._watcher.settings, self._copier, self._target.row.name
         estate = resolve(settings, copier.checkouts, fresh_since=copier.began)
-        if estate.problems:
+        if not estate.is_whole:
             self.warnings.append(
                 "Discovery had a problem, so the patch may reach more workspaces than these."
             )

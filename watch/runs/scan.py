@@ -12,7 +12,7 @@ from tfwatch.config.waiting import next_in
 from tfwatch.config.workspaces import Workspace
 from tfwatch.engine.git.checkouts import Checkouts
 from tfwatch.storage import workspaces
-from tfwatch.watch.discovery.resolve import Estate, resolve
+from tfwatch.watch.discovery.resolve import Estate
 from tfwatch.watch.hcp.estate import with_polled
 from tfwatch.watch.hcp.workspace import PolledWorkspace
 from tfwatch.watch.requests import UNKNOWN_COMMIT, Applied
@@ -24,6 +24,7 @@ from tfwatch.watch.service import Progress
 from tfwatch.watch.views import RunView
 from tfwatch.watch.watcher import Watcher, build_planner
 from tfwatch.watch.workspaces import select, sync
+from tfwatch.watch.workspaces.backends import resolve_asking
 from tfwatch.watch.workspaces.rename import as_renamed
 from tfwatch.watch.workspaces.sweep import sweep
 
@@ -43,7 +44,7 @@ def scan(
     """
     began, checkouts = watcher.now(), Checkouts(watcher.home, stop)
     build_planner(watcher.config, watcher.home).clear_leftovers()
-    estate = resolve(watcher.settings, checkouts, fresh_since=began)
+    estate = resolve_asking(watcher, checkouts, stop, names, fresh_since=began)
     estate = as_renamed(watcher, with_polled(estate, watcher.settings, stop))
     chosen = _choose(watcher, names, estate)
     roles.require_to_plan(watcher.config, chosen)

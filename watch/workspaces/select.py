@@ -22,6 +22,7 @@ from tfwatch.watch.discovery.resolve import resolve
 from tfwatch.watch.errors import AmbiguousError, NotFoundError
 from tfwatch.watch.lookup import suggest
 from tfwatch.watch.watcher import Watcher
+from tfwatch.watch.workspaces.backends import resolve_stored
 
 
 def configured(target: str, estate: Sequence[Workspace]) -> list[Workspace]:
@@ -115,7 +116,7 @@ def locate(
     problems: tuple[str, ...] = ()
     workspace = settings.workspace(row.name)
     if workspace is None and row.origin == WorkspaceOrigin.DISCOVERED:
-        estate = resolve(settings, checkouts, fresh_since=since)
+        estate = resolve_stored(watcher, checkouts, fresh_since=since)
         workspace = next((each for each in estate.workspaces if each.name == row.name), None)
         problems = estate.problems
     if source:
@@ -136,9 +137,7 @@ def is_no_longer_found(watcher: Watcher, row: WorkspaceRow, checkouts: Checkouts
     if row.origin != WorkspaceOrigin.DISCOVERED or row.declared_in != str(watcher.config.file):
         return False
     estate = resolve(watcher.settings, checkouts, fresh_since=ANY_TIME)
-    return not estate.problems and {row.name, row.former_name}.isdisjoint(
-        each.name for each in estate.workspaces
-    )
+    return estate.is_whole and {row.name, row.former_name}.isdisjoint(each.name for each in estate.workspaces)
 
 
 def _folder(path: Path) -> Path:

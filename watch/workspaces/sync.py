@@ -56,7 +56,7 @@ def enrol_estate(
         _update(row, described[workspace.name])
         enrolled.append(row)
     # A search that went wrong proves nothing gone.
-    searched_for = () if estate.problems else (WorkspaceOrigin.DISCOVERED, WorkspaceOrigin.HCP)
+    searched_for = (WorkspaceOrigin.DISCOVERED, WorkspaceOrigin.HCP) if estate.is_whole else ()
     retirable = {WorkspaceOrigin.NAMED, *searched_for}
     now = watcher.now()
     for row in rows.values():

@@ -29,7 +29,7 @@ class OwnersRule:
 
 
 @dataclass
-class Section:
+class OwnersSection:
     """At most one of its rules counts for a file. GitHub has one section, and Gitea one for each line."""
 
     rules: list[OwnersRule] = field(default_factory=list)
@@ -44,7 +44,7 @@ class Section:
 
 @dataclass
 class CodeOwners:
-    sections: list[Section] = field(default_factory=list)
+    sections: list[OwnersSection] = field(default_factory=list)
     skipped: list[int] = field(default_factory=list)  # The numbers of lines that are not valid.
 
     def owner(self, path: str) -> str | None:
@@ -62,14 +62,14 @@ class CodeOwners:
 
 @lru_cache(maxsize=64)
 def parse(text: str, dialect: Forge) -> CodeOwners:
-    read_line = {Forge.GITHUB: _GitHub, Forge.GITLAB: _GitLab, Forge.GITEA: _Gitea}[dialect]()
+    reader = _GitLab() if dialect is Forge.GITLAB else _Gitea() if dialect is Forge.GITEA else _GitHub()
     skipped = []
     for number, line in _lines(text):
         try:
-            read_line(line)
+            reader.read(line)
         except (ValueError, SchemaError):
             skipped.append(number)
-    return CodeOwners(read_line.sections, skipped)
+    return CodeOwners(reader.sections, skipped)
 
 
 def guess_dialect(text: str) -> Forge:
@@ -86,9 +86,9 @@ def guess_dialect(text: str) -> Forge:
 
 class _GitHub:
     def __init__(self) -> None:
-        self.sections = [Section()]
+        self.sections = [OwnersSection()]
 
-    def __call__(self, line: str) -> None:
+    def read(self, line: str) -> None:
         pattern, *owners = _WORD.findall(re.split(r"\s#", line)[0])
         if pattern.startswith("!") or "[" in pattern or not all(map(_OWNER.fullmatch, owners)):
             raise ValueError(line)
@@ -101,17 +101,17 @@ class _GitHub:
 
 class _GitLab:
     def __init__(self) -> None:
-        self._section = Section()
+        self._section = OwnersSection()
         self._named = {"": self._section}
         self._default: tuple[str, ...] = ()
 
     @property
-    def sections(self) -> list[Section]:
+    def sections(self) -> list[OwnersSection]:
         return list(self._named.values())
 
-    def __call__(self, line: str) -> None:
+    def read(self, line: str) -> None:
         if heading := _SECTION.fullmatch(line):
-            self._section = self._named.setdefault(heading["name"].lower(), Section(is_required=False))
+            self._section = self._named.setdefault(heading["name"].lower(), OwnersSection(is_required=False))
             self._section.is_required |= not heading["optional"]
             self._default = tuple(_OWNER.findall(heading["owners"]))
             return
@@ -125,14 +125,14 @@ class _GitLab:
 
 class _Gitea:
     def __init__(self) -> None:
-        self.sections: list[Section] = []
+        self.sections: list[OwnersSection] = []
 
-    def __call__(self, line: str) -> None:
+    def read(self, line: str) -> None:
         words = _WORD.findall(re.split(r"(?<!\\)#", line)[0])
         pattern, first, *others = (re.sub(r"\\(.)", r"\1", word) for word in words)
         matches, is_inverted = _matcher(pattern.removeprefix("!").removeprefix("/")), pattern.startswith("!")
         rule = OwnersRule(pattern, lambda path: matches(path) != is_inverted, (first, *others))
-        self.sections.append(Section([rule]))
+        self.sections.append(OwnersSection([rule]))
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
