@@ -19,7 +19,7 @@ from tfwatch.engine.providers.lockfile import parse_lock, read_lock, suffices, w
 from tfwatch.engine.providers.store import PROVIDER_FOLDERS, address_of, installed, shared_providers
 from tfwatch.engine.runner import Refused, Runner
 from tfwatch.engine.scratch import scratch
-from tfwatch.engine.shadow import shadow
+from tfwatch.engine.shadow import shadow, show_state
 from tfwatch.engine.state import require_hcp_workspace, require_workspace
 from tfwatch.plans.snapshot import LOCK_FILE
 
@@ -164,7 +164,7 @@ def _init(job: EngineJob, runner: Runner, release: Release, own_lock: str, state
         if lock:
             (stand_in / LOCK_FILE).write_text(lock, encoding="utf-8")
         if state:
-            shutil.copyfile(state, stand_in / "terraform.tfstate")
+            show_state(state, stand_in, job.data_dir / RECORD)
         args = commands.init(release, job.inputs.var_files, job.inputs.backend_files)
         replace(sharing, cwd=stand_in).run(args, otherwise=FailureKind.BACKEND)
         return read_lock(stand_in)

@@ -5,10 +5,12 @@ migrate any local state that it finds. Plans run in place, so that paths in the 
 but for the second plan that a downloaded module may need.
 """
 
+import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from tfwatch.engine.backend import local_state
 from tfwatch.plans.snapshot import LOCK_FILE
 
 
@@ -28,6 +30,15 @@ def shadow_for_plan(directory: Path, folder: Path) -> Path:
     stand_in = shadow(directory, folder)
     _link(directory, stand_in, lambda name: name != ".terraform")
     return stand_in
+
+
+def show_state(state: Path, stand_in: Path, record: Path) -> None:
+    """Copy it to where the local backend looks. Any place that is not the stand-in's own is the user's."""
+    place = local_state(record, stand_in, None)
+    way = place.relative_to(stand_in).parts if place and stand_in in place.parents else ()
+    if way and _belongs_to_engine(way[0]) and ".." not in way:
+        stand_in.joinpath(*way[:-1]).mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(state, stand_in.joinpath(*way))
 
 
 def _belongs_to_engine(name: str) -> bool:

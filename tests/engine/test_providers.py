@@ -163,6 +163,14 @@ def test_a_provider_that_only_local_state_needs_is_installed(planner, stack):
     assert actions(plan(planner, stack)) == {"null_resource.x": "delete", "terraform_data.steady": "create"}
 
 
+def test_it_is_also_installed_for_a_state_that_is_named_like_the_default(planner, stack):
+    backend = 'terraform {\n  backend "local" { path = "terraform.tfstate.prod" }\n}\n'
+    stack.write(SOURCE + backend).apply().write(backend)
+    before = contents(stack.path)
+    assert actions(plan(planner, stack)) == {"null_resource.x": "delete"}
+    assert contents(stack.path) == before
+
+
 def test_without_a_lock_file_a_new_constraint_is_noticed(planner, stack):
     plan(planner, stack.write(SOURCE))
     stack.write(SOURCE.replace('null" }', 'null", version = "99" }'))

@@ -5,6 +5,7 @@ import httpx
 import pytest
 
 from tests.engine.git.servers import Upstream
+from tests.support.stacks import CLEAN, write
 from tests.support.tools import eventually, tool
 from tfwatch.config.home import Home, slug
 from tfwatch.daemon.workers.slots import Slots
@@ -45,6 +46,18 @@ def test_a_worker_takes_only_its_own_workspaces_and_follows_a_change_of_labels(f
         eventually(lambda: not fleet.jobs())
     assert fleet.results("blue") == ["changes"]
     assert not left_over.exists()
+
+
+def test_a_worker_takes_only_its_own_environment_of_a_pattern(fleet):
+    write(fleet.folder, {"app/main.tf": CLEAN, "app/dev.tfvars": "", "app/prod.tfvars": ""})
+    pattern = {"environments": "{env}.tfvars", "var_files": "{match}", "labels": {"env": "{env}"}}
+    fleet.configure(discover=[{"path": "app"} | pattern])
+    queue = fleet.enrol()
+    for name in ("app:dev", "app:prod"):
+        queue.put(due_now(fleet, name))
+    with worker(fleet, "one", env="prod"):
+        eventually(lambda: fleet.jobs() == [("app:dev", "todo")])
+    assert (fleet.results("app:prod"), fleet.results("app:dev")) == (["changes"], [])
 
 
 def test_a_worker_reads_history_in_its_own_checkout(fleet):
