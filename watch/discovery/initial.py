@@ -16,11 +16,11 @@ from tfwatch.config.settings import Settings
 from tfwatch.config.workspaces import Discovery, Git
 from tfwatch.engine.git.checkouts import ANY_TIME, Checkouts
 from tfwatch.engine.git.remote import Remote
-from tfwatch.watch.discovery.folders import Folder, walk
+from tfwatch.watch.discovery.folders import walk
 from tfwatch.watch.discovery.hosted import hosted
 from tfwatch.watch.discovery.layouts import Layout, recognise
 from tfwatch.watch.discovery.owners.files import find_owners_file
-from tfwatch.watch.discovery.proposal import propose
+from tfwatch.watch.discovery.proposal import Proposal, propose
 from tfwatch.watch.discovery.resolve import Estate, resolve, summarise
 from tfwatch.watch.discovery.roots import find_roots
 from tfwatch.watch.discovery.search import discover
@@ -56,19 +56,16 @@ def initialise(
         warnings.append(f"The login in the URL was not written to {file}; {advice}")
 
     with checkouts.browse(entry, fresh_since=ANY_TIME) as top:
-        roots, layouts = _recognise(top, home)
+        layouts, proposals = _recognise(top, home)
         entry = entry.model_copy(update={"owners": find_owners_file(top) is not None})
     folder = file.absolute().parent
     if len(survey.found) <= MAX_LISTED and set(layouts) == {Layout()}:
-        entries: list[Discovery] = []
+        entries = [entry]
         workspaces = tuple(found.workspace for found in survey.found)
         estate = Estate(workspaces, tuple(survey.problems), summary=summarise(survey.found))
         text = listing_config(entry, survey, folder, token_variable)
     else:
-        proposals, place = (
-            propose(roots, layouts),
-            {"git": entry.git, "path": entry.path, "owners": entry.owners},
-        )
+        place = {"git": entry.git, "path": entry.path, "owners": entry.owners}
         entries = [Discovery.model_validate(place | proposal.options()) for proposal in proposals]
         estate = _without_asking(entries, checkouts)
         text = searching_config(entry, proposals, survey.left_out, folder, token_variable)
@@ -82,11 +79,15 @@ def initialise(
     return Written(len(estate.workspaces), to_ask, list(dict.fromkeys(warnings)))
 
 
-def _recognise(top: Path, home: Home) -> tuple[list[Folder], list[Layout]]:
+def _recognise(top: Path, home: Home) -> tuple[list[Layout], list[Proposal]]:
     """An environment's files may be anywhere in the repository."""
     roots = find_roots(walk(top, skip=home.root.resolve())[0]).found
     everything, _ = walk(repository_of(top), skip=home.root.resolve())
-    return roots, recognise(roots, side_files(everything))
+    try:
+        layouts = recognise(roots, side_files(everything))
+        return layouts, propose(roots, layouts)
+    except OSError as error:
+        raise UserError(f"Cannot look for {error.filename}: {error.strerror}. Nothing was written.") from None
 
 
 def _without_asking(entries: list[Discovery], checkouts: Checkouts) -> Estate:

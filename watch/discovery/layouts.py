@@ -32,32 +32,51 @@ class Layout:
 
 def recognise(roots: Sequence[Folder], files: Sequence[SideFile]) -> list[Layout]:
     stacks = {root.directory.name for root in roots}
-    owned = [_files_of(root, files, stacks) for root in roots]
-    values = _best_patterns(roots, [[file for file in own if not file.is_backend] for own in owned])
-    backends = _best_patterns(roots, [[file for file in own if file.is_backend] for own in owned])
+    var_files = _var_files(roots, [file for file in files if not file.is_backend], stacks)
+    backend_files = _backend_files(roots, [file for file in files if file.is_backend], stacks)
+    values, backends = _best_patterns(roots, var_files), _best_patterns(roots, backend_files)
     return [
-        _layout(root, own, value, backend, stacks)
-        for root, own, value, backend in zip(roots, owned, values, backends, strict=True)
+        Layout()
+        if _needs_no_help(root, var_files[n] + backend_files[n])
+        else _layout(root, values[n], backends[n], stacks)
+        for n, root in enumerate(roots)
     ]
 
 
-def _files_of(root: Folder, files: Sequence[SideFile], stacks: set[str]) -> list[SideFile]:
-    """Those in it or named after it, or else those that are no other's and hold what it lacks."""
-    if root.unit:
-        return []
+def _var_files(roots: Sequence[Folder], files: list[SideFile], stacks: set[str]) -> list[list[SideFile]]:
+    """For each, its own, or else those that are no other's and hold a value that it lacks."""
+    anyones = _anyones(files, stacks)
+
+    def needed_by(root: Folder) -> list[SideFile]:
+        unset = _unset(root)
+        return [file for file in anyones if unset and not root.read(file.path).assigned.isdisjoint(unset)]
+
+    return [_own(root, files) or needed_by(root) for root in roots]
+
+
+def _backend_files(roots: Sequence[Folder], files: list[SideFile], stacks: set[str]) -> list[list[SideFile]]:
+    """A file names one state, so those that are nobody's can only go to a root module that has no rival."""
+    own = [_own(root, files) for root in roots]
+    with_backend = [n for n, root in enumerate(roots) if root.code.backends and not root.unit]
+    lacking = [n for n in with_backend if not (own[n] or roots[n].code.backend_settings)]
+    if len(lacking) == 1:
+        own[lacking[0]] = _anyones(files, stacks)
+    return own
+
+
+def _own(root: Folder, files: list[SideFile]) -> list[SideFile]:
+    """Those in it, and those outside any root module that are named after it."""
+    name = root.directory.name
+    own = (file for file in files if (file.root == root.directory if file.root else name in file.names))
+    return [] if root.unit else list(own)
+
+
+def _anyones(files: list[SideFile], stacks: set[str]) -> list[SideFile]:
+    """Beside files that are named after stacks, only a shared one is anyone's: the rest were another's."""
     loose = [file for file in files if not file.root]
-    own = [file for file in files if file.root == root.directory]
-    own += [file for file in loose if root.directory.name in file.names]
-    if own or not (needed := set(_unset(root))):
-        return own
-    anyones = [file for file in loose if not file.names & stacks]
-    # A folder of files that are named after stacks is not a folder of environments.
     by_stack = {file.path.parent for file in loose if file.names & stacks}
-    anyones = [file for file in anyones if file.path.parent not in by_stack or file.names & SHARED]
-    is_empty = bool(root.code.backends) and not root.code.backend_settings
-    return [
-        file for file in anyones if (is_empty if file.is_backend else needed & root.read(file.path).assigned)
-    ]
+    unnamed = (file for file in loose if not file.names & stacks)
+    return [file for file in unnamed if file.path.parent not in by_stack or file.names & SHARED]
 
 
 def _best_patterns(roots: Sequence[Folder], files: Sequence[list[SideFile]]) -> list[str | None]:
@@ -70,15 +89,8 @@ def _best_patterns(roots: Sequence[Folder], files: Sequence[list[SideFile]]) -> 
         sounds_right = any(map(USUAL_NAME.match, names))
         folders, _, start_of_name = pattern.partition("{env}")[0].rpartition("/")
         # In a tie, an environment is rather named deep than high, and first in a file's name than last.
-        return (
-            len(names),
-            overall[pattern],
-            sounds_right,
-            len(folders),
-            not start_of_name,
-            len(pattern),
-            pattern,
-        )
+        is_deep_and_first = len(folders), not start_of_name
+        return len(names), overall[pattern], sounds_right, is_deep_and_first, len(pattern), pattern
 
     return [max(own.items(), key=merit)[0] if own else None for own in candidates]
 
@@ -93,11 +105,7 @@ def _candidates(root: Folder, files: list[SideFile]) -> dict[str, set[str]]:
     return {pattern: names for pattern, names in found.items() if names - shared}
 
 
-def _layout(
-    root: Folder, own: list[SideFile], values: str | None, backend: str | None, stacks: set[str]
-) -> Layout:
-    if _needs_no_help(root, own):
-        return Layout()
+def _layout(root: Folder, values: str | None, backend: str | None, stacks: set[str]) -> Layout:
     if backend and root.code.backends:
         return _by_backend_files(root, backend, values, stacks)
     if values and (layout := _by_var_files(root, values, stacks)):
@@ -166,5 +174,4 @@ def _shared(root: Folder, pattern: str, names: set[str], stacks: set[str]) -> tu
 
 
 def _unset(root: Folder) -> list[str]:
-    """With the files that the engine loads by itself. HCP Terraform may hold values, and may not."""
     return unset_variables(root, Workspace.model_construct(name="", path=root.directory))

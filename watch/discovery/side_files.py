@@ -4,9 +4,10 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from tfwatch.engine.git.local import repository_root
+from tfwatch.engine.inputs import text_of
 from tfwatch.plans.var_files import is_automatic
 from tfwatch.watch.discovery.environments import NOT_DEPLOYED, VALUES, is_backend_file, is_sample
 from tfwatch.watch.discovery.folders import Folder
@@ -16,19 +17,11 @@ USUAL_NAME = re.compile(
     r"(dev|test|stag|stg|prod|prd|qa|uat|integration|sandbox|live)[a-z0-9]*", re.IGNORECASE
 )
 # Every backend is told where a state is by one of these.
-STATE_SETTINGS = {
-    "address",
-    "bucket",
-    "conn_str",
-    "container_name",
-    "key",
-    "path",
-    "prefix",
-    "schema_name",
-    "secret_suffix",
-    "storage_account_name",
-    "workspace_key_prefix",
-}
+STATE_SETTING = re.compile(
+    r"^[ \t\ufeff]*(address|bucket|conn_str|container_name|key|organization|path|prefix"
+    r"|schema_name|secret_suffix|storage_account_name|workspace_key_prefix|workspaces)[ \t]*[={]",
+    re.MULTILINE,
+)
 
 
 @dataclass(frozen=True)
@@ -67,9 +60,7 @@ def side_files(folders: list[Folder]) -> list[SideFile]:
 def _in_folder(folder: Folder, root: Path | None) -> Iterator[SideFile]:
     for name in folder.files:
         path = folder.directory / name
-        # A root module may itself be called "backend", and so may the var files that are named after it.
-        own = path.relative_to(root) if root else folder.path / name
-        is_backend = is_backend_file(own) and not (name.endswith(VALUES) and _sets_no_state(folder, name))
+        is_backend = _is_backend_file(path, path.relative_to(root) if root else folder.path / name)
         is_loaded_anyway = folder.directory == root and is_automatic(name)
         if (is_backend or name.endswith(VALUES)) and not (is_loaded_anyway or is_sample(name)):
             yield SideFile(path, is_backend, root, frozenset([*folder.path.parts, *_names_in(name)]))
@@ -87,5 +78,8 @@ def _names_in(file: str) -> Iterator[str]:
                     yield from (first, last)
 
 
-def _sets_no_state(folder: Folder, name: str) -> bool:
-    return folder.read(name).assigned.isdisjoint(STATE_SETTINGS)
+def _is_backend_file(file: Path, own_path: PurePath) -> bool:
+    """Stacks, their var files and a web server's settings may all be called "backend"."""
+    if not is_backend_file(own_path):
+        return False
+    return file.suffix in (".tfbackend", ".backend") or bool(STATE_SETTING.search(text_of(file)))

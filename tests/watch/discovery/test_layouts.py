@@ -16,6 +16,7 @@ from tfwatch.engine.git.checkouts import Checkouts
 from tfwatch.watch.discovery.initial import MAX_LISTED, initialise
 from tfwatch.watch.discovery.resolve import resolve
 
+KEY = 'key = "a.tfstate"\n'
 SIZE = 'variable "size" {}\n'
 HOSTED = CLEAN + 'terraform {\n  cloud {\n    workspaces {\n      tags = ["a"]\n    }\n  }\n}\n'
 
@@ -99,7 +100,7 @@ SHAPES = {
     "one root module, with its files beside its folder": (
         {"code/main.tf": REMOTE + SIZE}
         | valued("env/a.tfvars", "env/common.tfvars")
-        | empty("backends/a.hcl"),
+        | {"backends/a.hcl": KEY},
         {"code:a": (None, "../env/common.tfvars", "../env/a.tfvars", "../backends/a.hcl")},
     ),
     "files named after the stack and the environment": (
@@ -128,6 +129,14 @@ SHAPES = {
             "infra:prod": (None, "common.s3.tfbackend", "prod.s3.tfbackend"),
         },
     ),
+    "its own backend files, and var files that all stacks share": (
+        {"a/main.tf": REMOTE + SIZE, "a/qa.backend": KEY} | valued("env/qa.tfvars"),
+        {"a:qa": (None, "../env/qa.tfvars", "qa.backend")},
+    ),
+    "a web server's settings are no backend file": (
+        {"main.tf": CONFIGURED, "files/backend/nginx.conf": "listen 80;\n"},
+        {"infra": (None,)},
+    ),
     "a lone file that a plan cannot do without": (
         {"prod/main.tf": CONFIGURED + SIZE} | valued("prod/prod.tfvars"),
         {"prod:prod": (None, "prod.tfvars")},
@@ -144,6 +153,12 @@ def test_files_that_nothing_ties_to_a_state_are_only_mentioned(init):
     entries, found, [warning] = init({"main.tf": CONFIGURED} | empty("dev.tfvars", "prod.tfvars"))
     assert (entries, found) == ((), {"infra": (None,)})
     assert warning.startswith("no workspace uses 2 var files: infra/dev.tfvars, infra/prod.tfvars.")
+
+
+def test_one_backend_file_is_not_given_to_two_root_modules(init):
+    _, found, [warning] = init({"a/main.tf": REMOTE, "b/main.tf": REMOTE, "backends/prod.hcl": KEY})
+    assert found == {"a": (None,), "b": (None,)}
+    assert warning.startswith("no workspace uses 1 backend file")
 
 
 def test_an_environment_is_not_planned_without_the_var_file_that_it_lacks(init):
@@ -172,7 +187,7 @@ def test_however_layouts_are_nested_each_environment_is_found_once(init, seed):
         {"/".join(chance.choices(["x", "[y]", "z z"], k=chance.randint(0, 3))) for _ in range(12)}
     ):
         code, own = chance.choice(kinds)
-        files |= {f"./{folder}/main.tf": code} | empty(*(f"./{folder}/{name}" for name in own))
+        files |= {f"./{folder}/main.tf": code} | {f"./{folder}/{name}": KEY for name in own}
         expected |= {(folder or "infra") + ending for ending in ([":a", ":b"] if own else [""])}
     _, found, warnings = init(files)
     assert (set(found), warnings) == (expected, [])
