@@ -10,7 +10,8 @@ from pydantic import AfterValidator, SecretStr, model_validator
 from tfwatch.config.fields import Duration, Model, Name, Texts, Url
 from tfwatch.config.loopback import is_loopback
 
-DISCOVERY = "/.well-known/openid-configuration"
+DISCOVERY = "/.well-known/openid-configuration"  # After the issuer.
+CALLBACK = "/auth/callback"  # After `external_url`.
 
 Role = Literal["reader", "writer"]
 

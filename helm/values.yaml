@@ -28,6 +28,10 @@ tokens:
   # Allows `diff`, `fix` and whole errors over --server, which show values from a plan.
   adminKey: ""
   metricsKey: ""
+# The client's secret for `config.auth.oidc`.
+oidc:
+  existingSecret: ""
+  key: oidc-client-secret
 
 serve:
   replicas: 1

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from sqlalchemy import ColumnElement, false
 from sqlmodel import Session, col, select
 
+from tfwatch.storage.runs import LARGEST_ID
 from tfwatch.storage.tables import ActivityRow, WorkspaceRow
 
 Entries = Sequence[tuple[ActivityRow, str | None]]
@@ -16,7 +17,7 @@ def add(session: Session, entry: ActivityRow) -> None:
 
 
 def by_id(session: Session, entry_id: int) -> Entries:
-    return _entries(session, col(ActivityRow.id) == entry_id, 1)
+    return _entries(session, col(ActivityRow.id) == entry_id, 1) if 0 < entry_id <= LARGEST_ID else []
 
 
 def about(session: Session, workspace: str | None, group: str | None, limit: int) -> Entries:

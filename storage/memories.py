@@ -23,3 +23,7 @@ def open_findings(session: Session, workspace_id: int) -> dict[int, FindingRow]:
     """Whole rows by id, to change while the workspace is locked."""
     found = session.exec(select(FindingRow).where(FindingRow.workspace_id == workspace_id, _IS_OPEN))
     return {row.id: row for row in found}
+
+
+def of_open_finding(session: Session, finding_id: int) -> str | None:
+    return session.exec(select(FindingRow.memory).where(FindingRow.id == finding_id, _IS_OPEN)).first()

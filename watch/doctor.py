@@ -1,5 +1,6 @@
 """Check everything that tfwatch needs, and say how to mend what is wrong."""
 
+import asyncio
 import re
 import shutil
 import tempfile
@@ -8,6 +9,7 @@ from collections.abc import Generator, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Literal
+from urllib.parse import urlsplit
 
 from tfwatch.alerts import receivers
 from tfwatch.alerts.notifiers import reachable
@@ -20,6 +22,7 @@ from tfwatch.config.errors import UserError
 from tfwatch.config.home import Home
 from tfwatch.config.lists import in_a_line
 from tfwatch.config.loader import Config, load_config
+from tfwatch.config.loopback import is_loopback
 from tfwatch.config.workspaces import Options, Place, Workspace
 from tfwatch.engine import environment, process, programs
 from tfwatch.engine.commands import Release
@@ -71,6 +74,7 @@ def examine(file: Path | None, home: Home, *, notify: bool, resend: bool) -> Ite
         return
     estate = yield from _estate(config, home)
     yield from _receivers(config, notify)
+    yield from _sign_in(config)
     try:
         watcher = Watcher.open(config, home)
         yield from _history(watcher, resend)
@@ -206,6 +210,28 @@ def _try(receiver: Receiver, config: Config, notify: bool) -> str:
     if isinstance(receiver, Apprise):
         apprise.load(receiver)
     return "configured; --notify sends it a test message"
+
+
+def _sign_in(config: Config) -> Iterator[Check]:
+    oidc, url = config.settings.oidc, config.settings.external_url
+    if not (oidc and url) or any(problem.path[0] == "auth" for problem in config.unset):
+        return
+    from tfwatch.watch.oidc import IdentityProvider  # Authlib is slow to import.
+
+    provider = IdentityProvider(oidc, url)
+    try:
+        scopes = " ".join(asyncio.run(provider.check()))
+    except UserError as error:
+        yield _fault("sign-in", str(error), "Mend the provider, or `auth.oidc`. Tokens work meanwhile.")
+    else:
+        needs = f"give it the redirect URI {provider.redirect_uri}"
+        yield _ok("sign-in", f"{oidc.issuer} answers, and is asked for {scopes}; {needs}")
+    home = urlsplit(url)
+    if home.scheme == "http" and not is_loopback(home.hostname or ""):
+        remedy = "Put a proxy with TLS in front, and give its https:// address."
+        yield _fault(
+            "sign-in", "sessions cross the network in the clear, to `external_url`", remedy, mild=True
+        )
 
 
 def _history(watcher: Watcher, resend: bool) -> Iterator[Check]:

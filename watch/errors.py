@@ -29,3 +29,11 @@ class TaskFailedError(UserError):
     def __init__(self, message: str, detail: str) -> None:
         super().__init__(message)
         self.detail = detail  # May quote secrets, like a failed run's.
+
+
+class SignInError(UserError):
+    """The identity provider is away, is misconfigured, or would not vouch for someone."""
+
+
+class ForbiddenError(UserError):
+    """Someone has signed in, and may not do this."""

@@ -21,6 +21,7 @@ from tfwatch.diagnosis.evidence import HistoryReader
 from tfwatch.plans.capture import Capture
 
 MAX_REMOTES = 32
+MAX_REASON_LENGTH, MAX_AUTHOR_LENGTH = 1000, 200
 
 COMMIT = re.compile(r"[0-9a-fA-F]{7,64}")
 _UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
@@ -55,8 +56,8 @@ class SilenceRequest(Asked):
     workspace: Text | None = Field(default=None, description="A name, or a glob.")
     attribute: Text | None = None
     seconds: int = Field(ge=1, le=int(MAX_DURATION.total_seconds()), strict=True)
-    reason: Annotated[str, Field(max_length=1000), Storable] = ""
-    author: Annotated[str, Field(max_length=200), Storable] = ""
+    reason: Annotated[str, Field(max_length=MAX_REASON_LENGTH), Storable] = ""
+    author: Annotated[str, Field(max_length=MAX_AUTHOR_LENGTH), Storable] = ""
 
     @model_validator(mode="after")
     def _names_one_thing(self) -> Self:

@@ -8,7 +8,7 @@ from tfwatch.storage import memories, workspaces
 from tfwatch.storage.tables import WorkspaceOrigin
 from tfwatch.watch.lookup import find_open_in_one_workspace
 from tfwatch.watch.queries.status import finding_view
-from tfwatch.watch.views import Reset
+from tfwatch.watch.views import FindingView, Reset
 from tfwatch.watch.watcher import Watcher
 
 
@@ -40,3 +40,8 @@ def reset(watcher: Watcher, resource: str, workspace: str | None) -> Reset:
         reset=[view for view in views if view.id in forgotten],
         unchanged=[view for view in views if view.id not in forgotten],
     )
+
+
+def has_proof_to_forget(watcher: Watcher, finding: FindingView) -> bool:
+    with watcher.database.reading() as session:
+        return proofs.rests_on_applies(memories.of_open_finding(session, finding.id) or "{}")

@@ -1,4 +1,4 @@
-"""Encrypt a task's result so that only its caller can read it: HPKE (RFC 9180), with a key for one use."""
+"""Encrypt a task's result so that only its caller can read it: HPKE (RFC 9180), to the caller's own key."""
 
 from base64 import b64decode, b64encode
 
@@ -12,10 +12,10 @@ SUITE = hpke.Suite(hpke.KEM.X25519, hpke.KDF.HKDF_SHA256, hpke.AEAD.AES_256_GCM)
 
 
 class Recipient:
-    """Its private key never leaves this process's memory."""
+    """Its private key is never stored. Whoever has the 32 bytes of `secret` can make it again."""
 
-    def __init__(self) -> None:
-        self._key = X25519PrivateKey.generate()
+    def __init__(self, secret: bytes | None = None) -> None:
+        self._key = X25519PrivateKey.from_private_bytes(secret) if secret else X25519PrivateKey.generate()
         self.public_key = self._key.public_key().public_bytes_raw().hex()
 
     def open(self, sealed: str) -> bytes:

@@ -27,8 +27,9 @@ def _diff(watcher: Watcher, workspace: Workspace, request: DiffRequest, stop: St
     return diff_locked(watcher, workspace, request, stop).model_dump_json().encode()
 
 
+DIFF = TaskKind("diff", DiffRequest, refuse_ingested, _diff)
 KINDS: list[TaskKind[Any]] = [
-    TaskKind("diff", DiffRequest, refuse_ingested, _diff),
+    DIFF,
     TaskKind(served.PATCH_TASK, FixRequest, served.workspace_of, served.serve_patch),
     TaskKind(served.DESTINATION_TASK, FixRequest, served.workspace_of, served.serve_destination),
 ]

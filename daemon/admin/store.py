@@ -45,12 +45,12 @@ class Task(msgspec.Struct, frozen=True):
 class TaskStore:
     watcher: Watcher
 
-    def add(self, kind: str, workspace: str, public_key: str, request: str) -> str:
+    def add(self, kind: str, workspace: str, public_key: str, request: str) -> Task:
         now = self.watcher.now()
         task = Task(secrets.token_hex(16), kind, workspace, public_key, request)
         with self.watcher.database.writing() as session:
             session.add(self._row(task, now, now + KEEP))
-        return task.id
+        return task
 
     def await_errors(self, workspaces: Iterable[str], public_key: str, since: datetime) -> dict[str, str]:
         """For each workspace, a task whose result is the whole error of the run that was asked for."""
@@ -65,6 +65,11 @@ class TaskStore:
             rows = tasks.waiting(session, [RUN_ERROR], self.watcher.now(), workspace)
         for task in filter(None, (self.read(row) for row in rows if row.created_at <= asked_at)):
             self.finish(task, TaskResult(detail=detail))
+
+    def find(self, task_id: str) -> Task | None:
+        with self.watcher.database.reading() as session:
+            row = tasks.find(session, task_id, self.watcher.now())
+        return self.read(row) if row else None
 
     def poll(self, task_id: str) -> TaskState:
         now = self.watcher.now()

@@ -1,4 +1,4 @@
-"""Who may do what. The rules go by method and by prefix, so a new route is closed from the start."""
+"""What a token may do. The rules go by method and by prefix, so a new route is closed from the start."""
 
 import base64
 import hashlib
@@ -13,6 +13,7 @@ from fastapi import HTTPException, Request
 from tfwatch.config.errors import UserError
 from tfwatch.config.loopback import is_loopback
 from tfwatch.config.secrets import empty_variables, read_secret
+from tfwatch.config.settings import Settings
 from tfwatch.watch.remote.wire import ADMIN_ROUTES, API
 
 READ, WRITE, METRICS = "TFWATCH_READ_TOKEN", "TFWATCH_WRITE_TOKEN", "TFWATCH_METRICS_TOKEN"
@@ -31,6 +32,10 @@ NO_ADMIN = f"This shows values from a plan, so it needs a token of its own. Star
 CLOSED = (
     "This daemon listens beyond loopback and has no token, so it serves only metrics and health. "
     "Start it with TFWATCH_READ_TOKEN and TFWATCH_WRITE_TOKEN."
+)
+ONLY_PEOPLE = (
+    "This daemon has no token, so only people who sign in with a browser can use it. "
+    "For programs, start it with TFWATCH_READ_TOKEN and TFWATCH_WRITE_TOKEN."
 )
 FOREIGN_HOST = "With no token, this daemon answers only to localhost. Set `external_url`, or give it a token."
 FOREIGN_ORIGIN = "With no token, this daemon answers no other site's pages."
@@ -59,30 +64,37 @@ class Access:
                 raise UserError(f"{ADMIN} is the same as {name}. Give it a value of its own.")
         return cls(is_loopback(listening_on), tokens[READ], tokens[WRITE], tokens[METRICS], tokens[ADMIN])
 
+    @property
+    def has_token(self) -> bool:
+        return bool(self.read_token or self.write_token or self.admin_token)
+
     def is_admin(self, request: Request) -> bool:
         scheme, token = _credentials(request)
         return scheme == "bearer" and _same(token, self.admin_token)
 
-    def check(self, request: Request, external_url: str | None) -> None:
-        has_token = bool(self.read_token or self.write_token or self.admin_token)
+    def knows(self, request: Request) -> bool:
+        """Whether it carries a token that can read."""
+        _, token = _credentials(request)
+        return any(_same(token, each) for each in (self.read_token, self.write_token, self.admin_token))
+
+    def check(self, request: Request, settings: Settings) -> None:
         if self.metrics_token and request.scope["path"] == "/metrics":
             self._check_scraper(request)
-        elif self.on_loopback and not has_token:
-            _check_site(request, external_url)
-        elif request.method in READING and request.scope["path"] in PROBES:
+        elif self.on_loopback and not self.has_token and not settings.auth:
+            _check_site(request, settings.external_url)
+        elif is_probe(request):
             return
-        elif has_token:
+        elif self.has_token:
             self._check_token(request)
         else:
-            raise HTTPException(403, CLOSED)
+            raise HTTPException(403, ONLY_PEOPLE if settings.auth else CLOSED)
         # On loopback too, where any local user could otherwise read what the daemon's credentials can.
         if request.scope["path"].startswith(f"{API}{ADMIN_ROUTES}/") and not self.is_admin(request):
             raise HTTPException(403, NOT_ADMIN if self.admin_token else NO_ADMIN)
 
     def _check_scraper(self, request: Request) -> None:
         _, token = _credentials(request)
-        known = (self.metrics_token, self.read_token, self.write_token, self.admin_token)
-        if not any(_same(token, each) for each in known):
+        if not (_same(token, self.metrics_token) or self.knows(request)):
             raise HTTPException(401, METRICS_CLOSED, {"WWW-Authenticate": 'Bearer realm="tfwatch"'})
 
     def _check_token(self, request: Request) -> None:
@@ -98,6 +110,10 @@ class Access:
         # A browser repeats Basic credentials on any request, even one that another site has made it send.
         if not reading and scheme == "basic":
             raise HTTPException(403, BASIC_WRITE)
+
+
+def is_probe(request: Request) -> bool:
+    return request.method in READING and request.scope["path"] in PROBES
 
 
 def _credentials(request: Request) -> tuple[str, bytes]:

@@ -6,11 +6,13 @@ from importlib.metadata import version
 from fastapi import FastAPI
 
 from tfwatch.daemon.http.access import Access
+from tfwatch.daemon.http.actions.routes import actions
 from tfwatch.daemon.http.api.routes import api
 from tfwatch.daemon.http.gate import Gate
 from tfwatch.daemon.http.pages.routes import pages
 from tfwatch.daemon.http.probes import probes
 from tfwatch.daemon.http.refusals import explain_errors
+from tfwatch.daemon.http.signin import routes as sign_in
 from tfwatch.daemon.live import Live
 from tfwatch.daemon.metrics.scrape import Scraper
 from tfwatch.daemon.queues import Queue
@@ -30,5 +32,7 @@ def create_app(live: Live, queue: Queue, listener: socket.socket) -> FastAPI:
     explain_errors(app)
     app.include_router(probes(live, Scraper(live, queue).scrape))
     app.include_router(api(live, queue))
+    app.include_router(sign_in.router)
+    app.include_router(actions(live, queue))
     app.include_router(pages(live))
     return app

@@ -9,6 +9,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tfwatch.daemon.http.access import Access
 from tfwatch.daemon.http.refusals import refusal, too_large
+from tfwatch.daemon.http.signin.admission import admit
+from tfwatch.daemon.http.signin.sessions import Sessions
+from tfwatch.daemon.http.visitor import Visitor
 from tfwatch.daemon.live import Live
 from tfwatch.watch.remote.wire import API
 
@@ -37,7 +40,9 @@ class Gate:
     live: Live
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request, settings = Request(scope), self.live.watcher.settings
+        request, watcher = Request(scope), self.live.watcher
+        settings = watcher.settings
+        request.state.visitor = Visitor(request, self.live, Sessions.of(watcher), self.access.has_token)
         begun = False
 
         async def send_with_headers(message: Message) -> None:
@@ -48,7 +53,9 @@ class Gate:
             await send(message)
 
         try:
-            self.access.check(request, settings.external_url)
+            if turned_away := await admit(request.state.visitor, self.access, settings):
+                await turned_away(scope, receive, send_with_headers)
+                return
             request.state.is_admin = self.access.is_admin(request)
             if scope["path"] == f"{API}/ingest":
                 limited = _limited(request, receive, settings.max_upload, too_large(settings.max_upload))

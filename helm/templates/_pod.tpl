@@ -40,6 +40,7 @@ containers:
         (list "TFWATCH_WRITE_TOKEN" (and $serves $values.tokens.existingSecret) $values.tokens.writeKey)
         (list "TFWATCH_ADMIN_TOKEN" (and $serves $values.tokens.existingSecret) $values.tokens.adminKey)
         (list "TFWATCH_METRICS_TOKEN" (and $serves $values.tokens.existingSecret) $values.tokens.metricsKey)
+        (list "TFWATCH_OIDC_SECRET" (and $serves $values.oidc.existingSecret) $values.oidc.key)
       }}
       {{- range $secrets }}
       {{- if and (index . 1) (index . 2) }}

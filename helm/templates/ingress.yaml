@@ -1,7 +1,8 @@
 {{- if .Values.ingress.enabled }}
 {{- $host := required "An Ingress needs a name to answer to. Set ingress.host." .Values.ingress.host }}
 {{- /* An Ingress cannot leave a path out, so it lists all the others. */}}
-{{- $paths := dict "/" "Exact" "/healthz" "Exact" "/readyz" "Exact" "/api" "Prefix" "/findings" "Prefix" "/static" "Prefix" "/workspaces" "Prefix" }}
+{{- $paths := dict "/" "Exact" "/healthz" "Exact" "/readyz" "Exact" }}
+{{- range list "/actions" "/api" "/auth" "/findings" "/groups" "/report" "/silences" "/static" "/workspaces" }}{{ $_ := set $paths . "Prefix" }}{{ end }}
 {{- if .Values.ingress.exposeMetrics }}{{ $paths = dict "/" "Prefix" }}{{ end }}
 apiVersion: networking.k8s.io/v1
 kind: Ingress

@@ -28,8 +28,21 @@
   {{- fail "The chart writes tfwatch.yaml itself. Put its settings under config." -}}
 {{- end -}}
 
-{{- if and .Values.ingress.enabled (not .Values.tokens.existingSecret) -}}
-  {{- fail "Without tokens, an Ingress would serve neither the pages nor the API. Set tokens.existingSecret." -}}
+{{- if and .Values.ingress.enabled (not .Values.tokens.existingSecret) (not .Values.config.auth) -}}
+  {{- fail "Without tokens or sign-in, an Ingress would serve neither the pages nor the API. Set tokens.existingSecret, or config.auth." -}}
+{{- end -}}
+
+{{- if .Values.config.auth -}}
+  {{- $secret := dig "oidc" "client_secret" "" .Values.config.auth | toString -}}
+  {{- if not .Values.config.external_url -}}
+    {{- fail "Sign-in sends people back to the address at which they reach the pages. Set config.external_url." -}}
+  {{- else if and $secret (not (contains "${" $secret)) -}}
+    {{- fail "config.auth.oidc.client_secret would put a secret in a ConfigMap. Set oidc.existingSecret instead." -}}
+  {{- else if not (or $secret .Values.oidc.existingSecret) -}}
+    {{- fail "Sign-in needs the client's secret. Set oidc.existingSecret." -}}
+  {{- end -}}
+{{- else if .Values.oidc.existingSecret -}}
+  {{- fail "oidc.existingSecret alone signs nobody in. Set config.auth.oidc, with the issuer, the client's id and the groups." -}}
 {{- end -}}
 
 {{- if and .Values.tokens.metricsKey (not .Values.tokens.existingSecret) -}}

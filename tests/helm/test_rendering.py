@@ -12,9 +12,13 @@ from tests.daemon.http.harness import served
 from tests.helm.chart import CHART, OPTIONS, SCALED, container, pod, render, template
 from tests.support.prometheus import RULES, program
 from tests.support.tools import ROOT
+from tfwatch.config import roles
+from tfwatch.config.loader import load_config
 
 DATABASE = {"database": {"existingSecret": "db"}}
 KEY = {"fingerprintKey": {"existingSecret": "key"}}
+OIDC = {"issuer": "https://id.example.com", "client_id": "tfwatch", "writers": ["platform"]}
+SIGN_IN = {"external_url": "https://tfwatch.example.com", "auth": {"oidc": OIDC}}
 
 
 def environment(deployment):
@@ -46,6 +50,10 @@ def test_the_default_is_one_pod_on_a_volume_and_needs_no_crd(tmp_path):
         ({"ingress": {"enabled": True}, "tokens": OPTIONS["tokens"]}, "Set ingress.host"),
         ({"prometheusRule": {"enabled": True, "disabled": ["Drift"]}}, "no such alert"),
         ({"tokens": {"metricsKey": "metrics-token"}}, "metrics would stay open"),
+        ({"config": SIGN_IN}, "Set oidc.existingSecret"),
+        ({"config": {"auth": {"oidc": OIDC}}}, "Set config.external_url"),
+        ({"config": SIGN_IN | {"auth": {"oidc": OIDC | {"client_secret": "s"}}}}, "secret in a ConfigMap"),
+        ({"oidc": {"existingSecret": "oidc"}}, "Set config.auth.oidc"),
         ({"replicaCount": 2}, "replicaCount"),
         ({"service": {"port": 99999}}, "/service/port"),
         (SCALED | {"workers": {"all": {"replica": 2}}}, "replica"),
@@ -174,3 +182,18 @@ def test_serve_and_its_scraper_get_the_same_metrics_token(tmp_path):
     secret = {"name": "ours", "key": "scrape"}
     assert env["TFWATCH_METRICS_TOKEN"]["valueFrom"]["secretKeyRef"] == secret
     assert endpoint["authorization"] == {"credentials": secret}
+
+
+def test_only_serve_gets_the_clients_secret_and_sign_in_is_enough_for_an_ingress(tmp_path):
+    values = {"config": SIGN_IN, "oidc": {"existingSecret": "oidc"}, "ingress": OPTIONS["ingress"]}
+    objects = render(tmp_path, values | DATABASE | KEY | {"workers": {"all": {}}})
+    (file := tmp_path / "tfwatch.yaml").write_text(objects["ConfigMap/tfwatch"]["data"]["tfwatch.yaml"])
+
+    def config_of(deployment):
+        variables = dict.fromkeys(environment(objects[f"Deployment/{deployment}"]), "from-a-secret")
+        return load_config(file, variables | {"TFWATCH_DATABASE_URL": "postgresql://db/tfwatch"})
+
+    oidc = roles.for_serving(config_of("tfwatch")).settings.oidc
+    assert (oidc.client_secret.get_secret_value(), oidc.writers) == ("from-a-secret", ("platform",))
+    (unset,) = roles.for_working(config_of("tfwatch-worker-all"), {}).unset
+    assert unset.path == ("auth", "oidc", "client_secret")

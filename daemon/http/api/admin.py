@@ -4,14 +4,14 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Path
 
-from tfwatch.daemon.admin.kinds import KINDS, TaskKind
-from tfwatch.daemon.admin.store import TaskStore
+from tfwatch.daemon.admin.kinds import KINDS, R, TaskKind
+from tfwatch.daemon.admin.store import Task, TaskStore
 from tfwatch.daemon.http.api.parameters import PublicKey
 from tfwatch.daemon.http.api.scans import Choose
 from tfwatch.daemon.live import Live
 from tfwatch.watch.remote.wire import ADMIN_ROUTES
 from tfwatch.watch.views import TaskState
-from tfwatch.watch.workspaces.select import only_one
+from tfwatch.watch.watcher import Watcher
 
 TaskId = Annotated[str, Path(pattern="^[0-9a-f]{32}$")]
 
@@ -23,10 +23,9 @@ def admin(live: Live) -> APIRouter:
     def offer(kind: TaskKind[Any]) -> None:
         def request_task(request: Any, public_key: PublicKey) -> TaskState:
             """Have this done where the workspace is planned. Needs the admin token."""
-            typed = kind.workspace(live.watcher, request)
-            workspace = only_one(typed, list(choose([typed]).values())).name
-            task_id = TaskStore(live.watcher).add(kind.name, workspace, public_key, request.model_dump_json())
-            return TaskState(id=task_id, state="waiting")
+            return TaskState(
+                id=start_task(live.watcher, choose, kind, request, public_key).id, state="waiting"
+            )
 
         request_task.__annotations__["request"] = kind.request  # FastAPI reads the body's model from there.
         router.post(f"/{kind.name}", status_code=202, name=f"request_{kind.name}")(request_task)
@@ -46,3 +45,8 @@ def admin(live: Live) -> APIRouter:
         return TaskState(id=task_id, state="removed")
 
     return router
+
+
+def start_task(watcher: Watcher, choose: Choose, kind: TaskKind[R], request: R, public_key: str) -> Task:
+    workspace = choose.one(kind.workspace(watcher, request))
+    return TaskStore(watcher).add(kind.name, workspace, public_key, request.model_dump_json())

@@ -1,6 +1,6 @@
 """Plan now. Nothing is kept between the request and the polls: the runs themselves are the answer."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from typing import Annotated
 
@@ -18,11 +18,11 @@ from tfwatch.storage.tables import RunRow, WorkspaceOrigin
 from tfwatch.watch.errors import NotFoundError, NotReadyError
 from tfwatch.watch.lookup import suggest
 from tfwatch.watch.queries.runs import polled_run, run_view
-from tfwatch.watch.requests import Applied, ScanRequest, Text
+from tfwatch.watch.requests import UNKNOWN_COMMIT, Applied, ScanRequest, Text
 from tfwatch.watch.runs.jobs import Job
 from tfwatch.watch.views import Finished, Queued
 from tfwatch.watch.watcher import Watcher
-from tfwatch.watch.workspaces.select import not_planned_here
+from tfwatch.watch.workspaces.select import not_planned_here, only_one
 
 RUNS_SEARCHED = 100
 STARTING = "The daemon is still looking for its workspaces. Try again in a moment."
@@ -47,6 +47,9 @@ class Choose:
                 raise NotReadyError(STARTING)
         return chosen
 
+    def one(self, target: str) -> str:
+        return only_one(target, list(self([target]).values())).name
+
 
 def scans(live: Live, queue: Queue) -> APIRouter:
     router = APIRouter()
@@ -58,11 +61,8 @@ def scans(live: Live, queue: Queue) -> APIRouter:
         chosen = choose(request.workspaces)
         watcher, estate = live.watcher, live.estate
         now, applied = watcher.now(), Applied(request.commit, clone)
-        with watcher.database.writing() as session:
-            expect_scan(session, watcher.settings, chosen, now)
         error_tasks = TaskStore(watcher).await_errors(chosen, admins_key, now) if admins_key else {}
-        for name in chosen:
-            queue.put(Job(name, due=now, after_apply=request.after_apply, requested=True, applied=applied))
+        request_runs(watcher, queue, chosen, now, request.after_apply, applied)
         return Queued(
             workspaces=list(chosen),
             since=now,
@@ -79,7 +79,7 @@ def scans(live: Live, queue: Queue) -> APIRouter:
         after_apply: bool = False,
     ) -> Finished:
         """For each workspace that has one yet, the first run that began after the request."""
-        return _finished(live.watcher, workspace, since, after_apply)
+        return finished_runs(live.watcher, workspace, since, after_apply)
 
     return router
 
@@ -103,7 +103,23 @@ def _choose(
     return chosen
 
 
-def _finished(watcher: Watcher, names: Sequence[str], since: datetime, after_apply: bool) -> Finished:
+def request_runs(
+    watcher: Watcher,
+    queue: Queue,
+    names: Collection[str],
+    now: datetime,
+    after_apply: bool = False,
+    applied: Applied = UNKNOWN_COMMIT,
+) -> None:
+    with watcher.database.writing() as session:
+        expect_scan(session, watcher.settings, names, now)
+    for name in names:
+        queue.put(Job(name, due=now, after_apply=after_apply, requested=True, applied=applied))
+
+
+def finished_runs(
+    watcher: Watcher, names: Sequence[str], since: datetime, after_apply: bool = False
+) -> Finished:
     now = watcher.now()
 
     def answers(run: RunRow) -> bool:

@@ -65,13 +65,15 @@ _templates.globals.update(phrases=phrases, brief=brief, and_more=and_more)
 
 
 def render(request: Request, template: str, now: datetime, **facts: object) -> HTMLResponse:
-    return _respond(request, template, 200, now=now, **facts)
+    return respond(request, template, 200, now=now, **facts)
 
 
 def problem(request: Request, status_code: int, title: str, message: str) -> HTMLResponse:
-    return _respond(request, "problem.html", status_code, title=title, message=message)
+    return respond(request, "problem.html", status_code, title=title, message=message)
 
 
-def _respond(request: Request, template: str, status_code: int, **facts: object) -> HTMLResponse:
-    page = _templates.get_template(template).render(links=Links(request), **facts)
+def respond(request: Request, template: str, status_code: int, **facts: object) -> HTMLResponse:
+    page = _templates.get_template(template).render(
+        links=Links(request), visitor=request.state.visitor, **facts
+    )
     return HTMLResponse(page, status_code)

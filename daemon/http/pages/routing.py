@@ -9,9 +9,10 @@ from fastapi.responses import RedirectResponse
 from fastapi.routing import APIRoute
 from pydantic import Field
 
+from tfwatch.config.errors import UserError
 from tfwatch.daemon.http.pages.rendering import Links, problem
 from tfwatch.storage.database import StorageError
-from tfwatch.watch.errors import NotFoundError
+from tfwatch.watch.errors import ForbiddenError, NotFoundError
 
 MAX_FILTER_LENGTH = 1000
 MAX_REPEATS = 20
@@ -47,10 +48,16 @@ class PageRoute(APIRoute):
                 return problem(request, 404, "Not found", str(error))
             except StorageError as error:
                 return problem(request, 503, "The history cannot be read", str(error))
+            except ForbiddenError as error:
+                return problem(request, 403, "Not allowed", str(error))
+            except UserError as error:
+                return problem(request, 409, "Nothing was done", str(error))
             except RequestValidationError as error:
                 fault = error.errors()[0]
                 if fault["loc"][0] == "path":
                     return no_such_page(request)
+                if fault["loc"][0] == "body":
+                    return problem(request, 400, "Nothing was done", f"`{fault['loc'][-1]}`: {fault['msg']}.")
                 if fault["type"] == "too_long":
                     return _wrong_link(request, fault["loc"][1], f"Give it {MAX_REPEATS} times at most")
                 return _wrong_link(request, fault["loc"][1], fault["msg"])

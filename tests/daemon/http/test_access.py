@@ -32,7 +32,7 @@ def basic(token, user="anyone"):
 
 
 def ask_every_route(daemon, headers=None, *, of_admins=False):
-    """Status codes by method and path, of the admin's routes or the rest but the probes."""
+    """Status codes by method and path, of the admin's routes, or the rest but the probes and the actions."""
     codes = {}
     for route in iter_route_contexts(daemon.app.routes):
         for method in route.methods:
@@ -40,10 +40,11 @@ def ask_every_route(daemon, headers=None, *, of_admins=False):
             assert {name: response.headers[name] for name in HEADERS} == HEADERS
             codes[method, route.path] = response.status_code
     assert {("GET", "/"), ("POST", "/api/v1/ingest"), ("GET", "/api/v1/openapi.json")} <= codes.keys()
+    assert {code for key, code in codes.items() if key[1].startswith("/actions/")} <= {*REFUSED}
     return {
         key: code
         for key, code in codes.items()
-        if key[1] not in PROBES and ("/admin/" in key[1]) == of_admins
+        if key[1] not in PROBES and not key[1].startswith("/actions/") and ("/admin/" in key[1]) == of_admins
     }
 
 

@@ -1,0 +1,1 @@
+"""What a signed-in writer can do on the pages."""

@@ -1,0 +1,1 @@
+"""Sign-in with OpenID Connect, and the sessions that it makes."""
