@@ -10,6 +10,7 @@ from tfwatch.daemon.http.signin.addresses import DONE, WITH_TOKEN, page_of
 from tfwatch.daemon.http.signin.sessions import Sessions, SignedIn
 from tfwatch.daemon.live import Live
 from tfwatch.watch.activity import Activity, ActivityKind, find_activity, recent_activity
+from tfwatch.watch.hcp.workspace import PolledWorkspace
 from tfwatch.watch.reset import has_proof_to_forget
 from tfwatch.watch.views import FindingView, RunView
 
@@ -35,8 +36,9 @@ class Visitor:
         return WITH_TOKEN if self.has_tokens else None
 
     def can_plan(self, workspace: str) -> bool:
-        """Not one that is ingested, retired, or scanned as a directory on some other machine."""
-        return self.writes and workspace in self.live.workspaces
+        """Not one that is ingested, retired, read from HCP Terraform, or scanned as a directory."""
+        found = self.live.workspaces.get(workspace)
+        return self.writes and found is not None and not isinstance(found, PolledWorkspace)
 
     def can_reset(self, finding: FindingView) -> bool:
         return self.writes and has_proof_to_forget(self.live.watcher, finding)

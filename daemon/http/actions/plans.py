@@ -34,9 +34,14 @@ def plans(live: Live, queue: Queue) -> APIRouter:
     router = APIRouter(route_class=PageRoute)
     choose = Choose(live)
 
+    def planned_here(request: Request, workspace: str) -> str:
+        if not request.state.visitor.can_plan(name := choose.one(workspace)):
+            raise NotFoundError(f"tfwatch only reads the runs of {name}, and cannot plan it.")
+        return name
+
     @router.post("/plan")
-    def plan_now(actor: Posting, workspace: WorkspaceName) -> Response:
-        name, now = choose.one(workspace), actor.watcher.now()
+    def plan_now(request: Request, actor: Posting, workspace: WorkspaceName) -> Response:
+        name, now = planned_here(request, workspace), actor.watcher.now()
         request_runs(actor.watcher, queue, [name], now)
         return actor.go_wait(f"/plan/{actor.record(ActivityKind.PLAN, 'asked for a plan', name, at=now)}")
 
@@ -55,9 +60,12 @@ def plans(live: Live, queue: Queue) -> APIRouter:
 
     @router.post("/diff")
     def ask_for_diff(
-        actor: Posting, workspace: WorkspaceName, resource: Annotated[str, Form(), Storable] = ""
+        request: Request,
+        actor: Posting,
+        workspace: WorkspaceName,
+        resource: Annotated[str, Form(), Storable] = "",
     ) -> Response:
-        asked = DiffRequest(workspace=workspace, resource=resource or None)
+        asked = DiffRequest(workspace=planned_here(request, workspace), resource=resource or None)
         task = start_task(actor.watcher, choose, DIFF, asked, actor.signed_in.recipient.public_key)
         shown = actor.watcher.mask(resource)
         actor.record(ActivityKind.DIFF, f"asked for the diff{' of ' if shown else ''}{shown}", task.workspace)

@@ -8,6 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import RedirectResponse
 from fastapi.routing import APIRoute
 from pydantic import Field
+from pydantic_core import ErrorDetails
 
 from tfwatch.config.errors import UserError
 from tfwatch.daemon.http.pages.rendering import Links, problem
@@ -53,14 +54,7 @@ class PageRoute(APIRoute):
             except UserError as error:
                 return problem(request, 409, "Nothing was done", str(error))
             except RequestValidationError as error:
-                fault = error.errors()[0]
-                if fault["loc"][0] == "path":
-                    return no_such_page(request)
-                if fault["loc"][0] == "body":
-                    return problem(request, 400, "Nothing was done", f"`{fault['loc'][-1]}`: {fault['msg']}.")
-                if fault["type"] == "too_long":
-                    return _wrong_link(request, fault["loc"][1], f"Give it {MAX_REPEATS} times at most")
-                return _wrong_link(request, fault["loc"][1], fault["msg"])
+                return _invalid(request, error.errors()[0])
 
         return explained
 
@@ -75,6 +69,17 @@ def no_such_page(request: Request) -> Response:
 
 def _ends_in_slash(request: Request) -> bool:
     return Links(request).path.endswith("/")
+
+
+def _invalid(request: Request, fault: ErrorDetails) -> Response:
+    place, name, *_ = map(str, fault["loc"])
+    if place == "path":
+        return no_such_page(request)
+    if place == "body":
+        return problem(request, 400, "Nothing was done", f"`{name}`: {fault['msg']}.")
+    if fault["type"] == "too_long":
+        return _wrong_link(request, name, f"Give it {MAX_REPEATS} times at most")
+    return _wrong_link(request, name, fault["msg"])
 
 
 def _wrong_link(request: Request, parameter: str, fault: str) -> Response:
