@@ -94,7 +94,8 @@ def _headline(answer: "Status", now: datetime, everything: bool) -> str:
     last_run = max((each.last_run for each in answer.workspaces if each.last_run), default=None)
     if last_run is None:
         return "No runs yet. Start with `tfwatch scan DIR`, or see `tfwatch demo`."
-    results = [workspace.result for workspace in answer.workspaces]
+    changing = {finding.workspace for finding in answer.findings if finding.action}  # Despite a partial plan.
+    results = [workspace.result for workspace in answer.workspaces if workspace.name not in changing]
     silenced = sum(finding.silenced for finding in answer.findings)
     hidden = [
         f"{phrases.count(number, noun)} {state}"
@@ -124,7 +125,8 @@ def _finding_row(members: "Sequence[Family[FindingView]]", now: datetime) -> lis
     state = "silenced" if finding.silenced else phrases.state(finding)
     followers = sum(len(family.cascade) for family in members)
     resource = phrases.resources(roots) + (f" (+{followers})" if followers else "")
-    why = phrases.why_group(members) if len(members) > 1 else phrases.why(finding, cascade)
+    gists = [phrases.gist(family) for family in members]
+    why = phrases.why_group(finding, gists) if len(members) > 1 else phrases.why(finding, cascade)
     if commit := finding.began_with:
         short, byline = phrases.short_commit(commit.id), phrases.byline(commit, now)
         why += f" [{byline}]" if short in why else f" [{short} {byline}]"

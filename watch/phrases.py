@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from tfwatch.config.durations import brief
 from tfwatch.config.lists import abridged, in_a_line
@@ -12,7 +12,7 @@ from tfwatch.plans.addresses import with_deposed
 from tfwatch.plans.history import short_commit as short_commit
 
 if TYPE_CHECKING:
-    from tfwatch.findings.cascades import Family
+    from tfwatch.findings.cascades import Family, Linked
     from tfwatch.watch.views import CommitView, Diagnosed, Episode, Explanation, FindingView
 
 MAX_REAL_CHANGES = 3
@@ -73,17 +73,31 @@ def why(finding: "Diagnosed", cascade: Sequence["Diagnosed"] = ()) -> str:
     return _noted(finding, notes)
 
 
-def why_group(members: Sequence["Family[FindingView]"]) -> str:
+class Gist(NamedTuple):
+    """As much of a finding and its cascade as their group's row can need."""
+
+    workspace: str
+    words: tuple[str, ...]  # Its state, its action, its hazards and the verdicts of its real changes.
+    module: str | None
+
+
+def gist(family: "Family[FindingView]") -> Gist:
+    root, cascade = family
+    hazards = (hazard for each in (root, *cascade) for hazard in each.hazards)
+    words = (state(root), root.action, *hazards, *real_changes(root, cascade))
+    return Gist(root.workspace, tuple(str(word) for word in words if word), root.module)
+
+
+def why_group(worst: "FindingView", members: Sequence[Gist]) -> str:
     """The worst member's reason, and whatever that leaves out of any member, with where it is."""
-    worst = members[0].root
+    told = (state(worst), worst.action)
     left_out: dict[str, dict[str, None]] = {}
-    for root, cascade in members:
-        hazards = (hazard for each in (root, *cascade) for hazard in each.hazards)
-        for word in (state(root), root.action, *hazards, *real_changes(root, cascade)):
-            if word not in (state(worst), worst.action, None):
-                left_out.setdefault(str(word), {})[root.workspace] = None
+    for member in members:
+        for word in member.words:
+            if word not in told:
+                left_out.setdefault(word, {})[member.workspace] = None
     notes = [f"also {word} in {in_a_line(list(names), MAX_WORKSPACES)}" for word, names in left_out.items()]
-    modules = sorted({root.module for root, _ in members if root.module})
+    modules = sorted({member.module for member in members if member.module})
     return _noted(worst, [*notes, ", ".join([f"group {worst.group}", *abridged(modules, 2)])])
 
 
@@ -98,7 +112,7 @@ def reach(workspaces: Iterable[str]) -> str:
     return names.pop() if len(names) == 1 else count(len(names), "workspace")
 
 
-def resources(findings: Iterable["Diagnosed"]) -> str:
+def resources(findings: Iterable["Linked"]) -> str:
     return in_a_line(list(dict.fromkeys(resource(each.address, each.deposed) for each in findings)), 1)
 
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 from tfwatch.findings.cache import WorkspaceCache
 from tfwatch.findings.cascades import Family, families
@@ -21,12 +22,19 @@ State = Literal[
 ]
 STATES: tuple[str, ...] = get_args(State)
 FINDINGS_PLACE = 2  # Among the states, for any but a delete: after failed workspaces, and before the rest.
+ANY_RECURRENCE = 1  # For a view that is made only for its words, none of which depends on it.
+
+
+class Share(NamedTuple):
+    gist: phrases.Gist
+    since: datetime
 
 
 @dataclass(slots=True, eq=False)
 class Entry:
     """A finding with its cascade, or else a workspace. It keeps no views: an estate's cost too much."""
 
+    name: str  # Its workspace's.
     order: tuple[int, Severity | str]
     states: tuple[str, ...]  # That a filter finds it by.
     current: OpenFindings
@@ -34,6 +42,7 @@ class Entry:
     finding: Finding | None = None
     cascade: Sequence["Entry"] = ()
     _text: str = ""
+    _share: Share | None = None
 
     @property
     def is_silenced(self) -> bool:
@@ -43,8 +52,16 @@ class Entry:
     def text(self) -> str:
         """What a search finds it by: the words of its row, and a few that it has no room for."""
         if not self._text:
-            self._text = searchable(self.current.workspace.name, self.group, *self.states, *self._words())
+            self._text = searchable(self.name, self.group, *self.states, *self._words())
         return self._text
+
+    @property
+    def share(self) -> Share:
+        """A group may have thousands of members, so each keeps what it adds to their row."""
+        if self._share is None:
+            family = self.family(ANY_RECURRENCE)
+            self._share = Share(phrases.gist(family), family.root.since)
+        return self._share
 
     def family(self, recurrence: int) -> Family[FindingView]:
         found = (each.finding for each in (self, *self.cascade) if each.finding)
@@ -55,7 +72,7 @@ class Entry:
         if self.finding is None:
             yield why_workspace(self.current)
             return
-        root, cascade = self.family(recurrence=1)  # No word depends on it.
+        root, cascade = self.family(ANY_RECURRENCE)
         yield from (phrases.resources([root]), phrases.why(root, cascade), root.cause, root.module)
         yield from (phrases.state(root), *root.hazards, "silenced" if root.silenced else None)
         if commit := root.began_with:
@@ -93,7 +110,7 @@ class Listing:
         self.state = workspace_state(current)
         order = STATES.index(self.state), workspace.name
         group = failure_group(workspace.failure, workspace.name) if workspace.failure else None
-        self.workspace = Entry(order, (self.state,), current, group)
+        self.workspace = Entry(workspace.name, order, (self.state,), current, group)
 
     @cached_property
     def everything(self) -> list[Entry]:
@@ -115,6 +132,7 @@ class Listing:
         cascade = tuple(map(self._entry, followers))
         states = {*traits(said).intersection(STATES), *(state for each in cascade for state in each.states)}
         return Entry(
+            name=name,
             order=(0 if said.action == "delete" else FINDINGS_PLACE, severity(said, name, finding.address)),
             states=tuple(states),
             current=self.current,

@@ -33,29 +33,29 @@ def overview(watcher: Watcher, listings: Listings, filters: Filters, page: int) 
 
     findings = _findings(labelled, filters, filters.silenced)
     silenced = _findings([listing for listing in labelled if listing.current.silenced], filters, "only")
-    with_findings = {entry.current.workspace.id for entry in findings}
+    with_findings = {entry.name for entry in findings}
     named = _workspaces(labelled, filters)
-    countable = findings + [
-        each.workspace for each in labelled if each.workspace in named or each.row.id in with_findings
-    ]
+    involved = (
+        each.workspace for each in labelled if each.workspace in named or each.workspace.name in with_findings
+    )
+    countable = [*findings, *involved]
     if filters.states:
         entries = [entry for entry in countable if filters.admit_states(entry.states)]
     else:  # A workspace's findings speak for it, unless it has failed since.
         entries = findings + [
-            each
-            for each in named
-            if "failed" in each.states or each.current.workspace.id not in with_findings
+            each for each in named if "failed" in each.states or each.name not in with_findings
         ]
 
     entries = worst_first(entries)
     rows = [[entry] for entry in entries] if filters.groups else by_group(entries)
-    last_runs = {entry.current.workspace.id: entry.current.workspace.last_run_at for entry in entries}
+    shown = {entry.name for entry in entries}
+    last_runs = [listing.row.last_run_at for listing in labelled if listing.workspace.name in shown]
     labels = Counter(f"{key}={text}" for listing in watched for key, text in listing.row.labels.items())
     return Overview(
         listed=paged(rows, page).map(lambda members: row_of(members, watcher.settings.recurrence)),
         counts=Counter(state for entry in countable for state in entry.states),
-        workspaces=len(last_runs),
-        last_run=max(filter(None, last_runs.values()), default=None),
+        workspaces=len(shown),
+        last_run=max(filter(None, last_runs), default=None),
         silenced=sum(1 + len(entry.cascade) for entry in silenced if filters.admit_states(entry.states)),
         watched=len(watched),
         labels=sorted(label for label, _ in labels.most_common(MAX_LABELS)),

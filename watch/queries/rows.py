@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tfwatch.config.lists import gathered
 from tfwatch.findings.cascades import Family
 from tfwatch.watch import phrases
-from tfwatch.watch.queries.listing import Entry, searchable, why_workspace
+from tfwatch.watch.queries.listing import ANY_RECURRENCE, Entry, searchable, why_workspace
 from tfwatch.watch.views import FindingView
 
 # What a group's row says that none of its members would: "3 workspaces", "and 2 more", "[also … in …]".
@@ -37,28 +37,43 @@ def by_group(entries: Iterable[Entry]) -> list[list[Entry]]:
 
 
 def row_of(members: Sequence[Entry], recurrence: int) -> OverviewRow:
-    worst, rows = members[0], [entry.current.workspace for entry in members]
-    reach = phrases.reach(row.name for row in rows)
-    group = worst.group if len(members) > 1 else None
-    if worst.finding is None:
-        since = min(filter(None, (row.failing_since or row.last_run_at for row in rows)), default=None)
-        return OverviewRow(worst.states[0], reach, since, why_workspace(worst.current), group=group)
-    families = [entry.family(recurrence) for entry in members]
-    roots = [family.root for family in families]
-    why = phrases.why_group(families) if group else phrases.why(*families[0])
-    since = min(root.since for root in roots)
+    if members[0].finding is None:
+        return _of_workspaces(members)
+    family = members[0].family(recurrence)
+    worst, resources = family.root, phrases.resources(entry.finding for entry in members if entry.finding)
+    if len(members) == 1:
+        why = phrases.why(*family)
+        return OverviewRow(phrases.state(worst), worst.workspace, worst.since, why, family, None, resources)
+    gists = [entry.share.gist for entry in members]
     return OverviewRow(
-        phrases.state(roots[0]), reach, since, why, families[0], group, phrases.resources(roots)
+        state=phrases.state(worst),
+        workspace=phrases.reach(gist.workspace for gist in gists),
+        since=min(entry.share.since for entry in members),
+        why=phrases.why_group(worst, gists),
+        family=family,
+        group=worst.group,
+        resources=resources,
+    )
+
+
+def _of_workspaces(members: Sequence[Entry]) -> OverviewRow:
+    first, rows = members[0], [entry.current.workspace for entry in members]
+    return OverviewRow(
+        state=first.states[0],
+        workspace=phrases.reach(row.name for row in rows),
+        since=min(filter(None, (row.failing_since or row.last_run_at for row in rows)), default=None),
+        why=why_workspace(first.current),
+        group=first.group if len(members) > 1 else None,
     )
 
 
 def group_row_says(members: Sequence[Entry], words: Collection[str]) -> bool:
-    """A wide group's row is slow to make, so it is made only if every word could be in it."""
+    """An estate may have thousands of groups, so a row is made only if every word could be in it."""
     bare = {word.strip("[],") for word in words}
     own = [word for word in bare if not _GROUP_WORD.fullmatch(word)]
     if len(members) < 2 or not all(any(word in entry.text for entry in members) for word in own):
         return False
     members = worst_first(members)
-    row = row_of(members, recurrence=1)  # No word depends on it.
+    row = row_of(members, ANY_RECURRENCE)
     text = searchable(members[0].text, row.workspace, row.resources, row.why)
     return all(word in text for word in words)
