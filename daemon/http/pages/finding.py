@@ -6,6 +6,7 @@ from tfwatch.daemon.http.pages.commands import Commands
 from tfwatch.daemon.http.pages.rendering import render
 from tfwatch.daemon.http.pages.routing import Page, PageRoute
 from tfwatch.daemon.live import Live
+from tfwatch.diagnosis.memory import MAX_VALUES
 from tfwatch.watch.queries.explain import explain_finding
 from tfwatch.watch.queries.history import history_of
 from tfwatch.watch.queries.muters import muters
@@ -43,6 +44,7 @@ def finding_page(live: Live) -> APIRouter:
             latest=family[0],
             silences=silences,
             ignore_rules=ignore_rules,
+            MAX_VALUES=MAX_VALUES,
             cascade=paged(explanation.cascade, cascade),
             timeline=timeline(watcher, name, family, before, resources, others=False),
             spans=paged(history_of(watcher, finding), history),

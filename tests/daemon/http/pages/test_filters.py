@@ -82,8 +82,8 @@ def test_a_tile_says_what_it_counts_and_what_its_status_means(teams, visit):
         "failed 2 workspaces",
         "changes 3 workspaces",
     ]
-    assert "pending 2 findings A real change that nobody has applied." in page.links()
-    assert "drift 0 findings A real change, made outside Terraform." in page.links()
+    assert "pending 2 findings A real change, not yet applied." in page.links()
+    assert "drift 0 findings A real edit outside Terraform." in page.links()
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,8 @@ from tests.daemon.http.pages.site import REAL, silence
 from tests.support.plans import FOLLOWER, STAMP
 from tfwatch.watch.requests import SilenceRequest
 
-pytestmark = pytest.mark.both_databases
 
-
+@pytest.mark.both_databases
 def test_a_retired_workspace_says_so_and_so_do_its_findings(recorder, visit):
     recorder.plan(REAL)
     assert "retired" not in visit("workspaces/prod").text
@@ -21,6 +20,7 @@ def test_a_retired_workspace_says_so_and_so_do_its_findings(recorder, visit):
     assert "prod is retired." in visit("findings/1").text
 
 
+@pytest.mark.both_databases
 def test_a_partial_plan_with_no_changes_does_not_make_its_workspace_clean(recorder, visit):
     recorder.plan(STAMP)
     recorder.plan(partial=True)
@@ -35,6 +35,15 @@ def test_a_partial_plan_with_no_changes_does_not_make_its_workspace_clean(record
     assert visit("workspaces/prod").lead.startswith("clean Last run")
 
 
+def test_nor_does_the_terminal_count_it_as_clean(recorder, cli):
+    recorder.plan(workspace="quiet")
+    recorder.plan(STAMP)
+    recorder.plan(partial=True)
+
+    assert "1 workspace clean" in cli("status").stdout
+
+
+@pytest.mark.both_databases
 def test_every_apply_that_a_change_survived_is_noted(recorder, visit):
     recorder.plan(STAMP)
     for serial in (2, 3, 4):
@@ -54,6 +63,7 @@ def test_every_apply_that_a_change_survived_is_noted(recorder, visit):
     assert page.html.count('cy="11" r="4"') == 4 + 1  # The rings on its bars, and the legend's.
 
 
+@pytest.mark.both_databases
 def test_a_silenced_follower_says_by_whom_and_until_when(recorder, visit):
     recorder.plan(STAMP, FOLLOWER, REAL)
     follower = recorder.findings()["thing.follower"]
