@@ -40,6 +40,10 @@ def remarks(answer: Checked, *, with_values: bool = True) -> list[Remark]:
     if removed := [each.name for each in answer.workspaces if each.result == "removed"]:
         caveat = "Removing code destroys nothing: what the state holds stays, and is no longer managed."
         found.append(Remark("warning", "", f"removed: {in_a_line(removed, MAX_NAMES)}", [caveat]))
+    if skipped := [each.name for each in answer.workspaces if each.result == "skipped"]:
+        found.append(
+            Remark("warning", "", f"skipped: {in_a_line(skipped, MAX_NAMES)}", [f"{phrases.SKIPPED}."])
+        )
     return found
 
 
@@ -52,6 +56,8 @@ def conclusion(answer: Checked) -> str:
             return f"Could not tell: {doubt}." + (f" Also failed on {counted}." if failing else "")
         if not answer.workspaces:
             return "Passed: the branch affects no workspace."
+    if answer.skipped:
+        return "Skipped: nothing was checked."
     if failing:
         return f"Failed on {counted}."
     if not answer.passed:
@@ -72,7 +78,7 @@ def circumstances(answer: Checked) -> Iterator[str]:
             yield f"Checked {phrases.count(len(names), 'workspace')}: {in_a_line(names, MAX_NAMES)}."
             yield plan
         yield f"Compared with {answer.baseline} at {phrases.short_commit(answer.merge_base)}."
-    else:
+    elif not answer.skipped:
         yield plan
         if answer.baseline:
             yield f"Compared with {answer.baseline}."

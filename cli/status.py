@@ -101,6 +101,7 @@ def _headline(answer: "Status", now: datetime, everything: bool) -> str:
         f"{phrases.count(number, noun)} {state}"
         for number, noun, state in (
             (results.count("clean"), "workspace", "clean"),
+            (results.count("skipped"), "workspace", "skipped"),
             (results.count(None), "workspace", "not yet planned"),
             (silenced, "finding", "silenced"),
         )
@@ -113,7 +114,9 @@ def _headline(answer: "Status", now: datetime, everything: bool) -> str:
 def _workspace_row(alike: "Sequence[WorkspaceView]", now: datetime) -> list[Cell]:
     state = alike[0].result or "waiting"
     since = min(filter(None, (each.failing_since or each.last_run for each in alike)), default=None)
-    why = alike[0].error or (phrases.NO_RESOURCE_CHANGES if state == "changes" else "")
+    why = alike[0].error or {"changes": phrases.NO_RESOURCE_CHANGES, "skipped": phrases.SKIPPED}.get(
+        state, ""
+    )
     names = [each.name for each in alike]
     if len(names) > 1:
         why += f" [{in_a_line(names, phrases.MAX_WORKSPACES)}]"

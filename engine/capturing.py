@@ -22,6 +22,10 @@ NO_CHANGES, CHANGES = 0, 2
 JSON_LIMIT = 1 << 30
 
 
+class NoPlan(RunFailed):
+    """The engine reported no error, and saved no plan."""
+
+
 def run_plan(
     runner: Runner, release: Release, var_files: Sequence[Path], file: Path, targets: Sequence[str]
 ) -> Exited:
@@ -32,8 +36,8 @@ def run_plan(
     if finished.code:  # A crash exits with 2 as well.
         raise runner.failure("plan", finished, FailureKind.ENGINE)
     message = f"{Path(runner.program).name} plan saved no plan, and reported no error"
-    advice = "Run it by hand: a wrapper may hide a crash, or Terragrunt's `exclude` may skip the unit."
-    raise RunFailed(Failure(FailureKind.ENGINE, message, advice))
+    advice = "Run it by hand: a wrapper may hide a crash, or Terragrunt's `errors` may ignore one."
+    raise NoPlan(Failure(FailureKind.ENGINE, message, advice))
 
 
 def capture(

@@ -33,3 +33,7 @@ class RunFailed(UserError):  # noqa: N818 - named for the run's result
         super().__init__(f"{failure.message.rstrip('.')}. {failure.advice}")
         self.failure = failure
         self.detail = detail  # May quote secrets: only `scan --verbose` shows it, and nothing stores it.
+
+
+class Skipped(RunFailed):
+    """There is no plan, because the workspace's own configuration asks for none. Nothing is wrong."""

@@ -8,6 +8,7 @@ from sqlalchemy import delete, func, or_, update
 from sqlmodel import Session, col, select
 
 from tfwatch.storage.tables import (
+    PLANNED,
     ActivityRow,
     AnnouncedRow,
     FindingRow,
@@ -89,7 +90,7 @@ def count_runs(session: Session, workspace_id: int) -> int:
 
 
 def first_success(session: Session, workspace_id: int, *, complete: bool = False) -> RunRow | None:
-    query = select(RunRow).where(RunRow.workspace_id == workspace_id, RunRow.result != "failed")
+    query = select(RunRow).where(RunRow.workspace_id == workspace_id, col(RunRow.result).in_(PLANNED))
     query = query.where(~col(RunRow.partial)) if complete else query
     return session.exec(query.order_by(col(RunRow.seq)).limit(1)).first()
 

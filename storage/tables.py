@@ -15,6 +15,7 @@ from tfwatch.storage.cursor import PollCursor
 from tfwatch.storage.totals import Total
 
 # Spelt once, because SQLite uses a partial index only for a query that repeats its condition.
+PLANNED = ("clean", "changes")  # The results of a run that made a plan.
 INCONCLUSIVE = "(result = 'failed' OR partial)"
 # Users quote these ids, so SQLite must not hand out a deleted row's again.
 NEVER_REUSE_IDS = {"sqlite_autoincrement": True}

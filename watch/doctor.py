@@ -180,7 +180,7 @@ def _program(name: str, program: str, cwd: Path, env: dict[str, str], home: Home
     except RunFailed as failed:
         return _fault(name, failed.failure.message, failed.failure.advice, mild=mild)
     printed = done.stdout.decode(errors="replace")
-    version = re.search(r"\b(Terraform|OpenTofu|terragrunt version|git version) v?\d\S*", printed)
+    version = re.search(r"\b(Terraform|OpenTofu|terragrunt version|git version) (v?\d\S*|latest)", printed)
     if done.code or not version:
         remedy = f"Run `{program} --version` in {cwd} to see why."
         return _fault(

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 MAX_REAL_CHANGES = 3
 MAX_WORKSPACES = 3
 MONTH, YEAR = timedelta(days=30), timedelta(days=365)
+SKIPPED = "Terragrunt's `exclude` skips it, so nothing was planned"
 NO_RESOURCE_CHANGES = "only outputs, moves, imports or actions"
 PLANNED = {"none": "nothing"}
 PAST = {

@@ -15,7 +15,7 @@ from tfwatch.diagnosis.model import Cause, Hazard, Verdict
 from tfwatch.findings.report.model import PeriodReport
 from tfwatch.findings.severity import Severity, severity
 
-Result = Literal["clean", "changes", "failed"]
+Result = Literal["clean", "changes", "failed", "skipped"]
 
 
 @lru_cache(maxsize=1024)  # Most findings of a workspace share their times.

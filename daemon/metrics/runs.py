@@ -27,9 +27,10 @@ def add_workspace_samples(samples: Samples, row: WorkspaceRow) -> None:
     workspace = labels(workspace=row.name)
     samples.add("tfwatch_workspace_info", labels(**row.labels | {"workspace": row.name}), 1)
     samples.add("tfwatch_failure_streak_runs", workspace, row.failure_streak)
-    if row.last_result:
+    is_skipped = row.last_result == "skipped"  # It has not failed, and no plan of it is overdue.
+    if row.last_result and not is_skipped:
         samples.add("tfwatch_last_run_success", workspace, row.last_result != "failed")
-    if row.last_success_at:
+    if row.last_success_at and not is_skipped:
         samples.add("tfwatch_last_success_timestamp_seconds", workspace, row.last_success_at.timestamp())
     if row.next_run_at:
         samples.add("tfwatch_next_run_timestamp_seconds", workspace, row.next_run_at.timestamp())

@@ -16,12 +16,13 @@ from urllib.parse import quote
 from msgspec import structs
 
 from tfwatch.engine.backend import RECORD, local_state
-from tfwatch.engine.capturing import capture, run_plan
-from tfwatch.engine.failures import Failure, FailureKind, RunFailed
+from tfwatch.engine.capturing import NoPlan, capture, run_plan
+from tfwatch.engine.failures import Failure, FailureKind, RunFailed, Skipped
 from tfwatch.engine.job import EngineJob
 from tfwatch.engine.programs import engine_under_terragrunt
 from tfwatch.engine.providers.lockfile import read_lock
 from tfwatch.engine.providers.store import copy_links, no_sweep, shared_providers
+from tfwatch.engine.runner import Runner
 from tfwatch.engine.shadow import shadow
 from tfwatch.engine.terragrunt.includes import Invocation, with_unit
 from tfwatch.engine.terragrunt.wrapper import Wrapper
@@ -44,6 +45,9 @@ SETTINGS = {
     "TG_NON_INTERACTIVE": "true",
     "TG_TF_FORWARD_STDOUT": "true",
 }
+EXCLUDED = Failure(
+    FailureKind.ENGINE, "Terragrunt's `exclude` skips this unit", "Nothing can be planned until it does not."
+)
 _DEPENDENCY = re.compile(r'\bconfig_path\s*=\s*"(?:\$\{get_terragrunt_dir\(\)\}/)?([^"$\n\0]+)"')
 _MOCKED = re.compile(r"Config (.+?) is a dependency of .* mock outputs provided")
 
@@ -81,7 +85,12 @@ def _plan(job: EngineJob, downloads: Path) -> Capture:
         copy_links(data_dirs(), job.data_dir)
     with shared_providers(terragrunt, own_lock, data_dirs, wait=False) as (runner, lock):
         wrapper.swap_lock(own_lock, lock)
-        finished = run_plan(runner, release, var_files, job.plan_file, job.targets)
+        try:
+            finished = run_plan(runner, release, var_files, job.plan_file, job.targets)
+        except NoPlan:
+            if not wrapper.has_planned and _is_excluded(runner):
+                raise Skipped(EXCLUDED) from None
+            raise
     copy_links(data_dirs(), job.data_dir)
     _refuse_mocks(finished.stderr)
     working_dir = wrapper.working_dir
@@ -115,6 +124,12 @@ def _units(unit: Path) -> set[Path]:
                 text = (unit / "terragrunt.hcl").read_text(errors="replace")
                 queue += [unit / path for path in _DEPENDENCY.findall(text)]
     return found
+
+
+def _is_excluded(terragrunt: Runner) -> bool:
+    """It says so only when asked to say more. An `errors` block that ignores a failure is just as silent."""
+    said = terragrunt.with_env(TG_LOG_LEVEL="info").run(["plan", "-input=false"]).stderr
+    return "due to exclude block" in said
 
 
 def _refuse_mocks(log: str) -> None:

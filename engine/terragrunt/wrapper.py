@@ -21,6 +21,10 @@ class Wrapper:
         """Where the plan ran."""
         return Path((self.notes / "working_dir").read_text())
 
+    @property
+    def has_planned(self) -> bool:
+        return (self.notes / "working_dir").exists()
+
     def install(self, engine: str, downloads: Path, caches: Iterable[Path], *, skip_lock: bool) -> None:
         """`caches` are the folders in users' caches, which have the same names as those in `downloads`."""
         (self.notes / "caches").mkdir(parents=True)

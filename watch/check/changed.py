@@ -13,7 +13,7 @@ from tfwatch.config.errors import UserError
 from tfwatch.config.home import Home
 from tfwatch.config.loader import Config
 from tfwatch.config.waiting import next_in
-from tfwatch.engine.failures import RunFailed
+from tfwatch.engine.failures import RunFailed, Skipped
 from tfwatch.engine.git.branch import BranchDiff, diff_branch
 from tfwatch.engine.git.export import exported
 from tfwatch.watch.check.baselines import BaseRevision
@@ -75,6 +75,8 @@ def _check(checker: Checker, base: str, top: Path, tree: Path, each: AffectedWor
     folder = tree / each.before.path.relative_to(top) if each.before else None
     try:
         checked = checker.check_directory(each.directory, each.now, BaseRevision(base, folder, each.before))
+    except Skipped:
+        return _Ended(view(result="skipped"))
     except RunFailed as failed:
         failure = failed.failure
         return _Ended(
@@ -93,7 +95,7 @@ def _answer(ended: Sequence[_Ended], base: str, diff: BranchDiff, selection: Sel
     checks = [(each.workspace.name, each.checked) for each in ended if each.checked]
     findings = sorted((f for _, checked in checks for f in checked.findings), key=lambda f: f.order)
     return CheckedBranch(
-        passed=not problems and all(each.workspace.result in ("passed", "removed") for each in ended),
+        passed=not problems and all(each.workspace.result not in ("failed", "error") for each in ended),
         partial=any(checked.partial for _, checked in checks),
         directory=".",
         baseline=base,

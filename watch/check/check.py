@@ -10,6 +10,7 @@ from tfwatch.config.errors import UserError
 from tfwatch.config.home import Home
 from tfwatch.config.loader import Config
 from tfwatch.config.workspaces import Workspace
+from tfwatch.engine.failures import Skipped
 from tfwatch.engine.git.export import exported
 from tfwatch.engine.git.local import repository_root
 from tfwatch.engine.programs import is_root_module
@@ -49,7 +50,10 @@ def check(request: CheckRequest, config: Config, home: Home, recall: Recall) -> 
             against = BaseRevision(request.base, folder, workspace)
         checker = Checker(request, config, home)
         if directory and is_directory:
-            return checker.check_directory(directory, workspace, against)
+            try:
+                return checker.check_directory(directory, workspace, against)
+            except Skipped:
+                return checker.skipped(directory)
         capture, _ = read_supplied(target, directory, config, home, workspace)
         return checker.check_plan(capture, directory, workspace, against)
 

@@ -26,6 +26,7 @@ from tfwatch.plans.capture import Capture
 from tfwatch.plans.expressions import Line
 from tfwatch.plans.links import Checkout
 from tfwatch.plans.snapshot import Snapshot, join
+from tfwatch.watch import phrases
 from tfwatch.watch.check import baselines
 from tfwatch.watch.check.baselines import Baseline, BaseRevision
 from tfwatch.watch.check.guilty_lines import GuiltyLines
@@ -105,7 +106,7 @@ class Checker:
                 "Name the plan's root module with --source, and run `init` there."
             )
         now, source = datetime.now(UTC), capture.snapshot
-        path = directory.resolve().relative_to(repository_root(directory) or directory.resolve()).as_posix()
+        path = _in_repository(directory)
         # Lines are named from the top even where git cannot name a commit.
         capture = replace(capture, checkout=capture.checkout or Checkout(path, "HEAD"))
         if isinstance(against, BaseRevision):
@@ -136,6 +137,19 @@ class Checker:
             warnings=[*capture.warnings, *found.warnings, *baseline.warnings],
         )
 
+    def skipped(self, directory: Path) -> Checked:
+        """Nothing of it would be applied, so it passes, as a plan that leaves everything out."""
+        return Checked(
+            passed=True,
+            partial=True,
+            skipped=True,
+            directory=_in_repository(directory),
+            baseline=None,
+            counts={},
+            findings=[],
+            warnings=[f"{phrases.SKIPPED}."],
+        )
+
     def _plan(self, known: Workspace | None, users: Path, directory: Path) -> Capture:
         """`directory` is the user's own, or its copy at another revision."""
         options = known or self.config.settings.defaults
@@ -146,6 +160,10 @@ class Checker:
         var_files = tuple(_following_the_revision(file, users) for file in own.var_files)
         planner = build_planner(self.config, self.home, self.stop)
         return planner.plan(own.model_copy(update={"var_files": var_files}), own.path, needs_state=False)
+
+
+def _in_repository(directory: Path) -> str:
+    return directory.resolve().relative_to(repository_root(directory) or directory.resolve()).as_posix()
 
 
 def _ignored_selection(options: Options) -> Iterator[str]:

@@ -35,6 +35,7 @@ class CheckedFinding(Diagnosed):
 class Checked(Answer):
     passed: bool
     partial: bool  # The plan leaves something out, which was therefore not checked.
+    skipped: bool = False  # It leaves everything out: Terragrunt's `exclude` asks for no plan.
     directory: str  # The root module, from the top of its repository. Locations start there.
     baseline: str | None  # What the findings were compared with.
     counts: dict[str, int]
@@ -45,7 +46,8 @@ class Checked(Answer):
 class CheckedWorkspace(View):
     name: str
     directory: str
-    result: Literal["passed", "failed", "error", "removed"]  # After an error, nothing is known of it.
+    # After an error, nothing is known of it.
+    result: Literal["passed", "failed", "error", "removed", "skipped"]
     added: bool
     partial: bool = False
     counts: dict[str, int] = Field({})

@@ -18,7 +18,17 @@ from tfwatch.watch.queries.status import finding_view
 from tfwatch.watch.views import FindingView
 
 State = Literal[
-    "delete", "failed", "phantom", "hazard", "suspected", "drift", "pending", "changes", "waiting", "clean"
+    "delete",
+    "failed",
+    "phantom",
+    "hazard",
+    "suspected",
+    "drift",
+    "pending",
+    "changes",
+    "waiting",
+    "skipped",
+    "clean",
 ]
 STATES: tuple[str, ...] = get_args(State)
 FINDINGS_PLACE = 2  # Among the states, for any but a delete: after failed workspaces, and before the rest.
@@ -94,7 +104,7 @@ def why_workspace(current: OpenFindings) -> str:
         silenced = f", {len(current.silenced):,} silenced" if current.silenced else ""
         partial = "; the last plan was partial" if _only_partly_clean(current) else ""
         return phrases.count(len(current.findings), "finding") + silenced + partial
-    reasons = {"changes": phrases.NO_RESOURCE_CHANGES, None: "not yet planned"}
+    reasons = {"changes": phrases.NO_RESOURCE_CHANGES, "skipped": phrases.SKIPPED, None: "not yet planned"}
     return reasons.get(current.workspace.last_result, "")
 
 

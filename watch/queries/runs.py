@@ -3,7 +3,7 @@
 from tfwatch.storage import findings, runs
 from tfwatch.storage.database import Session
 from tfwatch.storage.runs import Run
-from tfwatch.storage.tables import WorkspaceRow
+from tfwatch.storage.tables import PLANNED, WorkspaceRow
 from tfwatch.watch.errors import NotFoundError
 from tfwatch.watch.lookup import find_workspaces
 from tfwatch.watch.views import ChangeView, RunDetail, Runs, RunView
@@ -27,7 +27,7 @@ def show_run(watcher: Watcher, run_id: int) -> RunDetail:
         if run is None:
             raise NotFoundError(f"There is no run {run_id}. `tfwatch runs` lists those that are kept.")
         seq = run.row.seq
-        spans = [] if run.row.failure else findings.spans(session, run.row.workspace_id, seq, seq)
+        spans = findings.spans(session, run.row.workspace_id, seq, seq) if run.row.result in PLANNED else []
     changes = [
         ChangeView(
             finding=span.row.finding_id,

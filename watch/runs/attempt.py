@@ -12,7 +12,7 @@ from tfwatch.config.errors import UserError
 from tfwatch.config.schedules import Schedule
 from tfwatch.config.workspaces import Values, Workspace
 from tfwatch.diagnosis.memory import WorkspaceMemory, load
-from tfwatch.engine.failures import Failure, FailureKind, RunFailed
+from tfwatch.engine.failures import Failure, FailureKind, RunFailed, Skipped
 from tfwatch.engine.git.checkouts import ANY_TIME, Checkouts, NoFolder
 from tfwatch.plans.capture import Capture, Commit
 from tfwatch.storage.cursor import PollCursor
@@ -65,6 +65,7 @@ class Attempt:
     # An attempt that arrives twice, with one digest and one time, is recorded once.
     digest: str = field(default_factory=lambda: uuid.uuid4().hex)
     gone: bool = False  # It failed, and there is no root module at the workspace's path.
+    skipped: bool = False  # Its outcome is no failure, but the reason that nothing was planned.
     detail: str = field(default="", repr=False)  # The rest of a failure, which is never stored.
 
 
@@ -86,7 +87,7 @@ def planned(
     at, started = watcher.now(), time.monotonic()
     outcome: Capture | Failure
     commit, detail, sources = None, "", EvidenceSources()
-    history, gone = lock.row.id, False
+    history, gone, skipped = lock.row.id, False, False
     with closing(Planning(watcher, workspace, checkouts, lock.stop)) as planning:
         try:
             commit = planning.check_out(fresh_since)
@@ -101,7 +102,7 @@ def planned(
                 commit, outcome = planning.check_out(ANY_TIME), planning.plan(needs_state=True)
             sources = planning.sources(outcome, began=at)
         except RunFailed as error:
-            outcome, detail = error.failure, error.detail
+            outcome, detail, skipped = error.failure, error.detail, isinstance(error, Skipped)
             gone = isinstance(error, NoFolder) or planning.is_empty
         except (UserError, OSError) as error:
             advice = "Check the disk and the permissions of tfwatch's home, or run `tfwatch doctor`."
@@ -118,6 +119,7 @@ def planned(
             values=workspace.values,
             sources=sources,
             gone=gone,
+            skipped=skipped,
             detail=detail,
         )
 

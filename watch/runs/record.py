@@ -198,7 +198,9 @@ def _write(
         after_apply=attempt.after_apply,
         url=attempt.origin.url if isinstance(attempt.origin, FromPoll) else None,
     )
-    if isinstance(result, Failure):
+    if attempt.skipped:  # Like any partial run, it resolves nothing and extends no streak.
+        run.result, run.partial = "skipped", True
+    elif isinstance(result, Failure):
         run.failure = result
     else:
         watcher.adopt_key(session)
@@ -259,7 +261,9 @@ def _advance(workspace: WorkspaceRow, run: RunRow, attempt: Attempt) -> None:
         workspace.failure_streak += 1
         workspace.failing_since = workspace.failing_since or run.at
     else:
-        workspace.failure_streak, workspace.failing_since, workspace.last_success_at = 0, None, run.at
+        workspace.failure_streak, workspace.failing_since = 0, None
+        if not attempt.skipped:
+            workspace.last_success_at = run.at
 
 
 def _note_origin(watcher: Watcher, workspace: WorkspaceRow, attempt: Attempt) -> None:
