@@ -66,7 +66,8 @@ class Anchor:
             is_missing = self.paths_are_here and not is_there()
         except (OSError, RuntimeError) as error:
             raise ValueError(f"cannot look at {path}: {error}") from None
-        if is_missing:
+        # A stack's unit need not have been generated.
+        if is_missing and not (kind == "folder" and any(map(_has_stack, found.parents))):
             raise ValueError(f"there is no {kind} at {found}")
         return found
 
@@ -149,3 +150,7 @@ Engine = Annotated[str, AfterValidator(_locate_engine)]
 File = Annotated[Path, AfterValidator(lambda path, info: Anchor.of(info).locate(path, "file"))]
 Url = Annotated[str, AfterValidator(_check_url)]
 SecretUrl = Annotated[SecretStr, AfterValidator(lambda url: SecretStr(_check_url(url.get_secret_value())))]
+
+
+def _has_stack(folder: Path) -> bool:
+    return os.path.isfile(folder / "terragrunt.stack.hcl")  # noqa: PTH113 - Path raises where it may not look

@@ -18,7 +18,7 @@ from tfwatch.engine import environment, terraform
 from tfwatch.engine.classify import USE_HCP
 from tfwatch.engine.failures import Failure, FailureKind, RunFailed
 from tfwatch.engine.inputs import write_inputs
-from tfwatch.engine.job import EngineJob
+from tfwatch.engine.job import Copied, EngineJob
 from tfwatch.engine.known_values import known_values
 from tfwatch.engine.programs import choose_program, is_terragrunt
 from tfwatch.engine.providers.store import sweep_providers
@@ -27,6 +27,7 @@ from tfwatch.engine.saved_plan import capture_saved
 from tfwatch.engine.scratch import clear_abandoned, scratch
 from tfwatch.engine.state import missing_workspace
 from tfwatch.engine.terragrunt import unit
+from tfwatch.engine.terragrunt.stacks import stack_of
 from tfwatch.engine.workspace_list import list_workspaces
 from tfwatch.plans.addresses import without_keys
 from tfwatch.plans.capture import Capture
@@ -52,10 +53,11 @@ class Planner:
         needs_state: bool,
         extra_env: Mapping[str, str] = {},
         targets: Sequence[str] = (),
+        copied: Copied | None = None,
     ) -> Capture:
         """Raises `RunFailed` or `Stopped`. Without `needs_state`, a clean plan lists no resources."""
         with self.job(workspace, directory, extra_env) as whole:
-            job = replace(whole, targets=targets)
+            job = replace(whole, targets=targets, copied=copied)
             if is_terragrunt(job.runner.program):
                 capture = unit.plan(job)
             else:
@@ -130,7 +132,7 @@ class Planner:
     def _runner(
         self, options: Options, directory: Path, own: Mapping[str, str], kept: Path | None = None
     ) -> Runner:
-        if not directory.is_dir():
+        if not (directory.is_dir() or stack_of(directory)):
             advice = "Check the workspace's `path`."
             raise RunFailed(Failure(FailureKind.SOURCE, f"There is no folder at {directory}", advice))
         env = environment.for_engine(own, self._hidden)

@@ -3,9 +3,11 @@
 import re
 import shutil
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from tfwatch.engine.failures import Failure, FailureKind, RunFailed
+from tfwatch.engine.terragrunt.stacks import stack_of, unit_at
 from tfwatch.plans.snapshot import is_module_file
 
 ENGINES = ("terraform", "tofu")
@@ -18,7 +20,7 @@ def choose_program(engine: str | None, directory: Path, env: Mapping[str, str]) 
     """A name stays a name, so that a version manager's shim on PATH can pick a version for each folder."""
     if engine:
         return engine
-    if any((directory / name).is_file() for name in UNIT_FILES):
+    if any((directory / name).is_file() for name in UNIT_FILES) or stack_of(directory):
         return "terragrunt"
     if found := engines_on_path(env):
         return found[0]
@@ -47,5 +49,14 @@ def engine_under_terragrunt(unit: Path, env: Mapping[str, str]) -> str:
 
 
 def is_root_module(directory: Path) -> bool:
-    """Whether an engine would find anything to plan there."""
+    """Whether an engine would find anything to plan there. A stack's unit need not have been generated."""
+    if unit_at(directory.resolve()):
+        return True
     return any(is_module_file(file.name) or file.name in UNIT_FILES for file in directory.iterdir())
+
+
+def has_code(folder: Path) -> bool:
+    """The same, of what may be no folder."""
+    with suppress(FileNotFoundError, NotADirectoryError):
+        return is_root_module(folder)
+    return False

@@ -22,6 +22,7 @@ from tfwatch.config.workspaces import Git, Options, Place
 from tfwatch.engine.failures import Failure, FailureKind, RunFailed
 from tfwatch.engine.git.local import local_commit
 from tfwatch.engine.git.repository import Repository
+from tfwatch.engine.terragrunt.stacks import stack_of
 from tfwatch.plans.capture import Commit
 from tfwatch.plans.history import short_commit
 
@@ -148,7 +149,8 @@ class Checkouts:
 
 
 def _locate(top: Path, path: Path, commit: Commit) -> Path:
-    if (top / path).is_dir() and (directory := (top / path).resolve()).is_relative_to(top):
+    is_there = (top / path).is_dir() or stack_of(top / path)
+    if is_there and (directory := (top / path).resolve()).is_relative_to(top):
         return directory
     message = f"There is no folder {path} in commit {short_commit(commit.id)}"
     raise NoFolder(Failure(FailureKind.SOURCE, message, "Check `path`, and `ref` under `git`."))

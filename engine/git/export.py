@@ -1,5 +1,6 @@
 """Another revision of a user's repository, in a folder of its own. The repository is only read."""
 
+import json
 import os
 import shutil
 from collections.abc import Iterator
@@ -9,7 +10,7 @@ from pathlib import Path
 from tfwatch.config.errors import UserError
 from tfwatch.config.home import Home
 from tfwatch.engine.git.command import GitCommand
-from tfwatch.engine.git.local import repository_root
+from tfwatch.engine.git.local import remote_url, repository_root
 from tfwatch.engine.scratch import scratch
 from tfwatch.plans.capture import Commit
 
@@ -24,6 +25,8 @@ def exported(directory: Path, revision: str, home: Home) -> Iterator[Path]:
     top, commit = find_commit(directory, revision, home)
     with scratch(home) as folder:
         tree = folder / top.name
+        lend_history(GitCommand(home), top, tree)
+        read_git(GitCommand(home), tree, "update-ref", "--no-deref", "HEAD", commit.id)
         git = GitCommand(home, env={"GIT_INDEX_FILE": str(folder / ".index")})
         read_git(git, top, "read-tree", "--no-sparse-checkout", commit.id)
         read_git(git, top, "checkout-index", "--all", f"--prefix={tree}/")
@@ -39,6 +42,18 @@ def exported(directory: Path, revision: str, home: Home) -> Iterator[Path]:
                 target.unlink(missing_ok=True)
                 shutil.copyfile(top / name, target)
         yield tree / directory.resolve().relative_to(top)
+
+
+def lend_history(git: GitCommand, top: Path, copy: Path) -> None:
+    """For Terragrunt's `get_repo_root()`, and whatever asks git for the commit or the remote.
+
+    The clone borrows the objects, and writes to none.
+    """
+    git.run(top, "clone", "--quiet", "--shared", "--no-checkout", "--origin=origin", top, copy)
+    git.run(top, "config", f"--file={copy}/.git/config", "--unset", "remote.origin.url")
+    if (url := remote_url(top)) and (copy / ".git").is_dir():
+        with (copy / ".git" / "config").open("a", encoding="utf-8") as config:  # It may hold a password.
+            config.write(f'[remote "origin"]\n\turl = {json.dumps(url, ensure_ascii=False)}\n')
 
 
 def find_commit(directory: Path, revision: str, home: Home) -> tuple[Path, Commit]:

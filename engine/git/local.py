@@ -36,10 +36,10 @@ def repository_ids(directory: Path, home: Home) -> set[str]:
 
 def local_commit(directory: Path, home: Home) -> Commit | None:
     """None outside a repository, or without git. Only reads, and does not notice uncommitted edits."""
-    if repository_root(directory) is None:
+    if (top := repository_root(directory)) is None:
         return None
     try:
-        return GitCommand(home).commit(directory, "HEAD")
+        return GitCommand(home).commit(top, "HEAD")
     except RunFailed:
         return None
 
@@ -57,18 +57,18 @@ def at_commit(capture: Capture, directory: Path, commit: Commit | None) -> Captu
 
 
 def site_of(top: Path) -> Site | None:
-    return Site.of(_remote_url(top))
+    return Site.of(remote_url(top))
 
 
 def _root(directory: Path, top: Path | None) -> str:
     """The same in every clone, and in every pod, whose host names differ."""
     if top is None:
         return directory.resolve().as_uri().removeprefix("file://")
-    repository = repository_id(_remote_url(top) or str(top), top, machine="localhost")
+    repository = repository_id(remote_url(top) or str(top), top, machine="localhost")
     return f"{repository}/{quote(os.fsencode(directory.resolve().relative_to(top)))}"
 
 
-def _remote_url(top: Path) -> str:
+def remote_url(top: Path) -> str:
     """That of `origin`, or else of the first remote. Asking git would cost every run a process."""
     try:
         config = (_common_directory(top) / "config").read_text(errors="replace")

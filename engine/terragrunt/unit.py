@@ -8,7 +8,6 @@ import os
 import re
 import shutil
 import zipfile
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote
@@ -24,7 +23,10 @@ from tfwatch.engine.providers.lockfile import read_lock
 from tfwatch.engine.providers.store import copy_links, no_sweep, shared_providers
 from tfwatch.engine.runner import Runner
 from tfwatch.engine.shadow import shadow
+from tfwatch.engine.terragrunt.caches import users_caches
+from tfwatch.engine.terragrunt.generating import generated
 from tfwatch.engine.terragrunt.includes import Invocation, with_unit
+from tfwatch.engine.terragrunt.stacks import stack_of
 from tfwatch.engine.terragrunt.wrapper import Wrapper
 from tfwatch.plans.capture import Capture
 from tfwatch.plans.snapshot import has_module_files
@@ -48,7 +50,6 @@ SETTINGS = {
 EXCLUDED = Failure(
     FailureKind.ENGINE, "Terragrunt's `exclude` skips this unit", "Nothing can be planned until it does not."
 )
-_DEPENDENCY = re.compile(r'\bconfig_path\s*=\s*"(?:\$\{get_terragrunt_dir\(\)\}/)?([^"$\n\0]+)"')
 _MOCKED = re.compile(r"Config (.+?) is a dependency of .* mock outputs provided")
 
 
@@ -56,6 +57,8 @@ def plan(job: EngineJob) -> Capture:
     copy = job.kept / WORKING_COPY
     shutil.rmtree(copy, ignore_errors=True)
     try:
+        if stack_of(job.directory):
+            job = generated(replace(job, runner=job.runner.with_env(**SETTINGS)), copy.resolve() / "stack")
         # Below a shadow of the unit, version managers find their files as they do from the usual cache.
         downloads = shadow(job.directory, copy.resolve()) / ".tfwatch-cache"
         with no_sweep(job.runner):
@@ -68,8 +71,8 @@ def _plan(job: EngineJob, downloads: Path) -> Capture:
     engine = replace(job.runner, program=engine_under_terragrunt(job.directory, job.runner.env))
     release = engine.release()
     wrapper = Wrapper(job.scratch / "wrapper")
-    caches = (cache for unit in _units(job.directory) for cache in unit.glob(".terragrunt-cache/*"))
-    wrapper.install(engine.program, downloads, caches, skip_lock=release.init_can_skip_lock)
+    caches, copy = users_caches(job.directory, job.copied), job.copied.top if job.copied else None
+    wrapper.install(engine.program, downloads, caches, copy, skip_lock=release.init_can_skip_lock)
     prefix = ("run", f"--download-dir={downloads}", f"--tf-path={wrapper.path}", "--")
     terragrunt = replace(job.runner.with_env(**SETTINGS), prefix=prefix)
     var_files = [job.directory / file for file in job.inputs.var_files]
@@ -112,18 +115,6 @@ def _of_source(result: Capture, working_dir: Path, downloads: Path) -> Capture:
     _, *source = working_dir.relative_to(downloads).parts
     root = quote(os.fsencode("/".join(["terragrunt", *source])))
     return replace(result, snapshot=structs.replace(result.snapshot, root=root))
-
-
-def _units(unit: Path) -> set[Path]:
-    """The unit and all that it depends on, as far as the paths are written out."""
-    found, queue = set[Path](), [unit]
-    while queue:
-        if (unit := queue.pop().resolve()) not in found:
-            found.add(unit)
-            with suppress(OSError):
-                text = (unit / "terragrunt.hcl").read_text(errors="replace")
-                queue += [unit / path for path in _DEPENDENCY.findall(text)]
-    return found
 
 
 def _is_excluded(terragrunt: Runner) -> bool:

@@ -1,8 +1,9 @@
 """Install wrapper.sh, the script that Terragrunt is given as its engine, and exchange notes with it."""
 
 import shlex
+import shutil
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -25,14 +26,25 @@ class Wrapper:
     def has_planned(self) -> bool:
         return (self.notes / "working_dir").exists()
 
-    def install(self, engine: str, downloads: Path, caches: Iterable[Path], *, skip_lock: bool) -> None:
-        """`caches` are the folders in users' caches, which have the same names as those in `downloads`."""
-        (self.notes / "caches").mkdir(parents=True)
-        for name, cache in {cache.name: cache for cache in caches}.items():
+    def install(
+        self,
+        engine: str,
+        downloads: Path,
+        caches: Mapping[Path, Path],
+        copy: Path | None = None,
+        *,
+        skip_lock: bool,
+    ) -> None:
+        """`caches` has the user's own folder for each in `downloads`. `copy` holds the unit, if it is one."""
+        shutil.rmtree(self.notes, ignore_errors=True)  # A trial plans several times.
+        self.notes.mkdir(parents=True)
+        for name, cache in caches.items():
+            (self.notes / "caches" / name).parent.mkdir(parents=True, exist_ok=True)
             (self.notes / "caches" / name).symlink_to(cache)
         settings: Mapping[str, str | Path] = {
             "engine": engine,
             "downloads": downloads,
+            "copy": copy or "",
             "python": sys.executable,
             "no_lock": "-lock=false" if skip_lock else "",
         }

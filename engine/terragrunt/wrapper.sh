@@ -6,7 +6,7 @@
 # and drops those `extra_arguments` that would write or change the question.
 
 notes=${0%/*}
-. "$notes/settings" # Sets engine, downloads, python and no_lock.
+. "$notes/settings" # Sets engine, downloads, copy, python and no_lock.
 
 lock=.terraform.lock.hcl
 aside=.terraform.lock.aside
@@ -47,6 +47,15 @@ require_hcp_workspace() {
   ) || exit
   echo "$workspaces" | grep -qxF -e "  ${wanted#* }" ||
     fail "There is no HCP Terraform workspace ${wanted%% *}"
+}
+
+# A remote state that is named after the unit's absolute path is another in a copy, and `init` may create it.
+require_same_state() {
+  [ "$copy" ] || return 0
+  ! grep -qs 'backend *"local"' ./*.tf || return 0
+  naming=$({ printf '%s\n' "$@"; cat ./*.tf 2>/dev/null | sed -n '/backend *"/,/^ *}/p'; } |
+    grep -E '(key|prefix|path|name|address|suffix) *=')
+  case $naming in *"${copy#/}"*) fail "The state is named after an absolute path, which differs in a copy" ;; esac
 }
 
 # Another unit's lock file may refuse a shared provider, yet accept a download.
@@ -108,6 +117,7 @@ case $1 in
     elif [ -f $lock ]; then
       foreign_lock=yes
     fi
+    require_same_state "$@"
     require_hcp_workspace "$@"
     if [ "$TF_WORKSPACE" ]; then
       (unset TF_WORKSPACE; initialise "$@")

@@ -9,13 +9,12 @@ from pathlib import Path
 
 from tfwatch.config.errors import UserError
 from tfwatch.engine import terraform
-from tfwatch.engine.git.command import GitCommand
-from tfwatch.engine.git.local import local_commit, repository_root
 from tfwatch.engine.job import EngineJob
-from tfwatch.engine.programs import is_terragrunt
+from tfwatch.engine.programs import engine_under_terragrunt, is_terragrunt
 from tfwatch.engine.providers.store import no_sweep
+from tfwatch.engine.replica import Replica
 from tfwatch.engine.setup import initialise
-from tfwatch.engine.trial.replica import Replica
+from tfwatch.engine.terragrunt import unit
 from tfwatch.plans.capture import Capture
 from tfwatch.plans.var_files import automatic
 
@@ -30,7 +29,8 @@ class Trial:
 
     def plan(self) -> Capture:
         runner = replace(self.job.runner, deadline=time.monotonic() + self.seconds)
-        capture = terraform.plan(replace(self.job, runner=runner), needs_state=True)
+        job = replace(self.job, runner=runner)
+        capture = unit.plan(job) if is_terragrunt(runner.program) else terraform.plan(job, needs_state=True)
         if capture.remote:
             raise UserError(
                 "This workspace plans remotely, where a trial would leave a run of the patched code that "
@@ -49,7 +49,7 @@ class Trial:
         """Each with its path from the root module, unless that is absolute. A later one wins."""
         folder = self.job.directory
         given = map(str, self.job.inputs.var_files)
-        for name in (*automatic(file.name for file in folder.iterdir()), *given):
+        for name in (*automatic(file.name for file in folder.glob("*")), *given):
             if (file := folder / name).is_file():
                 is_copy = file.is_relative_to(self.replica.folder)
                 yield os.path.relpath(file, folder) if is_copy else str(file), file.read_bytes()
@@ -63,49 +63,37 @@ class Trial:
         """The source as `fmt` leaves it. JSON has no set layout."""
         if name.endswith(".json"):
             return source
-        file = self.job.scratch / "fmt" / "source.tf"
+        is_terragrunts = name.endswith(".hcl")
+        file = self.job.scratch / "fmt" / ("source.hcl" if is_terragrunts else "source.tf")
         file.parent.mkdir(exist_ok=True)
         file.write_bytes(source)
-        runner = replace(self.job.runner, deadline=time.monotonic() + self.seconds)
-        runner.run(["fmt", "-no-color", str(file.parent)])
+        folder = self.job.directory
+        nearest = next(filter(Path.is_dir, (folder, *folder.parents)))  # A stack's unit may not be there.
+        runner = replace(self.job.runner, cwd=nearest, deadline=time.monotonic() + self.seconds)
+        if not is_terragrunt(runner.program):
+            runner.run(["fmt", "-no-color", str(file.parent)])
+        elif is_terragrunts:
+            runner.run(["hcl", "fmt", f"--file={file}"])
+        else:
+            engine = replace(runner, program=engine_under_terragrunt(folder, runner.env))
+            engine.run(["fmt", "-no-color", str(file.parent)])
         return file.read_bytes()
 
 
 @contextmanager
 def trial(job: EngineJob) -> Iterator[Trial]:
     """All that it makes, copied state included, is in the job's scratch folder and goes with it."""
-    if is_terragrunt(job.runner.program):
-        raise UserError(
-            "A patch cannot be tried under Terragrunt, which generates and fetches source and runs hooks "
-            "that a copy would not contain. Make the change by hand, then run `tfwatch scan`."
-        )
-    seconds, home = job.runner.seconds_left, job.runner.home
-    replica = Replica(job.scratch / "copy", home.root.resolve())
-    _lend_history(job, replica)
+    seconds = job.runner.seconds_left
+    replica = Replica(job.scratch / "copy", job.runner.home.root.resolve())
     replica.fill(job)
     (kept := job.scratch / "kept").mkdir()
-    var_files = tuple(_copied(file, replica) for file in job.inputs.var_files)
-    job = replace(job, inputs=replace(job.inputs, var_files=var_files))
-    job = replace(job, kept=kept, runner=replace(job.runner, cwd=replica.of(job.directory)))
-    job = replace(job, runner=job.runner.with_env(TF_DATA_DIR=str(job.data_dir)))
+    job = replace(replica.moved(job), kept=kept)
     with no_sweep(job.runner):
-        initialise(job)
-        _copy_linked_modules(job, replica)
+        if not is_terragrunt(job.runner.program):  # Which starts afresh for each plan.
+            job = replace(job, runner=job.runner.with_env(TF_DATA_DIR=str(job.data_dir)))
+            initialise(job)
+            _copy_linked_modules(job, replica)
         yield Trial(job, replica, seconds)
-
-
-def _copied(file: Path, replica: Replica) -> Path:
-    """A relative path leads to the copy by itself."""
-    copy = replica.of(file.resolve())
-    return copy if file.is_absolute() and copy.is_file() else file
-
-
-def _lend_history(job: EngineJob, replica: Replica) -> None:
-    """For a data source that asks git for the commit. The clone borrows the objects and writes to none."""
-    home = job.runner.home
-    if (root := repository_root(job.directory)) and local_commit(root, home):
-        git = GitCommand(home, job.runner.stop)
-        git.run(job.scratch, "clone", "--quiet", "--shared", "--no-checkout", root, replica.of(root))
 
 
 def _copy_linked_modules(job: EngineJob, replica: Replica) -> None:

@@ -184,5 +184,3 @@ def test_a_workspace_that_only_receives_plans_needs_its_source(cli, stack):
     cli("ingest", "-", "-w", "ci", "--source", stack.path, stdin=stack.run("show", "-json", "plan"))
     assert "Pass --source DIR" in refusal(cli, "stamp")
     assert "--- a/main.tf\n" in cli("fix", "stamp", "--source", stack.path).stdout
-    write(stack.path, {"terragrunt.hcl": ""})
-    assert "cannot be tried under Terragrunt" in refusal(cli, "stamp", "--source", stack.path)

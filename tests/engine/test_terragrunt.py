@@ -181,7 +181,7 @@ def test_extra_arguments_cannot_change_the_question_unnoticed(planner, tree):
 )
 def test_the_wrapper_drops_a_flag_however_it_is_written(tmp_path, given, passed):
     wrapper = Wrapper(tmp_path / "notes")
-    wrapper.install("echo", tmp_path.resolve().parent, [], skip_lock=False)
+    wrapper.install("echo", tmp_path.resolve().parent, {}, skip_lock=False)
     assert Stack(tmp_path, wrapper.path).run(*given.split()).strip() == passed
 
 

@@ -52,3 +52,7 @@ class Live:
     def contents(self):
         files = (file for file in self.path.rglob("*") if ".git" not in file.parts)
         return {file: file.is_file() and (file.read_bytes(), file.stat().st_mtime_ns) for file in files}
+
+
+def unit(source, more=""):
+    return f'{INCLUDE}\nterraform {{\n  source = "{source}"\n}}\n{more}'

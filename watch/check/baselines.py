@@ -11,7 +11,7 @@ from tfwatch.config.workspaces import Workspace
 from tfwatch.diagnosis.lookahead import outlook
 from tfwatch.diagnosis.model import Diagnosis, Key, Verdict, rank
 from tfwatch.engine.failures import RunFailed
-from tfwatch.engine.programs import is_root_module
+from tfwatch.engine.programs import has_code
 from tfwatch.findings.real_changes import riding
 from tfwatch.findings.traits import Trait
 from tfwatch.plans.capture import Capture
@@ -66,7 +66,7 @@ def of_revision(
         return Baseline(name, source=Snapshot({}, {}))
     warnings: tuple[str, ...] = ()
     source = read_directory(base)
-    if plan and base.is_dir() and is_root_module(base):
+    if plan and has_code(base):
         try:
             return Baseline(name, outlook(plan(base), at).findings, source=source)
         except RunFailed as failed:

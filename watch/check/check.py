@@ -13,7 +13,7 @@ from tfwatch.config.workspaces import Workspace
 from tfwatch.engine.failures import Skipped
 from tfwatch.engine.git.export import exported
 from tfwatch.engine.git.local import repository_root
-from tfwatch.engine.programs import is_root_module
+from tfwatch.engine.programs import has_code, is_root_module
 from tfwatch.watch.check import baselines
 from tfwatch.watch.check.backends import ask_for_target
 from tfwatch.watch.check.baselines import Baseline, BaseRevision
@@ -30,7 +30,7 @@ Recall = Callable[[str | None, Path | None], Status | None]
 
 def check(request: CheckRequest, config: Config, home: Home, recall: Recall) -> Checked:
     target = request.target or Path()
-    is_directory = target.is_dir()
+    is_directory = target.is_dir() or has_code(target)
     directory = target if is_directory else source_of(target, request.source)
     with leaving_no_home(home) as home, ExitStack() as stack:
         workspace = _workspace(request.workspace, directory, config, home)

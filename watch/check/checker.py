@@ -20,6 +20,7 @@ from tfwatch.diagnosis.lookahead import Outlook, outlook
 from tfwatch.diagnosis.masking import Mask
 from tfwatch.diagnosis.model import Diagnosis, Key
 from tfwatch.engine.git.local import at_commit, local_commit, repository_root
+from tfwatch.engine.job import Copied
 from tfwatch.engine.programs import is_root_module
 from tfwatch.findings.traits import Trait, fails
 from tfwatch.plans.capture import Capture
@@ -159,7 +160,10 @@ class Checker:
         own = self.request.added_to(own)
         var_files = tuple(_following_the_revision(file, users) for file in own.var_files)
         planner = build_planner(self.config, self.home, self.stop)
-        return planner.plan(own.model_copy(update={"var_files": var_files}), own.path, needs_state=False)
+        top, users_top = repository_root(directory), repository_root(users)
+        copied = Copied(top, users_top) if top and users_top and top != users_top else None
+        own = own.model_copy(update={"var_files": var_files})
+        return planner.plan(own, own.path, needs_state=False, copied=copied)
 
 
 def _in_repository(directory: Path) -> str:

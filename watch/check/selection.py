@@ -1,7 +1,6 @@
 """Which workspaces a branch affects, adds and removes."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from tfwatch.config.loader import Config
 from tfwatch.config.patterns import matches
 from tfwatch.config.workspaces import Workspace
 from tfwatch.engine.git.branch import BranchDiff
-from tfwatch.engine.programs import is_root_module
+from tfwatch.engine.programs import has_code
 from tfwatch.plans.snapshot import is_module_file
 from tfwatch.watch.check.backends import ask_for_edits
 from tfwatch.watch.check.checker import CheckRequest
@@ -57,9 +56,9 @@ def select(request: CheckRequest, config: Config, diff: BranchDiff, tree: Path, 
     found = []
     for current, earlier in _pairs(now, before):
         known = next(filter(None, (current, earlier)))
-        had_code = bool(earlier) and _has_code(tree / (earlier or known).path.relative_to(top))
+        had_code = bool(earlier) and has_code(tree / (earlier or known).path.relative_to(top))
         is_unedited = bool(current and earlier and _inputs(current) == _inputs(earlier))
-        if current is None or (is_unedited and had_code and not _has_code(current.path)):
+        if current is None or (is_unedited and had_code and not has_code(current.path)):
             found += [AffectedWorkspace(known.name, known.path, None, earlier)] if had_code else []
         elif current.name in reached_names or not is_unedited:
             found.append(AffectedWorkspace(known.name, known.path, current, earlier if had_code else None))
@@ -117,9 +116,3 @@ def _unchecked_code(workspaces: Sequence[Workspace], diff: BranchDiff) -> Iterat
 
 def _inputs(workspace: Workspace) -> list[object]:
     return [getattr(workspace, name) for name in INPUTS]
-
-
-def _has_code(folder: Path) -> bool:
-    with suppress(FileNotFoundError, NotADirectoryError):
-        return is_root_module(folder)
-    return False

@@ -24,6 +24,11 @@ class Folder:
     links: list[str] = field(default_factory=list)  # Those of its module files that are symbolic links.
     has_workspace_states: bool = False
 
+    @property
+    def place(self) -> PurePosixPath:
+        """Where it is planned, from the top of the search."""
+        return self.path
+
     @cached_property
     def module_files(self) -> list[str]:
         return [name for name in self.files if is_module_file(name)]

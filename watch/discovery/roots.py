@@ -10,6 +10,7 @@ from tfwatch.plans.snapshot import is_local
 from tfwatch.watch.discovery.environments import has_environment_files
 from tfwatch.watch.discovery.facts import Facts
 from tfwatch.watch.discovery.folders import Folder
+from tfwatch.watch.discovery.stacks import Stacks
 
 # Not "test" or "tests", which are also what environments are called.
 FOR_SHOW = {"example", "examples", "fixtures", "test-fixtures", "testdata"}
@@ -20,18 +21,20 @@ FOR_SHARING = {"modules", "_modules", "terraform-modules", "tf-modules"}
 class Roots:
     found: list[Folder]
     left_out: list[tuple[Folder, str]]  # With the reason, where that is a judgement and not a plain fact.
+    stacks: Stacks
 
 
 def find_roots(folders: list[Folder]) -> Roots:
     used, included = _used_by_others(folders), _included_units(folders)
-    roots = Roots([], [])
-    for folder in folders:
+    stacks = Stacks(folders)
+    roots = Roots([], [], stacks)
+    for folder in stacks.with_units():
         if folder.unit:
             if not _is_unit(folder, folder.unit, included):
                 continue
         elif not folder.module_files or (folder.directory in used and not _has_own_state(folder)):
             continue
-        if doubt := _doubt(folder):
+        if doubt := "a template for a stack's units" if stacks.is_template(folder) else _doubt(folder):
             roots.left_out.append((folder, doubt))
         else:
             roots.found.append(folder)

@@ -77,6 +77,7 @@ def discover(entry: Discovery, checkouts: Checkouts, *, fresh_since: datetime) -
 def _survey(entry: Discovery, top: Path, home: Home) -> Survey:
     folders, unreadable = walk(top, skip=home.root.resolve())
     roots = find_roots(folders)  # Among all folders: one that is excluded still shows what it calls.
+    unreadable += roots.stacks.unreadable()
     survey = Survey(
         left_out=[f"{folder.path}: {why}" for folder, why in roots.left_out if _wanted(entry, folder)],
         problems=[
@@ -85,6 +86,11 @@ def _survey(entry: Discovery, top: Path, home: Home) -> Survey:
             if not _excluded(entry, folder)
         ],
     )
+    survey.warnings += [
+        f"{folder.path}: {block}, so its units were not found; list them under `workspaces`"
+        for folder, block in roots.stacks.unknown()
+        if not _excluded(entry, folder)
+    ]
     wanted = [folder for folder in roots.found if _wanted(entry, folder)]
     owners = Labeller()
     for folder in wanted:
@@ -180,7 +186,7 @@ def _workspace(
     if environment.backend_file:
         options["backend_config"] = (str(environment.backend_file),)
     # Not validated again: the entry has been, and the folder was just seen.
-    return Workspace.model_construct(name=name, git=entry.git, path=entry.path / folder.path, **options)
+    return Workspace.model_construct(name=name, git=entry.git, path=entry.path / folder.place, **options)
 
 
 def _doubt(entry: Discovery, folder: Folder, environment: Environment) -> str | None:

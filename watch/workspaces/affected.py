@@ -13,6 +13,7 @@ from pathlib import Path
 from tfwatch.config.workspaces import Workspace
 from tfwatch.engine.inputs import backend_entries, strings
 from tfwatch.engine.programs import UNIT_FILES, is_root_module
+from tfwatch.engine.terragrunt.stacks import stack_of, unit_at
 from tfwatch.plans.named_paths import (
     COMPUTED,
     MODULE,
@@ -90,6 +91,7 @@ class _Reach:
         self._seen: set[Path] = set()
         self._queue = [self._root]
         self._add_settings(workspace)
+        self._add_stack()
         while self._queue and not self._is_unknown:
             self._add_module(self._queue.pop())
 
@@ -110,6 +112,22 @@ class _Reach:
             for path in mentioned_in(text):
                 self._add_path(path, self._root, is_read=False)
         self._paths |= {folder / name for folder in self._above() for name in _VERSION_FILES}
+
+    def _add_stack(self) -> None:
+        """A unit that a stack generates is made of the stack's files and of its template."""
+        if (unit := unit_at(self._root)) is None:
+            self._is_unknown |= stack_of(self._root) is not None
+            return
+        for file in unit.stack_files:
+            self._paths.add(file)
+            named = _read(file)
+            for path in named.read if named else ():
+                self._add_path(path, file.parent, is_read=True)
+        if unit.template:
+            self._paths.add(unit.template)
+            for file in unit.template.glob("*"):
+                if _is_code(file.name):
+                    self._add_file(file, self._root)
 
     def _add_module(self, folder: Path) -> None:
         if folder in self._modules:

@@ -5,9 +5,9 @@ import pytest
 
 from tests.support.stacks import write
 from tfwatch.config.workspaces import Workspace
+from tfwatch.engine import replica
 from tfwatch.engine.planner import Planner
-from tfwatch.engine.trial import replica
-from tfwatch.engine.trial.replica import Replica, TooLargeError
+from tfwatch.engine.replica import Replica, TooLargeError
 
 FILES = {
     "repo/.git/HEAD": "",
