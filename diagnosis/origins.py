@@ -36,9 +36,10 @@ def origin_module(context: PlanContext, change: Change, trail: Sequence[SourceLi
         return _by_plan(context, change, calls)
     if file and snapshot.unit and file in snapshot.unit.files and (inputs := context.tracer.inputs):
         entry = inputs.entry(Line(file, trail[0].line))
-        if entry is None:  # A `generate` block.
-            return OriginModule(file, _block(change, calls))
-        return OriginModule(file, ".".join(entry.names), is_an_input=True)
+        real = snapshot.real_file(file) or file
+        if entry is None:
+            return OriginModule(real, _block(change, calls))
+        return OriginModule(real, ".".join((entry.unit, *entry.names)), is_an_input=True)
 
     holding = [key for key, directory in known.items() if file is None or file.startswith(f"{directory}/")]
     key = holding[-1] if holding else ""
@@ -48,8 +49,8 @@ def origin_module(context: PlanContext, change: Change, trail: Sequence[SourceLi
         source, constraint = found
         return OriginModule(download.path, block, source, snapshot.versions.get(download.key, constraint))
     if unit := snapshot.unit:
-        if real := snapshot.real_file(file or join(directory, "*")):
-            return OriginModule(posixpath.dirname(real), block)
+        if in_the_repository := snapshot.real_file(file or join(directory, "*")):
+            return OriginModule(posixpath.dirname(in_the_repository), block)
         place = unit.download or (unit.source and package(unit.source).lower())
         return OriginModule(directory, block, unit.source, place=place and join(place, quote(directory)))
     return OriginModule(directory, block)

@@ -85,7 +85,7 @@ class Feeds:
             if name in self._assigned:
                 yield self._assigned[name]._replace(keys=_up_to_a_list(keys))
             elif self._inputs:
-                for attribute, (argument, *inside) in self._inputs.written(name, _up_to_a_list(keys)):
+                for attribute, (argument, *inside), _ in self._inputs.written(name, _up_to_a_list(keys)):
                     yield Assignment(attribute.line.file, attribute.span, argument, tuple(inside))
         elif caller := self._source.module(module_key(path[:-1])):
             called, key = path[-1]

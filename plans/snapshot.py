@@ -45,14 +45,18 @@ class Snapshot(Struct, frozen=True):
         unit = self.unit
         if file.startswith(DOWNLOADS) or (unit and file in unit.generated):
             return None
-        if unit is None or file in unit.files or file in unit.own:
+        if unit is None:
             return file
-        return unit.module and join(unit.module, file)
+        if file in unit.files or file in unit.own:
+            return unit.as_written(file)
+        return unit.module and unit.as_written(join(unit.module, file))
 
     def real_line(self, file: str, number: int) -> tuple[str, int] | None:
         """The same for a line. A generated one stands for the line that generates it."""
         if self.unit and (made := self.unit.generated.get(file)):
-            return made.file, made.line + (number - 1) * made.line_for_line
+            if fetched := self.unit.generated.get(made.file):  # The block is in a stack's remote template.
+                return fetched.file, fetched.line
+            return self.unit.as_written(made.file), made.line + (number - 1) * made.line_for_line
         real = self.real_file(file)
         return (real, number) if real else None
 

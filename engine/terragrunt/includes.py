@@ -16,7 +16,7 @@ from tfwatch.engine.programs import UNIT_FILES
 from tfwatch.plans.capture import Capture
 from tfwatch.plans.credentials import without_credentials
 from tfwatch.plans.snapshot import LOCK_FILE, Snapshot, plain, read_directory, read_files
-from tfwatch.plans.terragrunt.unit import Unit
+from tfwatch.plans.terragrunt.unit import VALUES_FILE, InStack, Unit
 
 MAX_FILES = 1000
 
@@ -50,7 +50,7 @@ def _with_unit(snapshot: Snapshot, folder: Path, invocation: Invocation | None) 
     from tfwatch.engine.terragrunt.overrides import overridden
     from tfwatch.plans.terragrunt.reader import UnitReader
 
-    disk = _Disk(folder)
+    disk = _Disk(folder, _in_stack(folder))
     reader = UnitReader(disk)
     copied = copies(reader, folder, snapshot.files)
     lacks_the_module = snapshot.files.keys() <= {*copied.own, LOCK_FILE}
@@ -68,19 +68,36 @@ def _with_unit(snapshot: Snapshot, folder: Path, invocation: Invocation | None) 
         overridden=beaten,
         source=without_credentials(source) if isinstance(source, str) else None,
         download=None if copied.module else snapshot.root,
+        stack=disk.stack,
         files=disk.files,
         found=sorted(disk.found),
         **copied._asdict(),
     )
-    texts = _read_all(folder, [*UNIT_FILES, *unit.files])
+    # A stack writes its values afresh for each run, from a file that is among the others.
+    texts = _read_all(
+        folder, [*UNIT_FILES, *(file for file in unit.files if not (unit.stack and file == VALUES_FILE))]
+    )
     digest = hashlib.sha256(msgspec.json.encode(sorted(texts))).hexdigest()
     return structs.replace(snapshot, terragrunt=digest, unit=unit, root=None)
+
+
+def _in_stack(folder: Path) -> InStack | None:
+    from tfwatch.engine.terragrunt.stacks import unit_at
+
+    if (found := unit_at(folder)) is None:
+        return None
+    file, template = (
+        os.path.relpath(found.declared_in, folder),
+        os.path.relpath(found.template, folder) if found.template else None,
+    )
+    return InStack(file, "".join(found.block.labels), template, is_nested=len(found.stack_files) > 1)
 
 
 class _Disk:
     """Keeps what is asked of it, so that the unit can be evaluated again with no disk."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, stack: InStack | None) -> None:
+        self.stack = stack
         self._folder, top = folder, repository_root(folder)
         self.directory, self.top = _as_text(folder), _as_text(top) if top else None
         self.files: dict[str, str] = {}

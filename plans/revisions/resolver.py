@@ -55,18 +55,12 @@ class RevisionResolver(NamingResolver):
         self._unit_reader = self._unit and NamingUnitReader(self._unit.unit_files, given.budget)
 
     def root_version(self) -> list[Asked]:
-        """The source of a root module that Terragrunt fetches from outside the repository."""
+        """Under Terragrunt, what chooses code of which only today's is known."""
         if not isinstance(self.revision, UnitRevision):
             return []
+        versions = list(self.revision.versions(self.given.is_fixed))
         self.reads |= self.revision.unit_files.reads
-        if not self.revision.is_downloaded:
-            return []
-        reader = self.revision.reader
-        source = reader.module_source.value
-        if not isinstance(source, str):
-            return [Opaque(reads=OUTSIDE)]
-        fixed = reader.module is None and self.given.is_fixed(source, "")
-        return [Opaque(source, reads=None if fixed else OUTSIDE)]
+        return versions
 
     def assigned(self, name: str) -> Flow | None:
         """What a var file gives a variable of the root module, or else Terragrunt's `inputs`."""

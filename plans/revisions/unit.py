@@ -1,6 +1,6 @@
 """A Terragrunt unit as one commit has it: its inputs, and the root module that is made for it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from tfwatch.plans.addresses import ModulePath
@@ -9,8 +9,8 @@ from tfwatch.plans.revisions.declarations import Parser
 from tfwatch.plans.revisions.naming import NamingResolver, named
 from tfwatch.plans.revisions.revision import FILE, Fetched, Files, Layout, Part, Revision
 from tfwatch.plans.snapshot import join
-from tfwatch.plans.terragrunt.reader import UnitReader
-from tfwatch.plans.terragrunt.unit import UNIT_FILE, Unit
+from tfwatch.plans.terragrunt.reader import Reading, UnitReader
+from tfwatch.plans.terragrunt.unit import UNIT_FILE, InStack, Unit
 from tfwatch.plans.tracing.budget import ValueBudget
 from tfwatch.plans.tracing.flows import Flow, Trail
 
@@ -38,6 +38,10 @@ class RevisionFiles:
         return self.today.top
 
     @property
+    def stack(self) -> InStack | None:
+        return self.today.stack
+
+    @property
     def directory(self) -> str:
         return join(self.top or "/", self.root)
 
@@ -52,7 +56,7 @@ class RevisionFiles:
         return f"{path}/" in self.today.found or self.version(path) is not None
 
     def _read(self, file: str) -> str:
-        path = join(self.root, file)
+        path = join(self.root, self.today.as_written(file))
         self.reads |= {(FILE, path), (FILE, self.files.real(path) or path)}
         return path
 
@@ -66,9 +70,14 @@ class UnitRevision(Revision):
         self._copy = copy
         self.unit_files = RevisionFiles(files, layout.root, copy.unit)
         self.reader = UnitReader(self.unit_files)
-        self.is_a_unit = self.unit_files.text(UNIT_FILE) is not None
+        is_declared = copy.unit.stack is None or self.reader.stack_block is not None
+        self.is_a_unit = is_declared and self.unit_files.text(UNIT_FILE) is not None
         self.is_downloaded = self.is_a_unit and (bool(copy.downloaded) or self.reader.module is None)
-        self._module = (None if self.is_downloaded else self.reader.module) or "."
+        module = (None if self.is_downloaded else self.reader.module) or "."
+        self._own, self._module = (
+            join(layout.root, copy.unit.as_written(folder) if self.is_a_unit else ".")
+            for folder in (".", module)
+        )
         super().__init__(files, layout, fetched, parser)
 
     def at(self, files: Files, layout: Layout) -> "UnitRevision":
@@ -77,11 +86,20 @@ class UnitRevision(Revision):
 
     def path(self, file: str) -> str:
         """The unit's own files are copied over its module's."""
-        own = join(self.layout.root, file)
+        own = join(self._own, file)
         is_inside = file != "." and not file.startswith("../")
-        return (
-            own if is_inside and self.files.version(own) else join(self.layout.root, join(self._module, file))
-        )
+        return own if is_inside and self.files.version(own) else join(self._module, file)
+
+    def versions(self, is_fixed: Callable[[str, str], bool]) -> Iterator[Asked]:
+        """A stack's choice of template, and the source of a module from outside the repository."""
+        stack, block = self._copy.unit.stack, self.reader.stack_block
+        if stack and block and "source" in block.attributes:
+            template = self.reader.value(Reading(stack.file), block.attributes["source"].expression).value
+            yield template if isinstance(template, str) else Opaque(reads=OUTSIDE)
+        if self.is_downloaded:
+            source = self.reader.module_source.value
+            fixed = isinstance(source, str) and self.reader.module is None and is_fixed(source, "")
+            yield Opaque(source if isinstance(source, str) else None, reads=None if fixed else OUTSIDE)
 
     @property
     def unparsed_files(self) -> set[tuple[str, str]]:
@@ -91,7 +109,7 @@ class UnitRevision(Revision):
         if directory != self.path("."):
             return super()._texts(directory)
         module = self._copy.downloaded if self.is_downloaded else super()._texts(directory)
-        return {**module, **super()._texts(self.layout.root), **self._copy.generated}
+        return {**module, **super()._texts(self._own), **self._copy.generated}
 
 
 class NamingUnitReader(UnitReader, NamingResolver):

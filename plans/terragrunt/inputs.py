@@ -1,5 +1,6 @@
 """Where the root module's variables come from. Their values are the plan's, which can refute the files."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -9,16 +10,21 @@ from msgspec.structs import astuple
 from tfwatch.plans import expressions as ast
 from tfwatch.plans.blocks import Attribute
 from tfwatch.plans.expressions import Line
+from tfwatch.plans.hcl import parse_attribute
 from tfwatch.plans.model import Plan
+from tfwatch.plans.snapshot import Snapshot
 from tfwatch.plans.source import Source
 from tfwatch.plans.terragrunt.reader import UnitReader
 from tfwatch.plans.terragrunt.unit import Unit
 from tfwatch.plans.tracing import flows
 from tfwatch.plans.tracing.budget import QuickBudget, ValueBudget
 from tfwatch.plans.tracing.conversion import primitive
+from tfwatch.plans.tracing.evaluation import Scope
 from tfwatch.plans.tracing.flows import UNDECIDED, Flow, Kind, collection
 from tfwatch.plans.tracing.references import Resolver
 from tfwatch.plans.values import Value, ValuePath
+
+_ARGUMENT = re.compile(r'\s*([\w"./:-]+)\s*=\s*(".*\$\{.*"),?\s*$')
 
 
 class Entry(NamedTuple):
@@ -26,6 +32,7 @@ class Entry(NamedTuple):
 
     attribute: Attribute  # The local or the `inputs` that it lies in.
     names: tuple[str, ...]  # That attribute's, and then the keys that lead to the line.
+    unit: str = ""  # In a stack's file, the name of the unit whose `values` these are.
 
 
 class Inputs:
@@ -43,6 +50,20 @@ class Inputs:
         fetched = (origin for origin in flows.maybe([asked]).inner if origin.kind is Kind.INPUT)
         return Flow(planned, inner=tuple(origin._replace(trail=()) for origin in fetched))
 
+    def interpolated(self, snapshot: Snapshot, line: Line, written: str) -> Flow | None:
+        """Where a string comes from that a `generate` block wrote, if its line is one plain argument."""
+        made = self._unit.generated.get(line.file)
+        if made is None or not made.line_for_line:
+            return None
+        there = Line(made.file, made.line + line.number - 1)
+        argument = _ARGUMENT.match(_text_of(self._unit.files.get(made.file, ""), there))
+        reading = next((each for each in self._reader.merged if each and each.file == made.file), None)
+        name = _text_of(snapshot.text(line.file), line).partition("=")[0].strip()
+        if not (argument and reading and argument[1] == name):
+            return None
+        expression = parse_attribute(f"value = {argument[2]}".encode(errors="replace"), there)
+        return _as_planned(self._reader.value(reading, expression), written)
+
     def written(self, name: str, keys: ValuePath) -> Iterator[Entry]:
         """The lines that a part of an input passes through, from its origin on."""
         if name not in (self._unit.overridden or ()):
@@ -50,7 +71,7 @@ class Inputs:
             yield from filter(None, map(self.entry, dict.fromkeys(_lines(asked))))
 
     def entry(self, line: Line) -> Entry | None:
-        """The one that the line lies in. None in any block but `locals`."""
+        """The one that the line lies in. None in a block that sets no value, such as `generate`."""
         if line.file not in self._entries:
             self._entries[line.file] = self._outline(line.file)
         entries = self._entries[line.file]
@@ -60,13 +81,14 @@ class Inputs:
         """Of several on one line, it keeps the outermost."""
         if (body := self._reader.body(file)) is None:
             return {}
-        blocks = [body, *(block for block in body.blocks if block.type == "locals")]
+        blocks = [body, *(block for block in body.blocks if block.type in ("locals", "unit"))]
         found: dict[int, Entry | None] = {
             each.line.number: None for each in body.blocks if each not in blocks
         }
-        for name, attribute in (pair for block in blocks for pair in block.attributes.items()):
-            for number, names in _keys(attribute.expression, (name,)):
-                found.setdefault(number, Entry(attribute, names))
+        for block in blocks:
+            for name, attribute in block.attributes.items():
+                for number, names in _keys(attribute.expression, (name,)):
+                    found.setdefault(number, Entry(attribute, names, "".join(block.labels)))
         return found
 
 
@@ -77,6 +99,13 @@ class UnderTerragrunt(Resolver):
 
     def root_value(self, name: str, planned: Value) -> Flow:
         return self._inputs.flow(name, planned)
+
+    def _evaluate(self, expression: ast.Expression, scope: Scope) -> Flow:
+        match expression:
+            case ast.Located(ast.Literal(str(text)), line):
+                if flow := self._inputs.interpolated(self.source.snapshot, line, text):
+                    return flow.through((line,))
+        return super()._evaluate(expression, scope)
 
 
 def _as_planned(asked: Flow, planned: Value) -> Flow | None:
@@ -105,6 +134,10 @@ def _parts_as_planned(asked: Flow, planned: dict[str, Value] | list[Value]) -> F
     if len(parts) < len(planned):
         return None
     return collection(parts if isinstance(planned, dict) else list(parts.values())).through(asked.trail)
+
+
+def _text_of(file: str, line: Line) -> str:
+    return "".join(file.split("\n")[line.number - 1 : line.number])
 
 
 def _is_spelled_out(flow: Flow) -> bool:

@@ -14,7 +14,7 @@ from tfwatch.plans.snapshot import join
 from tfwatch.plans.source import Source
 from tfwatch.plans.terragrunt.folders import Folders
 from tfwatch.plans.terragrunt.merging import deep_merge
-from tfwatch.plans.terragrunt.unit import UNIT_FILE, VALUES_FILE
+from tfwatch.plans.terragrunt.unit import UNIT_FILE, VALUES_FILE, InStack
 from tfwatch.plans.tracing import flows
 from tfwatch.plans.tracing.budget import QuickBudget, ValueBudget
 from tfwatch.plans.tracing.evaluation import Scope
@@ -36,6 +36,9 @@ class UnitFiles(Protocol):
 
     @property
     def top(self) -> str | None: ...
+
+    @property
+    def stack(self) -> InStack | None: ...
 
     def text(self, file: str) -> str | None: ...
 
@@ -100,6 +103,14 @@ class UnitReader(Resolver):
         is_a_path = isinstance(source, str) and source.startswith((".", "/"))
         return self._relative(join(self.files.directory, str(source))) if is_a_path else None
 
+    @cached_property
+    def stack_block(self) -> Block | None:
+        if (stack := self.files.stack) is None:
+            return None
+        return next(
+            (each for each in self.blocks(Reading(stack.file), "unit") if each.labels == (stack.name,)), None
+        )
+
     def value(self, reading: Reading, expression: ast.Expression) -> Flow:
         return self.settle(partial(self.evaluate, expression, reading.scope))
 
@@ -147,6 +158,9 @@ class UnitReader(Resolver):
         return self._once((reading, "local", name), work)
 
     def _values(self) -> Flow:
+        stack, block = self.files.stack, self.stack_block
+        if stack and block and "values" in block.attributes and not stack.is_nested:
+            return self.evaluate(ast.bare(block.attributes["values"].expression), Reading(stack.file).scope)
         if (body := self.body(VALUES_FILE)) is None:
             return self._outside("values", [])
         scope = Reading(VALUES_FILE).scope

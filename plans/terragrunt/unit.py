@@ -1,5 +1,7 @@
 """What Terragrunt made a root module from. Unless it says otherwise, a path starts at the unit's folder."""
 
+import posixpath
+
 from msgspec import Struct
 
 UNIT_FILE = "terragrunt.hcl"
@@ -14,6 +16,15 @@ class Generated(Struct, frozen=True):
     line_for_line: bool = False  # Then `line` stands for the generated file's first, and otherwise for all.
 
 
+class InStack(Struct, frozen=True):
+    """The `unit` block that a unit is generated from."""
+
+    file: str
+    name: str
+    template: str | None  # The folder that is copied to the unit, unless it is fetched.
+    is_nested: bool = False  # Then the file was evaluated somewhere else, as a generated copy.
+
+
 class Unit(Struct, frozen=True, kw_only=True):
     directory: str  # Absolute, as `get_terragrunt_dir()` gives it.
     top: str | None = None  # Absolute: the repository's.
@@ -26,6 +37,7 @@ class Unit(Struct, frozen=True, kw_only=True):
     download: str | None = None  # The same for all units that download one source, whatever its `ref`.
     own: list[str] = []  # The root module's files that were copied from the unit.
     generated: dict[str, Generated] = {}  # By their paths in the root module.
+    stack: InStack | None = None
 
     def __repr__(self) -> str:
         return "<Unit>"  # Inputs may be secret.
@@ -35,6 +47,12 @@ class Unit(Struct, frozen=True, kw_only=True):
 
     def exists(self, path: str) -> bool:
         return path in self.files or path in self.found or f"{path}/" in self.found
+
+    def as_written(self, path: str) -> str:
+        """What is in a stack's unit is a copy of what is in its template."""
+        template = self.stack and self.stack.template
+        is_inside = not f"{path}/".startswith("../")
+        return posixpath.normpath(f"{template}/{path}") if template and is_inside else path
 
     def surely_sets(self, variable: str) -> bool:
         """Whether an input of that name, if there is one, is what the engine used."""

@@ -1,6 +1,7 @@
 """A unit's findings name the files that its owners would edit. With the real Terragrunt."""
 
 import re
+import shutil
 
 import pytest
 
@@ -37,6 +38,9 @@ generate "extra" {
   contents  = <<-EOF
     resource "terraform_data" "generated" {
       triggers_replace = uuid()
+    }
+    resource "terraform_data" "interpolated" {
+      triggers_replace = "at ${local.stamp}"
     }
   EOF
 }
@@ -87,6 +91,7 @@ def test_each_finding_names_its_real_line(cli, infra):
     assert {name: (each["verdict"], place(each)) for name, each in found.items()} == {
         "app": ("phantom", "live/root.hcl:2"),
         "generated": ("phantom", "live/root.hcl:18"),
+        "interpolated": ("phantom", "live/root.hcl:2"),
         "db": ("pending", f"{APP}:8"),
     }
     assert re.fullmatch(
@@ -106,3 +111,42 @@ def test_a_downloaded_module_is_named_by_its_source(cli, infra, tmp_path):
     assert (finding["location"]["file"], place(finding)) == ("main.tf", f"{modules.path}/app/main.tf:4")
     said = cli("check", "-w", "app", "infra/live/app", "--format", "github").stdout
     assert said.startswith(f"::notice file={APP},line=5,")
+
+
+STACK = """\
+unit "app" {
+  source = "../units/app"
+  path   = "app"
+  values = {
+    build = uuid()
+    size  = %d
+  }
+}
+"""
+
+
+def test_a_stacks_unit_is_traced_to_its_values_through_its_template(cli, tmp_path):
+    template = UNIT.replace("size = %d", "size  = values.size\n  build = values.build")
+    repository = Upstream(tmp_path / "infra")
+    files = {
+        ".gitignore": ".terra*\n",
+        "modules/app/main.tf": MODULE,
+        "live/root.hcl": ROOT.replace("${get_repo_root()}/..", str(tmp_path)),
+        "units/app/terragrunt.hcl": template % "../../../modules//app",
+    }
+    repository.commit({**files, "live/terragrunt.stack.hcl": STACK % 2}, "Add the app")
+    env = {"TG_TF_PATH": str(tool("terraform"))}
+    Stack(repository.path / "live", tool("terragrunt"), env).run("stack", "run", "apply", "--non-interactive")
+    shutil.rmtree(repository.path / "live/.terragrunt-stack")
+    repository.commit({"live/terragrunt.stack.hcl": STACK % 3}, "Grow the db")
+    path = "infra/live/.terragrunt-stack/app"
+    cli.configure(workspaces=[{"name": "app", "path": path, "engine": tool("terragrunt"), "env": env}])
+
+    assert '"Grow the db" and not applied' in scanned(cli)["db"]["summary"]
+    explained = cli.json("explain", "terraform_data.app")
+    assert explained["finding"]["verdict"] == "phantom"
+    assert [f"{line['path']}:{line['line']}" for line in explained["trail"]] == [
+        "live/terragrunt.stack.hcl:5",
+        "units/app/terragrunt.hcl:9",
+        "modules/app/main.tf:4",
+    ]

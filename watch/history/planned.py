@@ -49,10 +49,8 @@ class Planned:
         self.revision = _revision(snapshot, store, layout, parser)
         generated = _in_the_root(snapshot, self._unit.generated if self._unit else ())
         self._generated = {("", *names) for names in parser.directory(generated).texts}
-        # Git holds neither what a stack generates, nor a file that is ignored.
-        self._is_tracked = all(
-            join(root, file) in store.tip for file in (self._unit.files if self._unit else ())
-        )
+        real_files = map(snapshot.real_file, self._unit.files if self._unit else ())
+        self._is_tracked = all(file and join(root, file) in store.tip for file in real_files)
         self._given = Given(plan, Instances(plan), Budget(), _is_fixed)
         self._outside = list(self._outside_variables(plan))
 
@@ -110,15 +108,16 @@ class Planned:
 
 
 def _revision(snapshot: Snapshot, store: Store, layout: Layout, parser: Parser) -> Revision:
-    unit, folder = snapshot.unit, store.top / layout.root
-    if unit is None:
+    if (unit := snapshot.unit) is None:
         files = PlannedFiles(store, {join(layout.root, path): text for path, text in snapshot.files.items()})
-        return Revision(files, layout, dict(_fetched(snapshot, store, folder, parser)), parser)
-    real = {path: text for file, text in snapshot.files.items() if (path := snapshot.real_file(file))}
-    files = PlannedFiles(store, {join(layout.root, path): text for path, text in (real | unit.files).items()})
-    module = (
-        folder / unit.module if unit.module and repository_root(folder / unit.module) == store.top else None
-    )
+        return Revision(
+            files, layout, dict(_fetched(snapshot, store, store.top / layout.root, parser)), parser
+        )
+    texts = snapshot.files | unit.files
+    real = {join(layout.root, path): texts[file] for file in texts if (path := snapshot.real_file(file))}
+    files = PlannedFiles(store, real)
+    module = store.top / join(layout.root, unit.as_written(unit.module)) if unit.module else None
+    module = module if module and repository_root(module) == store.top else None
     downloaded = () if module else snapshot.files.keys() - {*unit.own, *unit.generated}
     copy = WorkingCopy(unit, _in_the_root(snapshot, downloaded), _in_the_root(snapshot, unit.generated))
     return UnitRevision(files, layout, dict(_fetched(snapshot, store, module, parser)), parser, copy)

@@ -82,8 +82,9 @@ def _read_preface(line: bytes) -> Preface:
 def _check_source(snapshot: Snapshot) -> None:
     unit = snapshot.unit or Unit(directory="/")
     files = snapshot.files | unit.files
+    folders = (*snapshot.modules.values(), unit.module or ".", unit.as_written("."))
     generators = (each.file for each in unit.generated.values())
-    if not all(map(_is_reasonable, (*files, *snapshot.modules.values(), *generators, unit.module or "."))):
+    if not all(map(_is_reasonable, (*files, *folders, *generators))):
         raise UserError(
             "The upload names a source file by an absolute or unreasonable path. "
             "Name each one from the root module, as in main.tf or ../modules/x.tf."

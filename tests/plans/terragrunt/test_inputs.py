@@ -6,11 +6,14 @@ import pytest
 
 from tests.plans.support import entry, plan
 from tests.plans.terragrunt.support import APP, INCLUDE, MODULE, ROOT, SOURCE, UNIT, snapshot
+from tests.support.stacks import write
 from tfwatch.diagnosis.diagnose import Memory, diagnose
 from tfwatch.diagnosis.fingerprints import Fingerprinter
+from tfwatch.engine.terragrunt.includes import Invocation, with_unit
 from tfwatch.plans.capture import Capture
 from tfwatch.plans.feeds import BlockInstance, Feeds
 from tfwatch.plans.links import Checkout, Site
+from tfwatch.plans.snapshot import Snapshot
 from tfwatch.plans.source import Source
 
 CODE = 'variable "build" {}\nresource "thing" "app" {\n  build = var.build\n}\n'
@@ -134,3 +137,24 @@ def test_the_literal_behind_an_input_feeds_the_value(tmp_path):
     feeds = Feeds(source, {}).of(BlockInstance((), block), ("build",))
     found = [(feed.file, root[slice(*feed.span)][:5], feed.keys) for feed in feeds if feed.name == "all"]
     assert ("../../root.hcl", "all =", ("id",)) in found
+
+
+@pytest.mark.parametrize(
+    ("line", "verdict"),
+    [
+        ('build = "at ${local.stamp}"', "phantom"),
+        ('build = "${formatdate("YYYY", local.stamp)}"', "pending"),
+        ('other = "${local.stamp}"', "pending"),
+        ('build = "new" # "${local.stamp}"', "pending"),
+        ('build = "new", other = "${local.stamp}"', "pending"),
+    ],
+)
+def test_what_a_generate_block_interpolates_is_traced(tmp_path, line, verdict):
+    contents = 'resource "thing" "app" {\n  %s\n}\n'
+    root = 'generate "a" {\n  path = "a.tf"\n  if_exists = "overwrite"\n'
+    root += f"  contents = <<EOF\n{contents % line}EOF\n}}\n"
+    folder = write(tmp_path, {ROOT: root + STAMPED, UNIT: INCLUDE}) / APP
+    generated = Snapshot({"a.tf": contents % 'build = "new"'}, {"": "."})
+    source = with_unit(Capture(plan(), generated), folder, Invocation(folder, {})).snapshot
+    found = outcome(source).diagnosis
+    assert (found.verdict, chain(found)[-1], found.trail[-1].file) == (verdict, f"{ROOT}:6", "../../root.hcl")
