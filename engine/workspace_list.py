@@ -37,12 +37,11 @@ def list_workspaces(job: EngineJob) -> list[str]:
     if any(_BACKEND.search(file.read_text(errors="replace")) for file in _module_files(runner.cwd)):
         release = runner.release()
         _open_backend(job, runner, release)
-    local = local_state(job.data_dir / RECORD, job.directory, None)
-    names = _local_names(job) if local else _remote_names(job, runner, release)
-    others = sorted(names - {DEFAULT})
-    if others and (DEFAULT not in names or _default_is_unused(job, runner, release, local)):
-        return others
-    return [DEFAULT, *others]
+    if local := local_state(job.data_dir / RECORD, job.directory, None):
+        others, uses_default = _local_workspaces(job, local)
+    else:
+        others, uses_default = _remote_workspaces(job, runner, release)
+    return [DEFAULT, *others] if uses_default or not others else others
 
 
 def _open_backend(job: EngineJob, runner: Runner, release: Release) -> None:
@@ -63,35 +62,36 @@ def _open_backend(job: EngineJob, runner: Runner, release: Release) -> None:
         raise
 
 
-def _remote_names(job: EngineJob, runner: Runner, release: Release) -> set[str]:
-    try:
-        return state.workspaces(runner, release, job.inputs.var_files)
-    except Refused as refused:
-        if refused.says("(workspaces|named states) (are )?not supported"):
-            return {DEFAULT}
-        raise
-
-
-def _local_names(job: EngineJob) -> set[str]:
+def _local_workspaces(job: EngineJob, default: Path) -> tuple[list[str], bool]:
     named = local_state(job.data_dir / RECORD, job.directory, "NAME")
     folders = named.parents[1].iterdir() if named and named.parents[1].exists() else ()
-    return {DEFAULT, *(folder.name for folder in folders if folder.is_dir())}
+    others = sorted(folder.name for folder in folders if folder.is_dir())
+    # An apply leaves the file empty for a moment.
+    return others, default.exists() and (not default.stat().st_size or _holds_resources(default.read_bytes()))
 
 
-def _default_is_unused(job: EngineJob, runner: Runner, release: Release, local: Path | None) -> bool:
-    if local:
-        return not local.exists() or (local.stat().st_size > 0 and _is_empty(local.read_bytes()))
+def _remote_workspaces(job: EngineJob, runner: Runner, release: Release) -> tuple[list[str], bool]:
+    try:
+        names = state.workspaces(runner, release, job.inputs.var_files)
+    except Refused as refused:
+        if refused.says("(workspaces|named states) (are )?not supported"):
+            return [], True
+        raise
+    others = sorted(names - {DEFAULT})
+    if DEFAULT not in names:
+        return others, False
     try:
         pulled = runner.run(commands.pull_state(release, job.inputs.var_files), limit=state.STATE_LIMIT)
     except Refused as refused:
-        if refused.failure.kind is FailureKind.CREDENTIALS:  # Some estates deny it, so that nobody uses it.
-            return True
+        # Some estates deny it, so that nobody uses it. But S3 lists it alone to a caller who is denied all.
+        if others and refused.failure.kind is FailureKind.CREDENTIALS:
+            return others, False
         raise
-    return _is_empty(pulled.stdout)
+    return others, _holds_resources(pulled.stdout)
 
 
-def _is_empty(printed: bytes) -> bool:
-    return state.summary_of(printed).resources == 0
+def _holds_resources(printed: bytes) -> bool:
+    return state.summary_of(printed).resources != 0
 
 
 def _stand_in(job: EngineJob) -> Path:

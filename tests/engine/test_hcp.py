@@ -15,6 +15,7 @@ from tests.support.stacks import CLEAN, write
 from tests.support.tools import tool
 from tfwatch.engine.failures import RunFailed
 from tfwatch.engine.hcp import hcp_workspace
+from tfwatch.engine.trial.planning import trial
 
 API = "/api/v2/organizations/acme"
 
@@ -186,6 +187,18 @@ def test_a_terragrunt_unit_starts_no_run_whatever_its_arguments(planner, stack, 
     stack.write(source(hcp, "cloud", "app-prod"), **{"terragrunt.hcl": unit})
     found = failure(planner, stack, engine=str(tool("terragrunt")), env={"TG_TF_PATH": str(stack.engine)})
     assert (found.message, hcp.writes) == (NOT_LOCAL, [])
+
+
+def test_a_trial_of_a_patch_starts_no_run(planner, stack, hcp):
+    hcp.attributes = REMOTE
+    workspace = workspace_for(stack.write(source(hcp, "cloud", "app-prod")))
+    with (
+        planner.job(workspace, stack.path) as job,
+        trial(job) as copy,
+        pytest.raises(RunFailed, match="`hcp`"),
+    ):
+        copy.plan()
+    assert hcp.writes == []
 
 
 def test_no_command_starts_a_run_and_each_names_hcp(cli, stack, hcp):

@@ -1,11 +1,21 @@
 """Asking a backend for its Terraform workspaces fetches nothing, creates nothing and writes nothing."""
 
 import json
+from http.server import BaseHTTPRequestHandler
 
 import psycopg
 import pytest
 
-from tests.engine.helpers import CANARY, Spy, contents, files_holding, leftovers, requires, workspace_for
+from tests.engine.helpers import (
+    CANARY,
+    Spy,
+    contents,
+    files_holding,
+    leftovers,
+    requires,
+    serving,
+    workspace_for,
+)
 from tests.support.stacks import CLEAN
 from tests.support.tools import free_port, tool
 from tfwatch.engine.failures import RunFailed
@@ -96,3 +106,43 @@ def test_a_broken_backend_block_is_not_taken_for_none(planner, stack):
 def test_a_backend_without_workspaces_has_the_default(planner, either):
     address = {"address": f"http://127.0.0.1:{free_port()}", "retry_max": "0"}
     assert listed(planner, either.write(PG.replace("pg", "http")), backend_config=address) == ["default"]
+
+
+S3 = """\
+terraform {
+  backend "s3" {
+    bucket                      = "states"
+    key                         = "app"
+    use_path_style              = true
+    skip_credentials_validation = true
+    skip_requesting_account_id  = true
+  }
+}
+"""
+
+
+def test_on_s3_a_denied_default_is_left_out_but_a_denied_list_is_no_answer(planner, either):
+    listing = b"<ListBucketResult><Contents><Key>env:/prod/app</Key></Contents></ListBucketResult>"
+    answers = {"list-type=2": listing}
+
+    class Bucket(BaseHTTPRequestHandler):
+        def do_GET(self):
+            allowed = next((body for query, body in answers.items() if query in self.path), None)
+            self.send_response(200 if allowed else 403)
+            self.end_headers()
+            if self.command == "GET":
+                self.wfile.write(allowed or b"<Error><Code>AccessDenied</Code></Error>")
+
+        do_HEAD = do_GET  # noqa: N815
+
+    with serving(Bucket) as port:
+        either.env |= dict.fromkeys(["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"], "testing") | {
+            "AWS_ENDPOINT_URL": f"http://127.0.0.1:{port}",
+            "AWS_REGION": "us-east-1",
+            "AWS_EC2_METADATA_DISABLED": "true",
+        }
+        assert listed(planner, either.write(S3)) == ["prod"]
+        answers.clear()
+        with pytest.raises(RunFailed) as raised:
+            listed(planner, either)
+    assert raised.value.failure.kind == "credentials"

@@ -24,6 +24,10 @@ from tfwatch.watch.discovery.variables import unset_variables
 ONLY_DEFAULT = (
     "its code uses Terraform workspaces, but only the default is planned; set `terraform_workspaces: true`"
 )
+NOT_ASKED = (
+    "only the default Terraform workspace of each environment is planned; to ask an environment's backend "
+    "for more, give it an entry with its own `prefix` and `backend_config`"
+)
 
 
 @dataclass(frozen=True)
@@ -159,7 +163,9 @@ def _add_workspaces(survey: Survey, entry: Discovery, folder: Folder, folder_nam
         except ValueError as error:
             survey.problems.append(f"cannot name a workspace after {name!r}: {error}; rename or exclude it")
             continue
-        doubt = patterns.doubt(entry, folder, workspace, matched) or _doubt(entry, folder, environment)
+        doubt = patterns.doubt(entry, folder, workspace, matched) or _doubt(
+            entry, folder, workspace, environment
+        )
         unset = unset_variables(folder, workspace)
         survey.found.append(Found(workspace, environment, unset, pairing.unused, doubt))
 
@@ -189,14 +195,16 @@ def _workspace(
     return Workspace.model_construct(name=name, git=entry.git, path=entry.path / folder.place, **options)
 
 
-def _doubt(entry: Discovery, folder: Folder, environment: Environment) -> str | None:
-    if folder.unit or not environment.is_assumed:
+def _doubt(entry: Discovery, folder: Folder, workspace: Workspace, environment: Environment) -> str | None:
+    if folder.unit or workspace.terraform_workspace:
         return None
-    if entry.git and not folder.code.backends:
+    if entry.git and not (folder.code.backends or folder.local_states or environment.match):
         return "the repository has no backend and no state for it, so every plan will create everything"
-    if folder.code.remote and folder.code.uses_workspaces:
-        return ONLY_DEFAULT
-    return None
+    if not (folder.code.remote and folder.code.uses_workspaces):
+        return None
+    if entry.terraform_workspaces and (environment.match or environment.backend_file):
+        return NOT_ASKED
+    return ONLY_DEFAULT if environment.is_assumed else None
 
 
 def _engine(entry: Discovery, folder: Folder) -> dict[str, Any]:

@@ -19,6 +19,7 @@ from tfwatch.watch.runs.lock import locked
 from tfwatch.watch.runs.record import record_locked
 from tfwatch.watch.views import RunView
 from tfwatch.watch.watcher import Watcher
+from tfwatch.watch.workspaces.backends import was_deleted
 
 RETRY_DELAYS = tuple(timedelta(seconds=seconds) for seconds in (10, 40, 160, 640))
 # A fetch this recent is fresh enough for a scheduled run, so that one serves many workspaces.
@@ -104,11 +105,12 @@ def run_job(
             after_apply=job.after_apply,
             applied_commit=commit,
         ) as attempt:
-            if discovered and attempt.gone and isinstance(attempt.outcome, Failure):
+            failure = attempt.outcome if discovered and isinstance(attempt.outcome, Failure) else None
+            if failure and (attempt.gone or was_deleted(watcher, workspace, failure, checkouts, stop)):
                 if not job.requested:
                     raise GoneError
                 # Someone is waiting for a run. A transient failure answers them, and alerts nobody.
-                attempt = replace(attempt, outcome=structs.replace(attempt.outcome, transient=True))
+                attempt = replace(attempt, outcome=structs.replace(failure, transient=True))
             origin = FromJob(job.stamp, workspace.schedule)
             recorded = record_locked(watcher, replace(attempt, origin=origin), lock)
         return Done(recorded.run, _retry_at(recorded.workspace, watcher.now()), attempt.detail)

@@ -7,11 +7,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from tfwatch.config import roles
+from tfwatch.config.home import Home
 from tfwatch.config.loader import Config
 from tfwatch.config.patterns import matches
 from tfwatch.config.stop import Stop
+from tfwatch.config.workspaces import Workspace
 from tfwatch.engine.classify import VERBOSE
-from tfwatch.engine.failures import RunFailed
+from tfwatch.engine.failures import Failure, FailureKind, RunFailed
 from tfwatch.engine.git.checkouts import ANY_TIME, Checkouts
 from tfwatch.storage import facts
 from tfwatch.watch.discovery import listed
@@ -84,6 +86,37 @@ def ask(config: Config, checkouts: Checkouts, stop: Stop, root: ListedRoot, now:
             names = tuple(build_planner(config, home, stop).list_workspaces(root.workspace, tree.directory))
     except RunFailed as failed:
         error = str(failed).removesuffix(f" {VERBOSE}")  # No run has this error to show.
+    _keep(home, root, names, error, now)
+
+
+def was_deleted(
+    watcher: Watcher, workspace: Workspace, failure: Failure, checkouts: Checkouts, stop: Stop
+) -> bool:
+    """Whether a run failed because its Terraform workspace has gone since the backend was last asked."""
+    if failure.kind is not FailureKind.MISSING_STATE or not workspace.terraform_workspace:
+        return False
+    if not any(entry.terraform_workspaces for entry in watcher.settings.discover):
+        return False
+    roots = resolve(watcher.settings, checkouts, fresh_since=ANY_TIME).listed
+    own_name = workspace.name.removesuffix(f":{workspace.terraform_workspace}")
+    root = next((each for each in roots if each.workspace.name == own_name), None)
+    if root is None:
+        return False
+    try:
+        # The run still holds the checkout for plans.
+        with checkouts.browse(root.workspace, fresh_since=ANY_TIME) as directory:
+            names = build_planner(watcher.config, watcher.home, stop).list_workspaces(
+                root.workspace, directory
+            )
+    except RunFailed:
+        return False
+    _keep(watcher.home, root, tuple(names), None, watcher.now())
+    return workspace.terraform_workspace not in names
+
+
+def _keep(
+    home: Home, root: ListedRoot, names: tuple[str, ...] | None, error: str | None, now: datetime
+) -> None:
     last = listed.load(home, root.key)
     listed.save(home, root.key, WorkspaceList(names or last.names, error, now, last.serial + 1))
 

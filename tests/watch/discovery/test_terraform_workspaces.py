@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+import threading
 from contextlib import closing
 
 import pytest
@@ -11,8 +12,13 @@ from tests.engine.helpers import CANARY, Spy, script
 from tests.support.postgres import postgres
 from tests.support.stacks import CLEAN, Stack, write
 from tests.support.tools import eventually, tool
+from tfwatch.config.home import Home
+from tfwatch.config.loader import load_config
+from tfwatch.daemon.live import Live
 from tfwatch.watch.discovery import listed
 from tfwatch.watch.discovery.listed import WorkspaceList
+from tfwatch.watch.runs.jobs import Job
+from tfwatch.watch.watcher import Watcher
 
 PG = 'terraform {\n  backend "pg" {}\n}\n'
 LOCAL = 'terraform {\n  backend "local" {}\n}\n'
@@ -76,6 +82,14 @@ def test_a_backend_is_asked_only_where_environments_matches_nothing(answered):
     }
     (root,) = estate.listed
     assert (root.may_have({"env": "prod"}), root.may_have({"team": "a"})) == (True, False)
+
+
+def test_environments_whose_backends_are_not_asked_say_so(answered):
+    files = {"a/main.tf": PG + 'output "a" { value = terraform.workspace }', "a/eu.backend": ""}
+    estate = answered(files, ("prod",), environments="{env}.backend", backend_config=["{match}"])
+    assert [warning.partition(";")[0] for warning in estate.warnings] == [
+        "a:eu: only the default Terraform workspace of each environment is planned"
+    ]
 
 
 def test_two_configs_in_one_home_do_not_share_an_answer(answered, estate_of, tmp_path):
@@ -159,6 +173,20 @@ def test_a_daemon_follows_workspaces_as_they_come_and_go(cli):
         (states / "dev").rename(states / "prod")
         eventually(lambda: watched(cli) == ["app:prod"])
     assert daemon.events("discovery failed") == []
+
+
+def test_a_workspace_that_is_deleted_between_two_answers_fails_no_run(cli):
+    on_disk(cli.folder, "app", "pr-7", "prod")
+    cli.configure(discover=[ENTRY | {"engine": tool("terraform")}])
+    cli("scan")
+    (cli.folder / "infra" / "app" / "terraform.tfstate.d" / "pr-7").rmdir()
+    watcher = Watcher.open(load_config(cli.folder / "tfwatch.yaml"), Home(cli.home))
+    with closing(watcher.database):
+        live = Live(watcher, threading.Event())
+        live.refresh()
+        live.execute(Job("app:pr-7", watcher.now()))
+    assert {each["result"] for each in cli.json("status")["workspaces"]} == {"changes"}
+    assert listed.load(watcher.home, live.estate.listed[0].key).names == ("prod",)
 
 
 def test_a_worker_asks_for_a_serve_that_has_no_credentials(tmp_path, postgresql, monkeypatch):
