@@ -1,7 +1,7 @@
 """The configured value is new on each plan."""
 
 import re
-from datetime import UTC
+from datetime import UTC, timedelta
 
 from tfwatch.diagnosis.case import Case, Reason, Sign
 from tfwatch.diagnosis.comparison import same
@@ -13,6 +13,7 @@ from tfwatch.plans.values import Value, leaves
 
 _NEVER_REPEATS = 4
 _REPORTED_FLIPS = 3
+_JUST_PAST = 300  # Seconds. `init` comes between Terragrunt's inputs and the plan.
 _IF_ABSENT = (
     "Fix: do not let count or for_each ask whether the object exists. Declare it outright, or import it."
 )
@@ -52,7 +53,27 @@ def shows_the_time(case: Case) -> bool:
 
 
 def _shows(value: Value, digits: str) -> bool:
-    return any(digits in re.sub(r"\D", "", str(leaf)) for leaf in leaves(value))
+    return digits in _digits(value)
+
+
+def _digits(value: Value) -> str:
+    return " ".join(re.sub(r"\D", "", str(leaf)) for leaf in leaves(value))
+
+
+def shows_a_time_just_past(case: Case) -> Sign | None:
+    """Terragrunt calls `timestamp()` a little before the plan. Something else may have set the variable."""
+    value, planned = case.value, case.context.plan.timestamp
+    calls = (each for each in value.origins if each.called_while_planning and each.name == "timestamp")
+    if planned is None or (origin := next(calls, None)) is None:
+        return None
+    seconds = (
+        f"{planned.astimezone(UTC) - timedelta(seconds=ago):%Y%m%d%H%M%S}" for ago in range(_JUST_PAST)
+    )
+    digits = _digits(value.after)
+    if not any(second in digits and not _shows(value.before, second) for second in seconds):
+        return None
+    evidence = f"shows a time just before the plan, and {call_site(case.context, origin)} may reach it"
+    return Sign(evidence, half_proof=False)
 
 
 def never_repeats(case: Case) -> Reason | None:
@@ -99,4 +120,4 @@ def keeps_moving(case: Case) -> Sign | None:
     return Sign(f"has had a new target in {count} plans running, with no edit") if count >= 2 else None
 
 
-SIGNS = (unknown_for_no_reason, keeps_moving, flips, moved_when_replanned)
+SIGNS = (unknown_for_no_reason, keeps_moving, flips, moved_when_replanned, shows_a_time_just_past)

@@ -43,12 +43,13 @@ class Inputs:
 
     def flow(self, name: str, planned: Value) -> Flow:
         asked = flows.select(self._reader.inputs, name)
+        may_be_beaten = self._unit.overridden is None
         # An input that is spelled out, and is what was planned, needs no other evidence.
-        is_used = self._unit.surely_sets(name) or (self._unit.overridden is None and _is_spelled_out(asked))
+        is_used = self._unit.surely_sets(name) or (may_be_beaten and _is_spelled_out(asked, planned))
         if is_used and (flow := _as_planned(asked, planned)):
             return flow
-        fetched = (origin for origin in flows.maybe([asked]).inner if origin.kind is Kind.INPUT)
-        return Flow(planned, inner=tuple(origin._replace(trail=()) for origin in fetched))
+        kinds = (Kind.INPUT, Kind.FUNCTION) if may_be_beaten else (Kind.INPUT,)
+        return Flow(planned, inner=tuple(each for each in flows.maybe([asked]).inner if each.kind in kinds))
 
     def interpolated(self, snapshot: Snapshot, line: Line, written: str) -> Flow | None:
         """Where a string comes from that a `generate` block wrote, if its line is one plain argument."""
@@ -140,9 +141,13 @@ def _text_of(file: str, line: Line) -> str:
     return "".join(file.split("\n")[line.number - 1 : line.number])
 
 
-def _is_spelled_out(flow: Flow) -> bool:
-    found = flows.members(flow)
-    return flow.scalar or (found is not None and all(map(_is_spelled_out, found.values())))
+def _is_spelled_out(flow: Flow, planned: Value) -> bool:
+    if not isinstance(planned, dict | list):
+        return flow.scalar
+    values = planned.items() if isinstance(planned, dict) else enumerate(planned)
+    return flows.size(flow) is not None and all(
+        _is_spelled_out(flows.select(flow, key), each) for key, each in values
+    )
 
 
 def _lines(flow: Flow) -> Iterator[Line]:

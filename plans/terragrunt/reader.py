@@ -240,7 +240,7 @@ class UnitReader(Resolver):
             case "mark_as_read", [_]:
                 return arguments[0]
             case _, [_, _] if name == _DEEP_MERGE:
-                return deep_merge(*arguments)
+                return deep_merge(arguments[0], arguments[1], self.affords)
             case _, values:
                 return self._folders(reading).call(name, values)
         return None

@@ -84,7 +84,7 @@ def _check_source(snapshot: Snapshot) -> None:
     files = snapshot.files | unit.files
     folders = (*snapshot.modules.values(), unit.module or ".", unit.as_written("."))
     generators = (each.file for each in unit.generated.values())
-    if not all(map(_is_reasonable, (*files, *folders, *generators))):
+    if not unit.directory.startswith("/") or not all(map(_is_reasonable, (*files, *folders, *generators))):
         raise UserError(
             "The upload names a source file by an absolute or unreasonable path. "
             "Name each one from the root module, as in main.tf or ../modules/x.tf."

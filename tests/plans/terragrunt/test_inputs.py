@@ -1,8 +1,10 @@
 """What a unit's inputs prove, and what stops them proving it."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
+from msgspec import json
 
 from tests.plans.support import entry, plan
 from tests.plans.terragrunt.support import APP, INCLUDE, MODULE, ROOT, SOURCE, UNIT, snapshot
@@ -19,12 +21,14 @@ from tfwatch.plans.source import Source
 CODE = 'variable "build" {}\nresource "thing" "app" {\n  build = var.build\n}\n'
 STAMPED = "locals {\n  stamp = timestamp()\n}\ninputs = {\n  build = local.stamp\n}\n"
 FILES = {MODULE: CODE, ROOT: STAMPED, UNIT: INCLUDE + SOURCE}
+NOON = datetime(2026, 3, 4, 12, tzinfo=UTC)
 CHECKOUT = Checkout(APP, "c0ffee", Site.of("https://github.com/acme/infra"))
 
 
 def outcome(source, planned="new", address="thing.app", **options):
     change = entry(address, "update", {"build": "old"}, {"build": planned})
-    capture = Capture(plan(change, variables={"build": planned}), source, checkout=CHECKOUT)
+    made = replace(plan(change, variables={"build": planned}), timestamp=NOON)
+    capture = Capture(made, source, checkout=CHECKOUT)
     report = diagnose(capture, Memory(), at=datetime.now(UTC), fingerprinter=Fingerprinter(b""), **options)
     (found,) = report.findings.values()
     return found
@@ -84,6 +88,28 @@ BEATEN = {
 def test_nothing_is_proven_of_an_input_that_may_be_beaten_by(tmp_path, way):
     options = dict(BEATEN[way])
     source = snapshot(tmp_path, FILES | options.pop("files", {}), **options)
+    assert outcome(source).diagnosis.verdict == "pending"
+
+
+@pytest.mark.parametrize(
+    ("planned", "verdict"), [("2026-03-04T11:59:20Z", "suspected"), ("2026-03-04T09:00:00Z", "pending")]
+)
+def test_in_a_supplied_plan_a_time_just_past_is_only_a_sign(tmp_path, planned, verdict):
+    found = outcome(snapshot(tmp_path, FILES, supplied=True), planned).diagnosis
+    assert found.verdict == verdict
+    assert ("timestamp() at live/root.hcl:2" in found.evidence[0]) == (verdict == "suspected")
+
+
+def test_a_unit_survives_the_way_to_a_server(tmp_path):
+    source = snapshot(tmp_path, FILES)
+    assert outcome(json.decode(json.encode(source), type=Snapshot)).diagnosis == outcome(source).diagnosis
+
+
+def test_inputs_that_double_at_every_step_are_not_unfolded(tmp_path):
+    steps = "".join(f"  n{n + 1} = {{ a = local.n{n}, b = local.n{n} }}\n" for n in range(200))
+    doubling = f"locals {{\n  n0 = 1\n{steps}}}\ninputs = {{ build = local.n200 }}\n"
+    unit = INCLUDE.replace("}", 'merge_strategy = "deep"\n}') + SOURCE + doubling
+    source = snapshot(tmp_path, FILES | {ROOT: doubling, UNIT: unit}, supplied=True)
     assert outcome(source).diagnosis.verdict == "pending"
 
 
