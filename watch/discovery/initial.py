@@ -18,9 +18,9 @@ from tfwatch.engine.git.checkouts import ANY_TIME, Checkouts
 from tfwatch.engine.git.remote import Remote
 from tfwatch.watch.discovery.folders import walk
 from tfwatch.watch.discovery.hosted import hosted
-from tfwatch.watch.discovery.layouts import Layout, recognise
+from tfwatch.watch.discovery.layouts import RootLayout, recognise
 from tfwatch.watch.discovery.owners.files import find_owners_file
-from tfwatch.watch.discovery.proposal import Proposal, propose
+from tfwatch.watch.discovery.proposal import ProposedEntry, propose
 from tfwatch.watch.discovery.resolve import Estate, resolve, summarise
 from tfwatch.watch.discovery.roots import find_roots
 from tfwatch.watch.discovery.search import discover
@@ -34,7 +34,7 @@ MAX_LISTED = 30  # A longer list is a hundred lines that nobody keeps up to date
 
 
 @dataclass(frozen=True)
-class Written:
+class WrittenConfig:
     workspaces: int
     to_ask: int  # Root modules whose backends may list more.
     warnings: list[str]
@@ -42,7 +42,7 @@ class Written:
 
 def initialise(
     source: str, file: Path, home: Home, *, ref: str | None, token_variable: str | None, force: bool
-) -> Written:
+) -> WrittenConfig:
     if os.path.lexists(file) and not force:
         raise UserError(f"{file} already exists. Pass --force to replace it, or --config to write another.")
     entry, checkouts = _entry(source, ref, token_variable), Checkouts(home, threading.Event())
@@ -59,7 +59,7 @@ def initialise(
         layouts, proposals = _recognise(top, home)
         entry = entry.model_copy(update={"owners": find_owners_file(top) is not None})
     folder = file.absolute().parent
-    if len(survey.found) <= MAX_LISTED and set(layouts) == {Layout()}:
+    if len(survey.found) <= MAX_LISTED and set(layouts) == {RootLayout()}:
         entries = [entry]
         workspaces = tuple(found.workspace for found in survey.found)
         estate = Estate(workspaces, tuple(survey.problems), summary=summarise(survey.found))
@@ -76,10 +76,10 @@ def initialise(
     warnings += [f"{each.warning}. {each.advice}" for each in organizations]
     _write(file, text + ending(organizations))
     to_ask = sum(layout.terraform_workspaces for layout in layouts)
-    return Written(len(estate.workspaces), to_ask, list(dict.fromkeys(warnings)))
+    return WrittenConfig(len(estate.workspaces), to_ask, list(dict.fromkeys(warnings)))
 
 
-def _recognise(top: Path, home: Home) -> tuple[list[Layout], list[Proposal]]:
+def _recognise(top: Path, home: Home) -> tuple[list[RootLayout], list[ProposedEntry]]:
     """An environment's files may be anywhere in the repository."""
     roots = find_roots(walk(top, skip=home.root.resolve())[0]).found
     everything, _ = walk(repository_of(top), skip=home.root.resolve())

@@ -19,7 +19,7 @@ SHARED = NO_ENVIRONMENT - {"default"}
 
 
 @dataclass(frozen=True)
-class Layout:
+class RootLayout:
     """Empty where the rules of discovery need no help."""
 
     environments: str | None = None
@@ -30,13 +30,13 @@ class Layout:
     doubt: str | None = None  # What had to be guessed.
 
 
-def recognise(roots: Sequence[Folder], files: Sequence[SideFile]) -> list[Layout]:
+def recognise(roots: Sequence[Folder], files: Sequence[SideFile]) -> list[RootLayout]:
     stacks = {root.directory.name for root in roots}
     var_files = _var_files(roots, [file for file in files if not file.is_backend], stacks)
     backend_files = _backend_files(roots, [file for file in files if file.is_backend], stacks)
     values, backends = _best_patterns(roots, var_files), _best_patterns(roots, backend_files)
     return [
-        Layout()
+        RootLayout()
         if _needs_no_help(root, var_files[n] + backend_files[n])
         else _layout(root, values[n], backends[n], stacks)
         for n, root in enumerate(roots)
@@ -105,12 +105,12 @@ def _candidates(root: Folder, files: list[SideFile]) -> dict[str, set[str]]:
     return {pattern: names for pattern, names in found.items() if names - shared}
 
 
-def _layout(root: Folder, values: str | None, backend: str | None, stacks: set[str]) -> Layout:
+def _layout(root: Folder, values: str | None, backend: str | None, stacks: set[str]) -> RootLayout:
     if backend and root.code.backends:
         return _by_backend_files(root, backend, values, stacks)
     if values and (layout := _by_var_files(root, values, stacks)):
         return layout
-    return Layout(terraform_workspaces=root.code.remote and root.code.uses_workspaces and not root.unit)
+    return RootLayout(terraform_workspaces=root.code.remote and root.code.uses_workspaces and not root.unit)
 
 
 def _needs_no_help(root: Folder, own: list[SideFile]) -> bool:
@@ -121,7 +121,7 @@ def _needs_no_help(root: Folder, own: list[SideFile]) -> bool:
     return all(file.path in paired for file in own) and not any(each.is_assumed for each in environments)
 
 
-def _by_backend_files(root: Folder, pattern: str, values: str | None, stacks: set[str]) -> Layout:
+def _by_backend_files(root: Folder, pattern: str, values: str | None, stacks: set[str]) -> RootLayout:
     """An environment that lacks its var file fails, where it would otherwise be planned with wrong values."""
     found = find(pattern, root).keys()
     common = (pattern.replace("{env}", "common"),) if "common" in found else ()
@@ -130,13 +130,13 @@ def _by_backend_files(root: Folder, pattern: str, values: str | None, stacks: se
         var_files = (*_shared(root, values, names, stacks), values)
     else:
         var_files = tuple(each for each in _shared(root, pattern, names, stacks) if each not in common)
-    return Layout(pattern, var_files, backend_config=(*common, "{match}"))
+    return RootLayout(pattern, var_files, backend_config=(*common, "{match}"))
 
 
-def _by_var_files(root: Folder, pattern: str, stacks: set[str]) -> Layout | None:
+def _by_var_files(root: Folder, pattern: str, stacks: set[str]) -> RootLayout | None:
     """They do not say which state is theirs. A wrong Terraform workspace only fails."""
     code, names = root.code, find(pattern, root).keys() - SHARED
-    layout = Layout(pattern, (*_shared(root, pattern, names, stacks), "{match}"))
+    layout = RootLayout(pattern, (*_shared(root, pattern, names, stacks), "{match}"))
     if not code.remote:
         has_states = names == set(root.local_states)
         return replace(layout, terraform_workspace="{env}") if has_states else None

@@ -9,15 +9,15 @@ from pathlib import PurePosixPath
 from tfwatch.config.placeholders import OF_THE_MATCH, without
 from tfwatch.watch.discovery.folders import Folder
 from tfwatch.watch.discovery.globs import selects
-from tfwatch.watch.discovery.layouts import Layout
+from tfwatch.watch.discovery.layouts import RootLayout
 from tfwatch.watch.discovery.patterns import find
 
 TOP = PurePosixPath()
 
 
 @dataclass(frozen=True)
-class Proposal:
-    layout: Layout
+class ProposedEntry:
+    layout: RootLayout
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
 
@@ -38,16 +38,16 @@ class Proposal:
         return {key: value for key, value in options.items() if value}
 
 
-def propose(roots: Sequence[Folder], layouts: Sequence[Layout]) -> list[Proposal]:
+def propose(roots: Sequence[Folder], layouts: Sequence[RootLayout]) -> list[ProposedEntry]:
     """The commonest layout takes the whole folder, less what the others include."""
-    plain = Layout(terraform_workspaces=any(layout.terraform_workspaces for layout in layouts))
+    plain = RootLayout(terraform_workspaces=any(layout.terraform_workspaces for layout in layouts))
     with_pattern = Counter(layout for layout in layouts if layout.environments)
     commonest = max(with_pattern, key=with_pattern.__getitem__, default=plain)
     # Its entry will do for root modules that it does not match, unless it would give them its shared files.
     takes_others = not without(OF_THE_MATCH, (*commonest.var_files, *commonest.backend_config))
     main = replace(commonest, terraform_workspaces=plain.terraform_workspaces) if takes_others else commonest
 
-    def entry_for(root: Folder, layout: Layout) -> Layout:
+    def entry_for(root: Folder, layout: RootLayout) -> RootLayout:
         if layout.environments:
             return main if layout == commonest else layout
         return main if takes_others and not _matches(main, root) else plain
@@ -61,11 +61,11 @@ def propose(roots: Sequence[Folder], layouts: Sequence[Layout]) -> list[Proposal
     return proposals
 
 
-def _matches(layout: Layout, root: Folder) -> bool:
+def _matches(layout: RootLayout, root: Folder) -> bool:
     return bool(layout.environments and find(layout.environments, root))
 
 
-def _with_parents(chosen: dict[PurePosixPath, Layout]) -> dict[PurePosixPath, Layout]:
+def _with_parents(chosen: dict[PurePosixPath, RootLayout]) -> dict[PurePosixPath, RootLayout]:
     """A folder whose root modules are all alike stands for them, and for those that come later."""
     below = defaultdict(list)
     for path, layout in chosen.items():
@@ -74,9 +74,9 @@ def _with_parents(chosen: dict[PurePosixPath, Layout]) -> dict[PurePosixPath, La
     return {path: found[0] for path, found in below.items() if len(found) > 1 and len(set(found)) == 1}
 
 
-def _as_entries(chosen: dict[PurePosixPath, Layout]) -> list[Proposal]:
+def _as_entries(chosen: dict[PurePosixPath, RootLayout]) -> list[ProposedEntry]:
     """A glob covers all below it and `exclude` wins, so a layout that returns below starts a new entry."""
-    entry_of: dict[PurePosixPath, tuple[Layout, int]] = {}
+    entry_of: dict[PurePosixPath, tuple[RootLayout, int]] = {}
     include, exclude = defaultdict(list), defaultdict(list)
     for path in sorted(chosen, key=lambda path: path.parts):
         outer = next((entry_of[parent] for parent in path.parents if parent in entry_of), None)
@@ -88,4 +88,4 @@ def _as_entries(chosen: dict[PurePosixPath, Layout]) -> list[Proposal]:
             include[entry_of[path]].append(glob.escape(str(path)))
             exclude[outer].append(glob.escape(str(path)))
     entries = dict.fromkeys(entry_of.values())
-    return [Proposal(entry[0], tuple(include[entry]), tuple(exclude[entry])) for entry in entries]
+    return [ProposedEntry(entry[0], tuple(include[entry]), tuple(exclude[entry])) for entry in entries]

@@ -13,7 +13,7 @@ from tfwatch.config.lists import abridged
 from tfwatch.config.workspaces import Discovery, Git
 from tfwatch.engine.git.remote import Remote
 from tfwatch.watch.discovery.hosted import Hosted
-from tfwatch.watch.discovery.proposal import Proposal
+from tfwatch.watch.discovery.proposal import ProposedEntry
 from tfwatch.watch.discovery.search import Found, Survey
 
 WIDTH = 100
@@ -65,7 +65,7 @@ def listing_config(entry: Discovery, survey: Survey, folder: Path, token_variabl
 
 def searching_config(
     entry: Discovery,
-    proposals: Sequence[Proposal],
+    proposals: Sequence[ProposedEntry],
     left_out: Sequence[str],
     folder: Path,
     token_variable: str | None,
