@@ -30,5 +30,6 @@ def init(
         terminal.note(f"Warning: {warning}")
     found = phrases.count(written.workspaces, "workspace")
     if written.to_ask:
-        found += f", and those that the backends of {phrases.count(written.to_ask, 'root module')} will list"
+        listed = f"the Terraform workspaces of {phrases.count(written.to_ask, 'root module')}"
+        found = f"{found} and {listed}" if written.workspaces else listed
     terminal.say(f"Wrote {file} with {found}. `tfwatch scan` plans them.")

@@ -45,6 +45,11 @@ class Facts:
     def remote(self) -> bool:
         return bool(self.backends - {"local"})
 
+    @property
+    def selects_by_tags(self) -> bool:
+        """On HCP Terraform, whose workspaces the engine then cannot list for tfwatch."""
+        return "cloud" in self.backends and self.uses_workspaces
+
 
 def read_facts(file: Path) -> Facts:
     try:

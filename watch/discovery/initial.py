@@ -36,7 +36,7 @@ MAX_LISTED = 30  # A longer list is a hundred lines that nobody keeps up to date
 @dataclass(frozen=True)
 class WrittenConfig:
     workspaces: int
-    to_ask: int  # Root modules whose backends may list more.
+    to_ask: int  # Root modules whose backends will list theirs, which are not counted.
     warnings: list[str]
 
 
@@ -76,7 +76,7 @@ def initialise(
     warnings += [f"{each.warning}. {each.advice}" for each in organizations]
     _write(file, text + ending(organizations))
     to_ask = sum(layout.terraform_workspaces for layout in layouts)
-    return WrittenConfig(len(estate.workspaces), to_ask, list(dict.fromkeys(warnings)))
+    return WrittenConfig(len(estate.workspaces) - to_ask, to_ask, list(dict.fromkeys(warnings)))
 
 
 def _recognise(top: Path, home: Home) -> tuple[list[RootLayout], list[ProposedEntry]]:

@@ -110,7 +110,8 @@ def _layout(root: Folder, values: str | None, backend: str | None, stacks: set[s
         return _by_backend_files(root, backend, values, stacks)
     if values and (layout := _by_var_files(root, values, stacks)):
         return layout
-    return RootLayout(terraform_workspaces=root.code.remote and root.code.uses_workspaces and not root.unit)
+    can_be_asked = root.code.remote and not (root.unit or root.code.selects_by_tags)
+    return RootLayout(terraform_workspaces=can_be_asked and root.code.uses_workspaces)
 
 
 def _needs_no_help(root: Folder, own: list[SideFile]) -> bool:
@@ -142,7 +143,7 @@ def _by_var_files(root: Folder, pattern: str, stacks: set[str]) -> RootLayout | 
         return replace(layout, terraform_workspace="{env}") if has_states else None
     if code.computes_backend:
         return layout
-    if code.uses_workspaces and "cloud" in code.backends:
+    if code.selects_by_tags:
         doubt = "check that `terraform_workspace` gives the names that these have in HCP Terraform"
         return replace(layout, terraform_workspace="{stack}-{env}", doubt=doubt)
     if code.uses_workspaces:

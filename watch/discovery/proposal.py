@@ -50,14 +50,17 @@ def propose(roots: Sequence[Folder], layouts: Sequence[RootLayout]) -> list[Prop
     def entry_for(root: Folder, layout: RootLayout) -> RootLayout:
         if layout.environments:
             return main if layout == commonest else layout
+        if plain.terraform_workspaces and root.code.selects_by_tags:
+            return layout
         return main if takes_others and not _matches(main, root) else plain
 
     chosen = {root.path: entry_for(root, layout) for root, layout in zip(roots, layouts, strict=True)}
     proposals = []
     for entry in _as_entries({TOP: main} | _with_parents(chosen) | chosen):
         if own := [root for root in roots if selects(entry.include, entry.exclude, root.path)]:
-            is_needed = any(_matches(entry.layout, root) for root in own)
-            proposals.append(entry if is_needed else replace(entry, layout=plain))
+            is_idle = entry.layout.environments and not any(_matches(entry.layout, root) for root in own)
+            idle = RootLayout(terraform_workspaces=entry.layout.terraform_workspaces)
+            proposals.append(replace(entry, layout=idle) if is_idle else entry)
     return proposals
 
 

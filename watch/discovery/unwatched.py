@@ -120,7 +120,7 @@ class _Source:
 
     def _lacks_workspaces(self, folder: Folder) -> bool:
         workspaces = self._planned.get(folder.directory)
-        if not workspaces or folder.unit or not folder.code.uses_workspaces:
+        if not workspaces or folder.unit or folder.code.selects_by_tags or not folder.code.uses_workspaces:
             return False
         is_chosen = any(each.terraform_workspace or "TF_WORKSPACE" in each.env for each in workspaces)
         is_asked = any(

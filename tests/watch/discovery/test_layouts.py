@@ -35,7 +35,7 @@ def init(top, home):
         settings = load_config(file).settings
         estate = resolve(settings, Checkouts(home, threading.Event()), fresh_since=datetime.now(UTC))
         assert estate.problems == ()
-        assert written.workspaces == len(estate.workspaces)
+        assert written.workspaces + written.to_ask == len(estate.workspaces) + len(estate.listed)
         return Outcome(settings.discover, pairs(estate), written.warnings)
 
     return write_and_initialise
@@ -48,6 +48,12 @@ def valued(*names):
 def test_code_that_reads_the_terraform_workspace_has_its_backend_asked(init):
     [entry], _, warnings = init({"accounts/a/main.tf": BY_WORKSPACE, "github/main.tf": CONFIGURED})
     assert (entry.terraform_workspaces, entry.environments, warnings) == (True, None, [])
+
+
+def test_a_cloud_block_with_tags_is_never_asked(init):
+    (asking, other), _, _ = init({"a/main.tf": BY_WORKSPACE, "b/main.tf": HOSTED})
+    assert (asking.terraform_workspaces, asking.exclude) == (True, ("b",))
+    assert (other.terraform_workspaces, other.include) == (False, ("b",))
 
 
 def test_a_backend_file_beside_each_project(init):
