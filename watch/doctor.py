@@ -32,6 +32,7 @@ from tfwatch.storage import facts, outbox, workspaces
 from tfwatch.watch.discovery.hosted import hosted
 from tfwatch.watch.discovery.resolve import Estate, resolve
 from tfwatch.watch.discovery.unwatched import unwatched
+from tfwatch.watch.hcp.checkup import remarks
 from tfwatch.watch.phrases import count
 from tfwatch.watch.views import Answer, View
 from tfwatch.watch.watcher import Watcher
@@ -73,6 +74,7 @@ def examine(file: Path | None, home: Home, *, notify: bool, resend: bool) -> Ite
     if config is None or at_home.status == "fault":
         return
     estate = yield from _estate(config, home)
+    yield from _polled(config, estate)
     yield from _receivers(config, notify)
     yield from _sign_in(config)
     try:
@@ -134,13 +136,18 @@ def _estate(config: Config, home: Home) -> Generator[Check, None, Estate]:
         yield _fault("unwatched", oversight.detail, oversight.remedy, mild=True)
     if estate.workspaces:
         yield _ok("workspaces", f"{count(len(estate.workspaces), 'workspace')} to plan")
-    elif config.file and not estate.problems:
+    elif config.file and not estate.problems and not settings.hcp:
         remedy = "List some under `workspaces` or `discover`, unless every plan comes from `tfwatch ingest`."
         yield _fault("workspaces", "none to plan", remedy, mild=True)
     # With workers, or with plans that are all made elsewhere, this machine may need no engine.
     mild = settings.workers or bool(config.file and not estate.workspaces)
     yield from dict.fromkeys(_engines(estate.workspaces or [settings.defaults], config, home, mild))
     return estate
+
+
+def _polled(config: Config, estate: Estate) -> Iterator[Check]:
+    for detail, remedy, mild in remarks(config.settings, estate):
+        yield _fault("hcp", detail, remedy, mild=mild) if remedy else _ok("hcp", detail)
 
 
 def _hosted(watcher: Watcher, estate: Estate) -> Iterator[Check]:

@@ -16,6 +16,10 @@ from tfwatch.storage.tables import WorkspaceOrigin
 from tfwatch.watch.diff.resources import PlanDiff
 from tfwatch.watch.diff.views import Diff
 from tfwatch.watch.errors import NotFoundError
+from tfwatch.watch.hcp.estate import with_polled
+from tfwatch.watch.hcp.latest import latest_plan
+from tfwatch.watch.hcp.service import connected
+from tfwatch.watch.hcp.workspace import PolledWorkspace
 from tfwatch.watch.lookup import suggest
 from tfwatch.watch.requests import DiffRequest
 from tfwatch.watch.runs.lock import locked
@@ -34,6 +38,7 @@ def diff_here(watcher: Watcher, request: DiffRequest) -> Diff:
     found = resolve_asking(
         watcher, Checkouts(watcher.home, stop), interrupted, [target], fresh_since=watcher.now()
     )
+    found = with_polled(found, watcher.settings, stop)
     with watcher.database.reading() as session:
         rows = workspaces.every(session)
     chosen = select.configured(target, as_renamed(watcher, found).workspaces)
@@ -52,9 +57,13 @@ def diff_here(watcher: Watcher, request: DiffRequest) -> Diff:
 
 
 def diff_locked(watcher: Watcher, workspace: Workspace, request: DiffRequest, stop: Stop) -> Diff:
-    with closing(Planning(watcher, workspace, Checkouts(watcher.home, stop), stop)) as planning:
-        planning.check_out(fresh_since=watcher.now())
-        capture = planning.plan(needs_state=True)  # A plan with no changes may still show drift.
+    if isinstance(workspace, PolledWorkspace):  # A fresh plan would be a run there.
+        with connected(workspace, watcher.settings, stop) as service:
+            capture = latest_plan(service)
+    else:
+        with closing(Planning(watcher, workspace, Checkouts(watcher.home, stop), stop)) as planning:
+            planning.check_out(fresh_since=watcher.now())
+            capture = planning.plan(needs_state=True)  # A plan with no changes may still show drift.
     shown = PlanDiff(capture.plan, watcher.mask, _selector(request.resource, capture.plan, watcher.mask))
     return Diff(
         workspace=workspace.name,

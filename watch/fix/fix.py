@@ -12,11 +12,13 @@ from tfwatch.diagnosis.model import REAL, Key
 from tfwatch.engine.git.checkouts import Checkouts
 from tfwatch.plans.patches import unified_diff
 from tfwatch.plans.source import ResourceBlock
+from tfwatch.storage.tables import WorkspaceOrigin
 from tfwatch.watch import phrases
 from tfwatch.watch.fix.cure import CureSearch, NoCureError
 from tfwatch.watch.fix.obstacles import may_be_cured, obstacle
 from tfwatch.watch.fix.others import Others
 from tfwatch.watch.fix.patch import NoPatchError, Patch
+from tfwatch.watch.fix.polled import fix_polled
 from tfwatch.watch.fix.report import effect, in_words
 from tfwatch.watch.fix.result import CheckedPatch, PatchReport
 from tfwatch.watch.fix.scratch import Copier, ScratchCopy, Tell
@@ -45,8 +47,14 @@ def fix(
     planner = build_planner(watcher.config, watcher.home, stop)
     copier = Copier(watcher, planner, Checkouts(watcher.home, stop), watcher.now())
     planner.clear_leftovers()
-    try:  # Trial plans have their addresses as the engine writes them, passwords and all.
+
+    def attempt(copier: Copier, source: Path | None) -> CheckedPatch:
         return _Fixing(copier, target, source, lambda line: tell(watcher.mask(line))).run(ignore=ignore)
+
+    try:  # Trial plans have their addresses as the engine writes them, passwords and all.
+        if target.row.origin == WorkspaceOrigin.HCP:
+            return fix_polled(copier, target.row, source, tell, stop, attempt)
+        return attempt(copier, source)
     except NoPatchError as refusal:
         raise NoPatchError(watcher.mask(refusal.address), watcher.mask(refusal.reason)) from None
 

@@ -70,8 +70,23 @@ class HcpApi:
         return reply.content
 
     def download(self, path: str, needs: Permission, max_bytes: int) -> bytes | None:
-        """None while it is being made. The link that the API redirects to is a secret, and needs no token."""
-        response, content = self._ask(f"/api/v2{path}", None, max_bytes, needs)
+        """None while it is being made."""
+        return self._follow(self._ask(f"/api/v2{path}", None, max_bytes, needs), needs, max_bytes)
+
+    def download_from(self, link: str, needs: Permission, max_bytes: int) -> bytes | None:
+        """An answer may give a part of the API as the link, or else the storage itself."""
+        origin = f"https://{self._host}"
+        if link.startswith(f"{origin}/api/"):
+            reply = self._ask(link.removeprefix(origin), None, max_bytes, needs)
+        elif link.startswith("https://"):
+            reply = self._get(link, {}, max_bytes, needs)
+        else:
+            raise self._withheld(needs)
+        return self._follow(reply, needs, max_bytes)
+
+    def _follow(self, reply: _Reply, needs: Permission, max_bytes: int) -> bytes | None:
+        """The link that the API redirects to is a secret, and needs no token."""
+        response, content = reply
         for _ in range(MAX_REDIRECTS):
             link = response.next_request.url if response.next_request else None
             if link is None or link.scheme != "https":
@@ -104,7 +119,9 @@ class HcpApi:
         if self._stop.wait(seconds):
             raise Stopped
 
-    def _get(self, url: httpx.URL, headers: Mapping[str, str], max_bytes: int, needs: Permission) -> _Reply:
+    def _get(
+        self, url: httpx.URL | str, headers: Mapping[str, str], max_bytes: int, needs: Permission
+    ) -> _Reply:
         content = io.BytesIO()
         self._client.cookies.clear()  # One that the API set could stand in for the token.
         try:
@@ -135,14 +152,17 @@ class HcpApi:
             advice = "It is wrong or has expired. Put a user's or a team's token in `token`, under `hcp`."
             raise RunFailed(Failure(FailureKind.CREDENTIALS, message, advice))
         if status in (httpx.codes.FORBIDDEN, httpx.codes.NOT_FOUND):
-            message = f"{self._host} does not show {needs.subject} to the token"
-            raise WithheldError(Failure(FailureKind.CREDENTIALS, message, needs.advice))
+            raise self._withheld(needs)
         message = f"{self._host} answered {_status(response)} when asked for {needs.subject}"
         if status == httpx.codes.UNPROCESSABLE_ENTITY:
             advice = "Use Terraform 0.12 or later there: older versions give no plan as JSON."
             raise UnusableError(Failure(FailureKind.ENGINE, message, advice))
         if response.is_error:
             raise RunFailed(Failure(FailureKind.BACKEND, message, TRY_AGAIN, transient=True))
+
+    def _withheld(self, needs: Permission) -> WithheldError:
+        message = f"{self._host} does not show {needs.subject} to the token"
+        return WithheldError(Failure(FailureKind.CREDENTIALS, message, needs.advice))
 
     def _unreachable(self, where: str, error: UndeliveredError) -> RunFailed:
         return RunFailed(

@@ -83,6 +83,14 @@ class RunTimes(Struct, frozen=True, rename="kebab"):
     applied_at: Instant | None = None
 
 
+class VariableAttributes(Struct):
+    key: str
+
+
+class StateAttributes(Struct, rename="kebab"):
+    hosted_state_download_url: str | None = None
+
+
 class RunAttributes(Struct, rename="kebab"):
     status: str
     created_at: Instant
@@ -96,6 +104,7 @@ class RunAttributes(Struct, rename="kebab"):
     target_addrs: list[str] | None = None
     replace_addrs: list[str] | None = None
     invoke_action_addrs: list[str] | None = None
+    variables: list[VariableAttributes] | None = None
 
 
 class PlanAttributes(Struct):
@@ -110,6 +119,7 @@ class VersionAttributes(Struct):
 class IngressAttributes(Struct, rename="kebab"):
     commit_sha: str | None = None
     commit_message: str | None = None
+    branch: str | None = None
     clone_url: str | None = None
     is_pull_request: bool | None = None
 

@@ -1,18 +1,23 @@
 """What is asked of HCP Terraform about one workspace."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
 from tfwatch.config.errors import UserError
+from tfwatch.config.settings import Settings
+from tfwatch.config.stop import Stop
 from tfwatch.engine.failures import Failure, FailureKind
 from tfwatch.plans.model import Plan
 from tfwatch.plans.reader import read_plan
-from tfwatch.watch.hcp.api import HcpApi, Permission, UnusableError
+from tfwatch.watch.hcp.api import HcpApi, Permission, UnusableError, WithheldError
 from tfwatch.watch.hcp.documents import (
     AssessmentAttributes,
     OneObject,
     PageOfObjects,
     RunAttributes,
+    StateAttributes,
+    VariableAttributes,
     WorkspaceAttributes,
     decode,
 )
@@ -33,11 +38,13 @@ RUNS = Permission("the workspace's runs", "Give its team the permission to read 
 ASSESSMENT = Permission("the health assessment", "Give its team read access to the workspace.")
 RUN_PLAN = Permission("a run's plan", _ADMIN)
 ASSESSMENT_PLAN = Permission("the health assessment's plan", _ADMIN)
+STATE = Permission("the state", "Give its team the permission to read state versions.")
+VARIABLES = Permission("the variables", "Give its team the permission to read variables.")
 SOURCE = Permission("the run's source", "It has been archived, or the team may not read runs.")
 
 
 @dataclass(frozen=True)
-class Summary:
+class WorkspaceSummary:
     working_directory: str
     activity: str | None  # Changes whenever a run begins or moves on.
     assessment: str | None
@@ -53,13 +60,13 @@ class HcpService:
     def _path(self) -> str:
         return f"/workspaces/{self.workspace.hcp_id}"
 
-    def summary(self) -> Summary:
+    def summary(self) -> WorkspaceSummary:
         answer = decode(self.api.document(self._path, WORKSPACE, {"include": "current_run"}), OneObject)
         workspace, activity = answer.data, None
         if run := answer.follow(workspace, "current-run"):
             others = map(workspace.related, ("latest-run", "current-state-version"))
             activity = " ".join([run.id, run.read(RunAttributes).status, *filter(None, others)])
-        return Summary(
+        return WorkspaceSummary(
             workspace.read(WorkspaceAttributes).working_directory or "",
             activity,
             workspace.related("current-assessment-result"),
@@ -93,6 +100,22 @@ class HcpService:
             self.api.download(f"/configuration-versions/{version_id}/download", SOURCE, self.max_bytes) or b""
         )
 
+    def state(self) -> bytes:
+        found = decode(self.api.document(f"{self._path}/current-state-version", STATE), OneObject)
+        link = found.data.read(StateAttributes).hosted_state_download_url
+        return self.api.download_from(link or "", STATE, self.max_bytes) or b""
+
+    def variable_names(self, run: HcpRun) -> set[str] | None:
+        """Those that HCP Terraform gives a value. None if it may give any."""
+        try:
+            found = decode(self.api.document(f"{self._path}/all-vars", VARIABLES), PageOfObjects)
+        except WithheldError:
+            return None
+        given = [*(each.read(VariableAttributes) for each in found.data), *(run.attributes.variables or ())]
+        if found.meta.pagination.next_page or any(each.key.startswith("TF_CLI_ARGS") for each in given):
+            return None
+        return {each.key.removeprefix("TF_VAR_") for each in given}
+
     def _plan(self, path: str, needs: Permission) -> Plan | None:
         json = self.api.download(path, needs, self.max_bytes)
         try:
@@ -101,3 +124,9 @@ class HcpService:
             problem = str(error).partition(". ")[0].rstrip(".")
             advice = "Open the run's link to see its plan."
             raise UnusableError(Failure(FailureKind.OTHER, problem, advice)) from None
+
+
+@contextmanager
+def connected(workspace: PolledWorkspace, settings: Settings, stop: Stop) -> Iterator[HcpService]:
+    with closing(HcpApi(workspace.entry, stop, workspace.timeout.total_seconds())) as api:
+        yield HcpService(api, workspace, settings.max_upload)

@@ -1,11 +1,12 @@
 """A workspace's runs and its health assessment, as what happened there in order."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import IntEnum
 
 from tfwatch.engine.git.identity import repository_id
+from tfwatch.plans.capture import Commit
 from tfwatch.plans.credentials import without_credentials
 from tfwatch.plans.links import Site
 from tfwatch.storage.cursor import ConfigurationVersion, Position
@@ -38,6 +39,7 @@ class HcpRun:
     attributes: RunAttributes
     plan_status: str | None
     version: ConfigurationVersion | None
+    pushed: IngressAttributes = field(repr=False)
     is_proposal: bool  # Of code that may never be merged.
 
     @classmethod
@@ -55,6 +57,7 @@ class HcpRun:
             attributes=attributes,
             plan_status=plan.read(PlanAttributes).status if plan else None,
             version=_version(version.id, pushed) if version else None,
+            pushed=pushed,
             is_proposal=bool(
                 is_speculative or is_working_copy or attributes.save_plan or uploaded.provisional
             ),
@@ -114,6 +117,10 @@ def steps_of(runs: Iterable[HcpRun]) -> Iterator[Step]:
 
 def assessment_step(assessment_id: str, at: datetime) -> Step:
     return Step(Position(at, at, assessment_id, Phase.PLANNED), None)
+
+
+def commit_of(version: ConfigurationVersion | None) -> Commit | None:
+    return Commit(version.commit, version.subject) if version and version.commit else None
 
 
 def _version(version_id: str, pushed: IngressAttributes) -> ConfigurationVersion:

@@ -1,20 +1,20 @@
 """One poll of a workspace on HCP Terraform: what has happened since the cursor is recorded, in order."""
 
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 
 from msgspec import structs
 
 from tfwatch.engine.failures import Failure, FailureKind, RunFailed
-from tfwatch.plans.capture import Capture, Commit
+from tfwatch.plans.capture import Capture
 from tfwatch.plans.model import Plan
 from tfwatch.plans.snapshot import Snapshot
 from tfwatch.storage.cursor import ConfigurationVersion, PollCursor
-from tfwatch.watch.hcp.api import HcpApi, UnusableError, WithheldError
-from tfwatch.watch.hcp.service import HcpService
+from tfwatch.watch.hcp.api import UnusableError, WithheldError
+from tfwatch.watch.hcp.service import HcpService, connected
 from tfwatch.watch.hcp.source import BadSourceError, checkout_of, read_source, unpacked
-from tfwatch.watch.hcp.steps import HcpRun, Phase, Step, assessment_step, steps_of
+from tfwatch.watch.hcp.steps import HcpRun, Phase, Step, assessment_step, commit_of, steps_of
 from tfwatch.watch.hcp.workspace import PolledWorkspace
 from tfwatch.watch.runs.attempt import Attempt, OvertakenError
 from tfwatch.watch.runs.lock import Lock
@@ -43,8 +43,8 @@ def poll(watcher: Watcher, workspace: PolledWorkspace, lock: Lock, job_stamp: st
     log = PollLog(watcher, workspace, lock)
     with suppress(OvertakenError):
         try:
-            with closing(HcpApi(workspace.entry, lock.stop, workspace.timeout.total_seconds())) as api:
-                _Poll(watcher, HcpService(api, workspace, watcher.settings.max_upload), log).catch_up()
+            with connected(workspace, watcher.settings, lock.stop) as service:
+                _Poll(watcher, service, log).catch_up()
         except RunFailed as error:
             log.fail(error.failure)
     return log.finish(job_stamp)
@@ -172,7 +172,7 @@ class _Poll:
         mode: str | None,
     ) -> Attempt:
         """A plan in any `mode` is listed among the runs, and not diagnosed."""
-        commit = Commit(version.commit, version.subject) if version and version.commit else None
+        commit = commit_of(version)
         result: Capture | Failure
         if isinstance(outcome, Failure):
             result = outcome

@@ -152,6 +152,8 @@ def _whereabouts(row: WorkspaceRow) -> str:
             f"tfwatch only receives plans of {row.name}, and does not know where its code is. "
             "Pass --source DIR, on a machine that can plan it."
         )
+    if row.origin == WorkspaceOrigin.HCP:
+        return f"{row.name} is planned on HCP Terraform, and tfwatch only reads its runs."
     return f"This config has no workspace {row.name}. Pass --config {row.declared_in}, or --source DIR."
 
 

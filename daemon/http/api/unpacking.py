@@ -2,9 +2,6 @@
 
 import gzip
 import io
-import posixpath
-import zlib
-from pathlib import PureWindowsPath
 from typing import NamedTuple
 
 import msgspec
@@ -23,9 +20,9 @@ from tfwatch.plans.snapshot import MAX_FILE_BYTES, MAX_MODULES, Snapshot
 from tfwatch.plans.terragrunt.unit import Unit
 from tfwatch.watch.remote.wire import Preface
 from tfwatch.watch.requests import COMMIT, check_text
+from tfwatch.watch.unpacking import MAX_PATH_LENGTH, DamagedError, inflated_size, is_reasonable_path
 
 GZIP = b"\x1f\x8b"
-MAX_PATH_LENGTH = 1024
 MAX_PREFACE_VALUES = 5_000_000
 
 
@@ -55,14 +52,12 @@ def unpack(body: bytes, prefaced: bool, serial: int | None, max_upload: int) -> 
 
 
 def _inflated_size(stream: gzip.GzipFile, most: int) -> int:
-    """Seeking inflates and keeps nothing, so a bomb takes no more memory than it took to send."""
     try:
-        size = stream.seek(most + 1)
-    except (OSError, EOFError, zlib.error):
+        size = inflated_size(stream, most)
+    except DamagedError:
         raise UserError("The upload is gzip that is damaged or cut off. Send it again.") from None
     if size > most:
         raise too_large(most)
-    stream.seek(0)
     return size
 
 
@@ -84,7 +79,8 @@ def _check_source(snapshot: Snapshot) -> None:
     files = snapshot.files | unit.files
     folders = (*snapshot.modules.values(), unit.module or ".", unit.as_written("."))
     generators = (each.file for each in unit.generated.values())
-    if not unit.directory.startswith("/") or not all(map(_is_reasonable, (*files, *folders, *generators))):
+    paths = (*files, *folders, *generators)
+    if not unit.directory.startswith("/") or not all(map(is_reasonable_path, paths)):
         raise UserError(
             "The upload names a source file by an absolute or unreasonable path. "
             "Name each one from the root module, as in main.tf or ../modules/x.tf."
@@ -100,11 +96,5 @@ def _is_sound(checkout: Checkout) -> bool:
     """People follow the links that are made of it."""
     site = checkout.site
     is_a_forge = site is None or (len(site.url) <= MAX_PATH_LENGTH and Site.of(site.url) == site)
-    is_inside = _is_reasonable(checkout.path) and ".." not in checkout.path.split("/")
+    is_inside = is_reasonable_path(checkout.path) and ".." not in checkout.path.split("/")
     return is_a_forge and is_inside and COMMIT.fullmatch(checkout.commit) is not None
-
-
-def _is_reasonable(path: str) -> bool:
-    """These names are never opened, but people are shown them as places in their own repository."""
-    is_plain = len(path) <= MAX_PATH_LENGTH and path.isprintable() and path == posixpath.normpath(path)
-    return is_plain and not PureWindowsPath(path).root  # It knows / as well as \ and C:\.

@@ -75,6 +75,10 @@ class Commands:
             return []
         if workspace.origin == WorkspaceOrigin.PUSHED:
             return [Command(send, _line(self._remote, "ingest", "-w", name, *options, argument="tfplan"))]
+        if workspace.origin == WorkspaceOrigin.HCP:  # Its applies need no report.
+            return (
+                [] if options else [Command("Read its runs now", _line(self._remote, "scan", argument=name))]
+            )
         if workspace.origin == WorkspaceOrigin.DIRECTORY:
             return [Command(f"{scan}, {LOCALLY}", _line(self._local, "scan", *options, argument=name))]
         return [Command(scan, _line(self._remote, "scan", *options, argument=name))]

@@ -20,6 +20,7 @@ operations:
     type: runs
   /workspaces/{}/current-assessment-result: {type: assessment-results}
   /workspaces/{}/current-state-version: {type: state-versions}
+  /workspaces/{}/all-vars: {type: vars}
   /runs/{}/plan/json-output: {redirect: 307} # manual
   /assessment-results/{}/json-output: {redirect: 307} # pytfe follows it; the manual names no status.
   /configuration-versions/{}/download: {redirect: 302} # manual; the description says 200.
@@ -79,6 +80,7 @@ types:
     relationships: {ingress-attributes: ingress-attributes}
   ingress-attributes: # pytfe
     attributes:
+      branch: {type: string}
       commit-sha: {type: string}
       commit-message: {type: string}
       clone-url: {type: string}
@@ -87,3 +89,5 @@ types:
     attributes: {created-at: *time, succeeded: *flag, error-message: {type: string, nullable: true}}
   state-versions: # pytfe
     attributes: {serial: {type: integer}, hosted-state-download-url: {type: string}}
+  vars: # pytfe
+    attributes: {key: {type: string}, category: {type: string, enum: [terraform, env]}}

@@ -59,6 +59,7 @@ def _kebab(attributes):
 def version(files, commit=None, subject="Edit", *, pull_request=False, **attributes):
     """With no `files`, it has been archived."""
     pushed = {
+        "branch": "main",
         "commit-sha": commit,
         "commit-message": f"{subject}\n\nAnd a body.",
         "clone-url": "https://ci-bot:cl0ne-pass@github.com/acme/infra.git",
@@ -81,7 +82,7 @@ class Workspace:
             ("current-run", "latest-run", "current-assessment-result", "current-state-version")
         )
         self.record = Record("workspaces", described | _kebab(attributes), unrelated | {"project": project})
-        self.bindings, self.runs = bindings or {}, []
+        self.bindings, self.runs, self.variables = bindings or {}, [], []
         self.now = (datetime.now(UTC) - timedelta(days=30)).replace(microsecond=0)
 
     def wait(self, **span):

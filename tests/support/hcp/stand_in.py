@@ -97,6 +97,8 @@ class StandIn:
         ):
             return None
         last = template.rpartition("/")[2]
+        if last == "all-vars":
+            return [Record("vars", {"key": key, "category": "terraform"}) for key in workspace.variables]
         if last == "runs":
             return [run for run in reversed(workspace.runs) if not run.attributes.get("plan-only")]
         found = workspace.record if last == "{}" else workspace.record.related[last]

@@ -13,6 +13,8 @@ from tfwatch.engine.git.checkouts import Checkouts
 from tfwatch.engine.git.clone import UserClone
 from tfwatch.engine.git.local import repository_root
 from tfwatch.engine.git.remote import Remote
+from tfwatch.storage.tables import WorkspaceOrigin
+from tfwatch.watch.fix.polled import repository_of
 from tfwatch.watch.fix.target import find_target
 from tfwatch.watch.watcher import Watcher
 from tfwatch.watch.workspaces.select import locate
@@ -32,6 +34,8 @@ def find_destination(
 ) -> Destination:
     """A trial of source that the forge lacks would say nothing of the pull request, so that is refused."""
     target = find_target(watcher, resource, workspace)
+    if target.row.origin == WorkspaceOrigin.HCP:
+        return Destination(target.root.group, *repository_of(watcher, target.row, source))
     place = locate(watcher, target.row, source, Checkouts(watcher.home, threading.Event()), watcher.now())
     if place.git:
         return Destination(target.root.group, Remote.of(place.git).url, place.git.ref)

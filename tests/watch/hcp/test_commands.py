@@ -1,0 +1,182 @@
+"""Through the installed command, with plans that the real engine made."""
+
+import re
+import shutil
+import subprocess
+from dataclasses import dataclass
+
+import httpx
+import pytest
+
+from tests.support.hcp.records import version
+from tests.support.hcp.stand_in import TOKEN
+from tests.support.receivers import receiver
+from tests.support.stacks import Stack, write
+from tests.support.tools import eventually
+
+FILES = {
+    "envs/prod/main.tf": """\
+variable "password" {
+  sensitive = true
+}
+
+module "build" {
+  source = "../../modules/build"
+}
+
+resource "terraform_data" "login" {
+  input = var.password
+}
+""",
+    "modules/build/main.tf": """\
+resource "terraform_data" "stamp" {
+  triggers_replace = timestamp()
+}
+""",
+}
+# The host is the stand-in's only by name: nothing listens on that port, and the trial must not try it.
+CLOUD = 'terraform {\n  cloud {\n    hostname     = "localhost:1"\n    organization = "acme"\n  }\n}\n'
+PASSWORD = "hunter2-hunter2"
+ADDRESS = "module.build.terraform_data.stamp"
+COMMIT = "9c1e7aa" + "0" * 33
+SECRETS = re.compile("|".join(map(re.escape, (TOKEN, PASSWORD, "s1gned", "cl0ne-pass"))).encode())
+
+
+@dataclass
+class Made:
+    repository: object
+    creation: bytes
+    again: bytes
+    state: bytes
+
+
+@pytest.fixture(scope="module")
+def made(tmp_path_factory):
+    repository = write(tmp_path_factory.mktemp("infra"), FILES)
+    subprocess.run(["git", "init", "-q", repository], check=True)
+    stack = Stack(repository / "envs/prod", env={"TF_VAR_password": PASSWORD})
+    stack.run("init")
+    stack.run("plan", "-out=tfplan")
+    creation = stack.run("show", "-json", "tfplan")
+    stack.run("apply", "tfplan")
+    stack.run("plan", "-out=tfplan")
+    again = stack.run("show", "-json", "tfplan")
+    return Made(
+        repository, creation.encode(), again.encode(), (stack.path / "terraform.tfstate").read_bytes()
+    )
+
+
+@pytest.fixture
+def prod(hcp, made, cli):
+    workspace = hcp.add("prod", working_directory="/envs/prod/")
+    workspace.source = version(FILES | {"envs/prod/zz_override.tf": CLOUD}, COMMIT, "Stamp builds")
+    workspace.apply(workspace.plan(made.creation, workspace.source))
+    workspace.plan(made.again, workspace.source)
+    workspace.store(made.state)
+    workspace.variables = ["password"]
+    cli.env["TFE_TOKEN"] = TOKEN
+    cli.configure(hcp=[hcp.entry(token="${TFE_TOKEN}")])
+    return workspace
+
+
+def leaks(*folders):
+    files = (file for folder in folders for file in folder.rglob("*") if file.is_file())
+    return [file for file in files if SECRETS.search(file.read_bytes())]
+
+
+def test_a_phantom_gets_the_same_verdict_line_and_patch_as_when_it_is_planned_here(
+    cli, hcp, prod, made, tmp_path
+):
+    shutil.copytree(made.repository, tmp_path / "clone", symlinks=True)
+    local = {"name": "local", "path": "clone/envs/prod", "vars": {"password": PASSWORD}}
+    cli.configure(hcp=[hcp.entry(token="${TFE_TOKEN}")], workspaces=[local])
+    found = {each["workspace"]: each for each in cli.json("scan")["findings"]}
+    for key in ("address", "verdict", "cause"):
+        assert found["prod"][key] == found["local"][key]
+    location = found["prod"]["location"]
+    assert (found["prod"]["verdict"], location["line"]) == ("phantom", found["local"]["location"]["line"])
+    assert location["url"] == f"https://github.com/acme/infra/blob/{COMMIT}/modules/build/main.tf#L2"
+
+    fixed = cli("fix", ADDRESS, "-w", "prod")
+    assert "+    ignore_changes = [triggers_replace]" in fixed.stdout
+    assert fixed.stdout == cli("fix", ADDRESS, "-w", "local").stdout
+    assert "on a copy of the state" in fixed.stderr
+    assert "in a clone that is on 9c1e7aa" in fixed.stderr
+    assert leaks(cli.home) == []
+
+
+def test_what_the_other_commands_say(cli, hcp, prod):
+    hcp.add("new")
+    assert "new: no plan on HCP Terraform yet" in cli("scan").stderr
+    link = f"https://{hcp.hostname}/app/acme/workspaces/prod/runs/{prod.runs[-1].id}"
+    assert cli.json("explain", "stamp")["run_url"] == link
+    assert all(
+        link in cli(*words).stdout for words in (["explain", "stamp"], ["runs"], ["runs", "show", "2"])
+    )
+    assert [run["subject"] for run in cli.json("runs")["runs"]] == ["Stamp builds"] * 2
+
+    shown = cli("diff", "prod")
+    assert ADDRESS in shown.stdout
+    assert "no fresh plan" in shown.stdout + shown.stderr
+    assert "Drop --source" in cli("fix", "stamp", "--source", ".", code=1).stderr
+    assert "github.com/acme/infra" in cli("fix", "stamp", "--pr", code=1).stderr
+
+    checks = [
+        (each["status"], each["detail"]) for each in cli.json("doctor")["checks"] if each["name"] == "hcp"
+    ]
+    assert checks == [("ok", f"acme on {hcp.hostname}: 2 workspaces to poll; read a plan of prod")]
+    hcp.is_admin = False
+    assert "admin permission" in " ".join(cli("doctor", code=1).stdout.split())
+
+
+def test_a_trial_that_cannot_run_here_says_why(cli, prod):
+    cli("scan")
+    prod.variables = []
+    assert "The trial runs on this machine" in cli("fix", "stamp", code=1).stderr
+    assert list((cli.home / "scratch").iterdir()) == []
+
+
+def test_under_serve(cli, hcp, prod, made):
+    cli.env["TFWATCH_ADMIN_TOKEN"] = "a" * 32
+    cli.env["TFWATCH_TOKEN"] = "b" * 32
+    entry = hcp.entry(token="${TFE_TOKEN}", schedule="1s", labels={"team": "build"})
+    with receiver() as ours, receiver() as theirs:
+        teams = {"build": ours, "other": theirs}
+        notify = [{"type": "webhook", "url": to.url, "labels": {"team": team}} for team, to in teams.items()]
+        cli.configure(hcp=[entry | {"include": "prod"}], notify=notify)
+        with cli.start("serve") as daemon:
+            (message,) = ours.wait_for(1)
+            assert [each["address"] for each in message["findings"]] == [ADDRESS]
+            prod.apply(prod.runs[-1])
+            prod.plan(made.again, prod.source)
+            eventually(lambda: len(daemon.events("run finished")) == 2)
+
+            hcp.add("new")
+            cli.configure(hcp=[entry | {"schedule": "1h"}], notify=notify)
+            eventually(lambda: daemon.metric("tfwatch_workspace_info", workspace="new"))
+            asked = cli("--server", daemon.url, "scan", "--after-apply").stderr
+            assert ("prod: 1 to replace" in asked, "new: no plan" in asked) == (True, True)
+            assert ADDRESS in cli("--server", daemon.url, "diff", "prod").stdout
+            assert "ignore_changes" in cli("--server", daemon.url, "fix", "stamp").stdout
+
+            reader = {"Authorization": f"Bearer {'b' * 32}"}
+            for url in (message["url"], message["findings"][0]["url"]):
+                page = httpx.get(daemon.url + url, headers=reader).raise_for_status().text
+                assert (f'/runs/{prod.runs[-1].id}"' in page, "--after-apply" in page) == (True, False)
+    assert [run["after_apply"] for run in cli.json("runs")["runs"]] == [True, True, False]
+    assert (theirs.messages, len(ours.messages)) == ([], 1)
+    assert leaks(cli.folder) == []
+
+
+def test_with_workers(cli, hcp, prod, postgresql):
+    cli.env["TFWATCH_KEY"] = "k" * 32
+    theirs = hcp.entry(token="${NOT_HERE}", include="other", labels={"team": "other"})
+    ours = hcp.entry(token="${TFE_TOKEN}", include="prod", schedule="1s", labels={"team": "build"})
+    hcp.add("other")
+    cli.configure(hcp=[ours, theirs], workers=True, database=postgresql.new_database())
+    assert "NOT_HERE" in cli("serve", "--listen", "127.0.0.1:0", code=1).stderr
+    with cli.start("worker", "--label", "team=build"), cli.start("worker", "--label", "team=build"):
+        cli.env["NOT_HERE"] = TOKEN
+        with cli.start("serve"):
+            eventually(lambda: hcp.paths.count(f"/api/v2/workspaces/{prod.record.id}") >= 4)
+    assert [run["after_apply"] for run in cli.json("runs")["runs"]] == [True, False]
