@@ -3,6 +3,7 @@
 It gets the latest run's source and variables, and a copy of the state under the local backend.
 """
 
+import re
 import shutil
 import threading
 from collections.abc import Callable, Iterator, Mapping
@@ -144,6 +145,8 @@ def _use_local_state(folder: Path, name: str, state: bytes) -> None:
     if states.is_symlink() or states.is_file():
         states.unlink()
     shutil.rmtree(states, ignore_errors=True)
+    if not re.fullmatch(r"\w[\w.-]*", name):
+        raise BadSourceError("the workspace's name cannot name a folder")
     file = folder / "terraform.tfstate" if name == "default" else states / name / "terraform.tfstate"
     file.parent.mkdir(parents=True, exist_ok=True)
     file.unlink(missing_ok=True)

@@ -94,6 +94,8 @@ class HcpApi:
             response, content = self._get(link, {}, max_bytes, needs)
         if response.status_code == httpx.codes.NO_CONTENT:
             return None
+        if response.status_code in (httpx.codes.NOT_FOUND, httpx.codes.GONE):
+            raise self._withheld(needs)
         if response.status_code != httpx.codes.OK:
             message = f"The link to {needs.subject} answered {_status(response)}"
             advice = f"Check that this machine can reach the storage behind {self._host}, over HTTPS."

@@ -19,20 +19,21 @@ from tfwatch.watch.phrases import count
 MAX_TRIED = 5
 
 
-class Remark(NamedTuple):
+class HcpRemark(NamedTuple):
     detail: str
     remedy: str | None = None  # None if all is well.
     mild: bool = False
 
 
-def remarks(settings: Settings, planned: Estate) -> Iterator[Remark]:
+def remarks(settings: Settings, planned: Estate) -> Iterator[HcpRemark]:
     stop = threading.Event()
     estate = with_polled(Estate(planned.workspaces), settings, stop)
     yield from (
-        Remark(problem.removeprefix("hcp: "), "Mend that entry under `hcp`.") for problem in estate.problems
+        HcpRemark(problem.removeprefix("hcp: "), "Mend that entry under `hcp`.")
+        for problem in estate.problems
     )
     for warning in estate.warnings:
-        yield Remark(warning.removeprefix("hcp: "), "Check that entry under `hcp`.", mild=True)
+        yield HcpRemark(warning.removeprefix("hcp: "), "Check that entry under `hcp`.", mild=True)
     for entry in settings.hcp:
         own = [
             each for each in estate.workspaces if isinstance(each, PolledWorkspace) and each.entry is entry
@@ -46,11 +47,11 @@ def remarks(settings: Settings, planned: Estate) -> Iterator[Remark]:
             except NoPlanError:
                 continue
             except RunFailed as failed:
-                yield Remark(f"{workspace.name}: {failed.failure.message}", failed.failure.advice)
+                yield HcpRemark(f"{workspace.name}: {failed.failure.message}", failed.failure.advice)
             except UserError as error:
-                yield Remark(f"{workspace.name}: its plan could not be tried", str(error), mild=True)
+                yield HcpRemark(f"{workspace.name}: its plan could not be tried", str(error), mild=True)
         if own:
             tried = f"read a plan of {in_a_line(readable, MAX_TRIED)}" if readable else "no plan was read"
-            yield Remark(
+            yield HcpRemark(
                 f"{entry.organization} on {entry.hostname}: {count(len(own), 'workspace')} to poll; {tried}"
             )

@@ -12,7 +12,7 @@ from tfwatch.engine.failures import Failure, FailureKind, RunFailed
 
 T = TypeVar("T")
 
-# Ids and names become parts of paths and links.
+# Ids become parts of paths and links.
 Word = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9_-]{1,200}\Z")]
 Instant = Annotated[datetime, Meta(tz=True)]
 
@@ -67,7 +67,7 @@ class PageOfObjects(_Compound):
 
 
 class WorkspaceAttributes(Struct, rename="kebab"):
-    name: Word
+    name: str
     execution_mode: str | None = None
     working_directory: str | None = None
 

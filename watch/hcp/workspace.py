@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from urllib.parse import quote
 
 from tfwatch.config.hcp import HcpOrganization
 from tfwatch.config.workspaces import Workspace
@@ -30,4 +31,5 @@ class PolledWorkspace(Workspace):
 
     @property
     def url(self) -> str:
-        return f"https://{self.entry.hostname}/app/{self.entry.organization}/workspaces/{self.hcp_name}"
+        name = quote(self.hcp_name, safe="")
+        return f"https://{self.entry.hostname}/app/{self.entry.organization}/workspaces/{name}"

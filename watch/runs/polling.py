@@ -47,6 +47,11 @@ def poll(watcher: Watcher, workspace: PolledWorkspace, lock: Lock, job_stamp: st
                 _Poll(watcher, service, log).catch_up()
         except RunFailed as error:
             log.fail(error.failure)
+        except OSError as error:
+            advice = "Check the free space and permissions of tfwatch's home."
+            log.fail(
+                Failure(FailureKind.OTHER, f"Cannot use a file: {error.strerror}", advice, transient=True)
+            )
     return log.finish(job_stamp)
 
 
@@ -63,17 +68,20 @@ class _Poll:
         self._sources: dict[str, tuple[Snapshot | None, tuple[str, ...]]] = {}
 
     def catch_up(self) -> None:
-        withheld = None
-        for step in self._new_steps():
+        withheld, steps = None, self._new_steps()
+        plans = [step for step in steps if step.position.phase == Phase.PLANNED]
+        for step in steps:
             try:
                 self._take(step)
                 withheld = None if step.position.phase == Phase.PLANNED else withheld
             except _NotReadyError:
-                return
+                if step is plans[-1]:
+                    return
+                self._pass_over(step)  # It has had the time of a whole later plan.
             except WithheldError as error:
                 # An old plan may have been deleted. Unless a later one can be read, a permission is lacking.
                 withheld = error
-                self._move(step, run=None, applied_at=None)
+                self._pass_over(step)
         if withheld:
             raise withheld
         summary = self._summary
@@ -132,7 +140,7 @@ class _Poll:
             outcome = error.failure
         attempt = self._attempt(step, run.planned_at, outcome, run.version, run.mode)
         is_whole = isinstance(outcome, Plan) and outcome.complete and not run.mode
-        needs_no_apply = run.attributes.status == "planned_and_finished"
+        needs_no_apply = is_whole and isinstance(outcome, Plan) and not outcome.has_changes
         self._move(
             step,
             run=run.id if is_whole else None,
@@ -212,6 +220,10 @@ class _Poll:
             attempt = replace(attempt, outcome=replace(capture, serial=cursor.serial))
         self._log.record(attempt, cursor, url)
         self._cursor = cursor
+
+    def _pass_over(self, step: Step) -> None:
+        """Without its plan, an apply says nothing of the findings."""
+        self._move(step, run=None, applied_at=None)
 
     def _move(self, step: Step, **changes: object) -> None:
         """In memory only, until the next thing is written."""

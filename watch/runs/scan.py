@@ -12,7 +12,9 @@ from tfwatch.config.waiting import next_in
 from tfwatch.config.workspaces import Workspace
 from tfwatch.engine.git.checkouts import Checkouts
 from tfwatch.storage import workspaces
+from tfwatch.storage.database import Session
 from tfwatch.watch.discovery.resolve import Estate
+from tfwatch.watch.errors import NotFoundError
 from tfwatch.watch.hcp.estate import with_polled
 from tfwatch.watch.hcp.workspace import PolledWorkspace
 from tfwatch.watch.requests import UNKNOWN_COMMIT, Applied
@@ -100,7 +102,7 @@ def _choose(watcher: Watcher, names: Sequence[str], estate: Estate) -> list[Work
         for name in names:
             found = select.configured(name, estate.workspaces)
             if not found:
-                found = [select.unconfigured(name, watcher.settings.defaults, workspaces.every(session))]
+                found = [_directory(watcher, session, name, estate)]
                 sync.enrol_directory(session, found[0])
             chosen |= {each.name: each for each in found}
         expect_scan(session, watcher.settings, chosen, watcher.now())
@@ -108,3 +110,10 @@ def _choose(watcher: Watcher, names: Sequence[str], estate: Estate) -> list[Work
         nothing = f"{watcher.config.file} has no workspace to plan. List some under `workspaces`."
         raise UserError("\n".join(estate.problems) or nothing)
     return list(chosen.values())
+
+
+def _directory(watcher: Watcher, session: Session, name: str, estate: Estate) -> Workspace:
+    try:
+        return select.unconfigured(name, watcher.settings.defaults, workspaces.every(session))
+    except NotFoundError as error:  # A search that went wrong may have missed it.
+        raise NotFoundError("\n".join([str(error), *estate.problems])) from None

@@ -12,6 +12,7 @@ from tfwatch.storage.database import Session
 from tfwatch.storage.tables import WorkspaceOrigin, WorkspaceRow
 from tfwatch.watch.hcp.workspace import PolledWorkspace
 from tfwatch.watch.watcher import Watcher
+from tfwatch.watch.workspaces import histories
 from tfwatch.watch.workspaces.retirement import retire_missing
 
 if TYPE_CHECKING:
@@ -44,6 +45,7 @@ def enrol_estate(
         if isinstance(workspace, PolledWorkspace):
             origin = WorkspaceOrigin.HCP
         described[workspace.name] = _columns(workspace, origin, declared_in)
+    _follow_hcp_renames(watcher, session, listed)
     known = set(workspaces.names(session))
     workspaces.add(session, [columns for name, columns in described.items() if name not in known])
 
@@ -66,6 +68,18 @@ def enrol_estate(
             row.missing_since, row.next_run_at, row.former_name = now, None, None
     retire_missing(watcher, session)
     return enrolled
+
+
+def _follow_hcp_renames(watcher: Watcher, session: Session, listed: Sequence[Workspace]) -> None:
+    """A workspace there keeps its id, whatever becomes of its name or its `prefix`."""
+    names = {each.hcp_id: each.name for each in listed if isinstance(each, PolledWorkspace)}
+    rows = workspaces.every(session) if names else ()
+    new = set(names.values()) - {row.name for row in rows}
+    for row in rows:
+        name = names.get(row.cursor.workspace) if row.cursor else None
+        if name in new and name and row.declared_in == str(watcher.config.file):
+            new.remove(name)
+            histories.set_name(watcher, session, row, name)
 
 
 def enrol_directory(session: Session, workspace: Workspace) -> None:

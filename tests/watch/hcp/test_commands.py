@@ -137,12 +137,11 @@ def test_a_trial_that_cannot_run_here_says_why(cli, prod):
 
 
 def test_under_serve(cli, hcp, prod, made):
-    cli.env["TFWATCH_ADMIN_TOKEN"] = "a" * 32
-    cli.env["TFWATCH_TOKEN"] = "b" * 32
+    cli.env |= {"TFWATCH_ADMIN_TOKEN": "a" * 32, "TFWATCH_WRITE_TOKEN": "b" * 32, "TFWATCH_TOKEN": "b" * 32}
     entry = hcp.entry(token="${TFE_TOKEN}", schedule="1s", labels={"team": "build"})
     with receiver() as ours, receiver() as theirs:
         teams = {"build": ours, "other": theirs}
-        notify = [{"type": "webhook", "url": to.url, "labels": {"team": team}} for team, to in teams.items()]
+        notify = [{"type": "webhook", "url": to.url, "match": {"team": team}} for team, to in teams.items()]
         cli.configure(hcp=[entry | {"include": "prod"}], notify=notify)
         with cli.start("serve") as daemon:
             (message,) = ours.wait_for(1)
@@ -160,7 +159,7 @@ def test_under_serve(cli, hcp, prod, made):
             assert "ignore_changes" in cli("--server", daemon.url, "fix", "stamp").stdout
 
             reader = {"Authorization": f"Bearer {'b' * 32}"}
-            for url in (message["url"], message["findings"][0]["url"]):
+            for url in ("/workspaces/prod", f"/findings/{message['findings'][0]['id']}"):
                 page = httpx.get(daemon.url + url, headers=reader).raise_for_status().text
                 assert (f'/runs/{prod.runs[-1].id}"' in page, "--after-apply" in page) == (True, False)
     assert [run["after_apply"] for run in cli.json("runs")["runs"]] == [True, True, False]

@@ -134,10 +134,11 @@ def test_the_permission_that_is_lacking_is_named_and_no_run_is_lost(poller, prod
     assert poller.scan().verdicts == {"thing.capped": "phantom"}
 
 
-def test_an_old_plan_that_was_deleted_is_passed_over_with_its_apply(poller, prod):
+@pytest.mark.parametrize("download", [None, b""], ids=["deleted", "never made"])
+def test_an_old_plan_that_cannot_be_had_is_passed_over_with_its_apply(poller, prod, download):
     source = version(FILES, A)
     prod.move(prod.plan(CAPPED, source), "discarded")
-    prod.apply(prod.plan(CLEAN, source)).download = None
+    prod.apply(prod.plan(CLEAN, source)).download = download
     prod.plan(CAPPED, source)
     assert poller.scan().verdicts == {"thing.capped": "pending"}
     assert [run.result for run in poller.runs] == ["changes", "changes"]

@@ -88,6 +88,20 @@ def test_one_that_has_gone_is_retired_but_none_because_the_api_failed(poller, hc
     assert poller.scan().workspaces.keys() == {"kept"}
 
 
+def test_one_that_is_renamed_there_keeps_its_history(poller, prod):
+    prod.plan(CAPPED, version(FILES))
+    (before,) = poller.scan().runs
+    prod.record.attributes["name"] = "production"
+    assert [(run.id, run.workspace) for run in poller.scan().runs] == [(before.id, "production")]
+    assert poller.workspaces.keys() == {"production"}
+
+
+def test_a_scan_by_name_says_why_the_name_may_be_unknown(poller, prod, hcp):
+    poller.configure(hcp.entry(token="wrong"))
+    with pytest.raises(UserError, match="does not accept the token"):
+        poller.scan("prod")
+
+
 def test_the_token_is_kept_from_plans_and_defaults_are_inherited(tmp_path):
     (file := tmp_path / "tfwatch.yaml").write_text(
         "defaults: {labels: {a: b}, values: unmarked, engine: tofu}\n"
