@@ -34,7 +34,7 @@ def list_workspaces(job: EngineJob) -> list[str]:
         return [DEFAULT]  # The block names its one workspace, which `init` might create.
     runner = replace(job.runner, cwd=_stand_in(job)).with_env(TF_DATA_DIR=str(job.data_dir))
     release = Release()
-    if any(_BACKEND.search(file.read_text(errors="replace")) for file in _module_files(runner.cwd)):
+    if any(re.search(b"backend|cloud", file.read_bytes()) for file in _module_files(runner.cwd)):
         release = runner.release()
         _open_backend(job, runner, release)
     if local := local_state(job.data_dir / RECORD, job.directory, None):

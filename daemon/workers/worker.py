@@ -75,7 +75,7 @@ class Chores:
             self._count = len(live.workspaces)
             if self._count:
                 log.info("taking jobs", workspaces=self._count)
-            else:
+            elif not live.estate.listed:  # Those come when their backends have answered.
                 log.warning("no workspace is this worker's to plan; check --label and the config")
         if time.monotonic() >= self._sweep_at and not live.estate.problems:
             live.sweep()

@@ -30,8 +30,12 @@ class Estate:
 
     @property
     def is_whole(self) -> bool:
-        """Only then does a workspace's absence show that it has gone."""
         return not self.problems and all(root.answer.names for root in self.listed)
+
+    def may_lack(self, name: str) -> bool:
+        """Whether a discovered workspace could be absent from the list, and exist all the same."""
+        unasked = (root.workspace.name for root in self.listed if not root.answer.names)
+        return bool(self.problems) or any(f"{name}:".startswith(f"{each}:") for each in unasked)
 
 
 def resolve(settings: Settings, checkouts: Checkouts, *, fresh_since: datetime) -> Estate:

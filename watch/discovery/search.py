@@ -173,7 +173,8 @@ def _add_workspaces(survey: Survey, entry: Discovery, folder: Folder, folder_nam
 def _has_one_backend(entry: Discovery, folder: Folder, pairing: Pairing) -> bool:
     """Whether nothing else has said which states the folder has."""
     by_files = any(each.match or each.backend_file for each in pairing.environments)
-    return not (by_files or folder.unit or patterns.unmatched(entry, folder).terraform_workspace)
+    options = patterns.unmatched(entry, folder)
+    return not (by_files or folder.unit or options.terraform_workspace or "TF_WORKSPACE" in options.env)
 
 
 def _excluded_environment(entry: Discovery, folder: Folder, environment: Environment) -> bool:

@@ -137,7 +137,9 @@ def is_no_longer_found(watcher: Watcher, row: WorkspaceRow, checkouts: Checkouts
     if row.origin != WorkspaceOrigin.DISCOVERED or row.declared_in != str(watcher.config.file):
         return False
     estate = resolve(watcher.settings, checkouts, fresh_since=ANY_TIME)
-    return estate.is_whole and {row.name, row.former_name}.isdisjoint(each.name for each in estate.workspaces)
+    return not estate.may_lack(row.name) and {row.name, row.former_name}.isdisjoint(
+        each.name for each in estate.workspaces
+    )
 
 
 def _folder(path: Path) -> Path:

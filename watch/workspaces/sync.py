@@ -58,11 +58,14 @@ def enrol_estate(
         _update(row, described[workspace.name])
         enrolled.append(row)
     # A search that went wrong proves nothing gone.
-    searched_for = (WorkspaceOrigin.DISCOVERED, WorkspaceOrigin.HCP) if estate.is_whole else ()
-    retirable = {WorkspaceOrigin.NAMED, *searched_for}
+    searched_for = (WorkspaceOrigin.DISCOVERED, WorkspaceOrigin.HCP)
     now = watcher.now()
     for row in rows.values():
-        if not row.is_listed or row.origin not in retirable or row.name in stale:
+        if not row.is_listed or row.name in stale:
+            continue
+        if row.origin != WorkspaceOrigin.NAMED and (
+            row.origin not in searched_for or estate.may_lack(row.name)
+        ):
             continue
         if row.declared_in == declared_in or (sole and not in_use(str(row.declared_in))):
             row.missing_since, row.next_run_at, row.former_name = now, None, None

@@ -58,6 +58,20 @@ def answered(search, home):
 def test_a_search_asks_nothing_and_knows_that_it_lacks_an_answer(search):
     estate = search({"app/main.tf": PG + CLEAN}, terraform_workspaces=True, engine="/missing")
     assert (estate.workspaces, estate.problems, estate.is_whole) == ((), (), False)
+    assert [estate.may_lack(name) for name in ("app", "app:prod", "apple")] == [True, True, False]
+
+
+def test_workspaces_outlast_the_wait_for_a_first_answer_and_others_retire(cli):
+    on_disk(cli.folder, "app", "prod")
+    on_disk(cli.folder, "old")
+    write(cli.folder, {"infra/app/terraform.tfstate.d/prod/terraform.tfstate": ""})
+    cli.configure(discover=[{"path": "infra", "engine": "/bin/false"}])
+    cli("scan", code=1)
+    shutil.rmtree(cli.folder / "infra" / "old")
+    on_disk(cli.folder, "new")
+    cli.configure(discover=[ENTRY])
+    cli("scan", "new")
+    assert watched(cli) == ["app:prod", "new"]
 
 
 def test_each_name_is_a_workspace_with_its_own_var_file_and_the_owner(answered):
