@@ -9,16 +9,17 @@ import typer
 from tfwatch.config.durations import in_utc, is_duration, parse_duration
 from tfwatch.findings.traits import Trait
 
+Given = TypeVar("Given")
 T = TypeVar("T")
 
 FINDINGS_MATCHED = 3
 RESOURCE_HELP = "An address, a glob, or a part that only one address has."
 
 
-def usage_checked(parse: Callable[[str], T]) -> Callable[[str], T]:
-    def checked(text: str) -> T:
+def usage_checked(parse: Callable[[Given], T]) -> Callable[[Given], T]:
+    def checked(given: Given) -> T:
         try:
-            return parse(text)
+            return parse(given)
         except ValueError as error:
             raise typer.BadParameter(str(error)) from None
 
@@ -59,22 +60,15 @@ def parse_commit(text: str) -> str:
 
 
 def parse_labels(pairs: list[str] | None) -> dict[str, str]:
-    from tfwatch.config.fields import check_label
+    from tfwatch.config import fields
 
-    labels = {}
-    for pair in pairs or ():
-        name, equals, value = pair.partition("=")
-        if not equals:
-            raise typer.BadParameter(f"{pair!r} is not a label; write it as in team=platform")
-        labels[usage_checked(check_label)(name)] = value
-    return labels
+    return dict(map(usage_checked(fields.parse_label), pairs or ()))
 
 
 def parse_label_filter(pairs: list[str] | None) -> dict[str, str]:
-    labels = parse_labels(pairs)
-    if len(labels) < len(set(pairs or ())):
-        raise typer.BadParameter("every --label must hold, and a workspace has one value for each name")
-    return labels
+    from tfwatch.config import fields
+
+    return usage_checked(fields.parse_label_filter)(pairs or ())
 
 
 class FailOn(NamedTuple):

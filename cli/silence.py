@@ -16,7 +16,7 @@ from tfwatch.watch import phrases
 if TYPE_CHECKING:
     from pydantic_core import ErrorDetails
 
-    from tfwatch.watch.views import Silences, SilenceView
+    from tfwatch.watch.views import Silences
 
 HEADER = ("ID", "WORKSPACE", "RESOURCE", "MUTES", "UNTIL", "BY", "REASON")
 MAX_WARNINGS = 10
@@ -84,7 +84,7 @@ def remove(
             problems.append(str(error))
     if not as_json:
         for each in removed:
-            terminal.say(f"Removed silence {each.id} on {_subject(each)}.")
+            terminal.say(f"Removed silence {each.id} on {phrases.silenced_subject(each)}.")
     elif removed:
         terminal.print_json(Silences(silences=removed))
     if problems:
@@ -93,15 +93,6 @@ def remove(
 
 def _problem(error: "ErrorDetails") -> str:
     return ": ".join([*map(str, error["loc"][:1]), error["msg"].removeprefix("Value error, ")])
-
-
-def _subject(silence: "SilenceView") -> str:
-    return f"group {silence.group}" if silence.group else silence.address
-
-
-def _mutes(silence: "SilenceView") -> str:
-    unnamed = "any but delete" if silence.group or silence.attributes else "hazard"
-    return f"{silence.action or unnamed} {', '.join(silence.attributes)}".strip()
 
 
 def _login_name() -> str:
@@ -117,8 +108,8 @@ def _show(answer: "Silences", as_json: bool) -> None:
         (
             str(each.id),
             each.workspace,
-            _subject(each),
-            _mutes(each),
+            phrases.silenced_subject(each),
+            phrases.muted_change(each),
             phrases.minute(each.expires, now),
             each.author,
             each.reason,

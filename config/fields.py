@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
@@ -100,6 +100,20 @@ def check_label(name: str) -> str:
     if name in RESERVED_LABELS:
         raise ValueError(f"tfwatch's alerts already use the label {name!r}; choose another")
     return name
+
+
+def parse_label(pair: str) -> tuple[str, str]:
+    name, equals, value = pair.partition("=")
+    if not equals:
+        raise ValueError("write a label as in team=platform")
+    return check_label(name), value
+
+
+def parse_label_filter(pairs: Collection[str]) -> dict[str, str]:
+    labels = dict(map(parse_label, pairs))
+    if len(labels) < len(set(pairs)):
+        raise ValueError("every label must hold, and a workspace has one value for each name")
+    return labels
 
 
 def _check_variable(name: str) -> str:

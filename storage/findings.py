@@ -89,6 +89,11 @@ def workspaces_of_group(session: Session, group: str) -> Sequence[WorkspaceRow]:
     return session.exec(query.order_by(WorkspaceRow.name)).all()
 
 
+def in_group(session: Session, group: str) -> list[Finding]:
+    """Open and resolved, oldest first."""
+    return _findings(session, col(FindingRow.group_id) == group)
+
+
 def open_beside(session: Session, resolved: Finding) -> list[Finding]:
     """What was open in its workspace when a resolved finding was last planned, itself included."""
     last_seq = session.exec(select(func.max(SpanRow.last_seq)).where(SpanRow.finding_id == resolved.id)).one()

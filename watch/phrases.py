@@ -13,7 +13,7 @@ from tfwatch.plans.history import short_commit as short_commit
 
 if TYPE_CHECKING:
     from tfwatch.findings.cascades import Family, Linked
-    from tfwatch.watch.views import CommitView, Diagnosed, Episode, Explanation, FindingView
+    from tfwatch.watch.views import CommitView, Diagnosed, Episode, Explanation, FindingView, SilenceView
 
 MAX_REAL_CHANGES = 3
 MAX_WORKSPACES = 3
@@ -135,6 +135,15 @@ def came_back(applies: int) -> str:
     if applies == 1:
         return "applied, and came straight back"
     return f"applied {applies:,} times, and came straight back each time"
+
+
+def silenced_subject(silence: "SilenceView") -> str:
+    return f"group {silence.group}" if silence.group else silence.address
+
+
+def muted_change(silence: "SilenceView") -> str:
+    unnamed = "any but delete" if silence.group or silence.attributes else "hazard"
+    return f"{silence.action or unnamed} {', '.join(silence.attributes)}".strip()
 
 
 def tally(counts: Mapping[str, int]) -> str:

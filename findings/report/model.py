@@ -3,7 +3,7 @@
 It holds no value from a plan. These are dataclasses because both pydantic and msgspec read those.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Generic, TypeVar
 
@@ -61,6 +61,7 @@ class SharedFailure:
     error: str
     workspaces: Excerpt[str]
     since: datetime  # Of the first to fail.
+    group: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,6 +100,12 @@ class EndingSilence:
     expires: datetime
 
 
+@dataclass(frozen=True)
+class OpenAt:
+    at: datetime
+    open: dict[str, int]  # By verdict, or "hazard". A cascade counts as one.
+
+
 @dataclass(frozen=True, kw_only=True)
 class ReportTotals:
     workspaces: int
@@ -125,3 +132,4 @@ class PeriodReport:
     groups: Excerpt[GroupReach]
     silences: Excerpt[EndingSilence]
     silences_until: datetime  # They end by then.
+    trend: list[OpenAt] = field(default_factory=list)  # Over as much of the period as is on record.

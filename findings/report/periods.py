@@ -30,6 +30,11 @@ class Periods:
         """Nothing that had ended by then counts."""
         return self.since - (self.until - self.since) if self.knows_previous else self.since
 
+    @property
+    def on_record_from(self) -> datetime:
+        """The first moment of this period of which anything is known."""
+        return min(max(self.since, self.recorded_since or self.until), self.until)
+
     def beside_start(self, now: int, before: int) -> Compared:
         return Compared(now, before if self.knows_start else None)
 

@@ -9,6 +9,7 @@ from tfwatch.findings.current import OpenFindings, read_open_findings
 from tfwatch.findings.report import waiting
 from tfwatch.findings.report.model import Excerpt, PeriodReport, ReportTotals
 from tfwatch.findings.report.periods import Periods, recorded_since, to_the_second
+from tfwatch.findings.report.trend import trend
 from tfwatch.findings.report.turnover import ended_at, lifetimes, turnover
 from tfwatch.storage import findings, past, silences, workspaces
 from tfwatch.storage.database import Session
@@ -75,6 +76,7 @@ def read_report(
         groups=Excerpt.of(groups, limit),
         silences=Excerpt.of(ending, limit),
         silences_until=to_the_second(next_at),
+        trend=trend(lives, periods.on_record_from, now) if periods.recorded_since else [],
     )
 
 

@@ -57,11 +57,15 @@ def shared_failures(workspaces: Iterable[WorkspaceRow], limit: int | None) -> li
             by_group[group].append((each.failing_since, each.name, each.failure))
     rows = []
     for failing in sorted(map(sorted, by_group.values()), key=lambda failing: (-len(failing), failing[0])):
-        since, _, failure = failing[0]
+        since, name, failure = failing[0]
         names = Excerpt.of([name for _, name, _ in failing], limit)
         rows.append(
             SharedFailure(
-                kind=failure.kind, error=failure.message, workspaces=names, since=to_the_second(since)
+                kind=failure.kind,
+                error=failure.message,
+                workspaces=names,
+                since=to_the_second(since),
+                group=failure_group(failure, name),
             )
         )
     return rows

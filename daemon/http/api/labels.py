@@ -5,29 +5,28 @@ from typing import Annotated
 from fastapi import Depends, Query
 from pydantic import AfterValidator
 
-from tfwatch.config.errors import UserError
-from tfwatch.config.fields import check_label
+from tfwatch.config.fields import parse_label, parse_label_filter
 from tfwatch.watch.requests import Text
 
 
 def _check_pair(pair: str) -> str:
-    name, equals, _ = pair.partition("=")
-    if not equals:
-        raise ValueError("write a label as in team=platform")
-    check_label(name)
+    parse_label(pair)
     return pair
 
 
+def _check_filter(pairs: tuple[str, ...]) -> tuple[str, ...]:
+    parse_label_filter(pairs)
+    return pairs
+
+
 Pair = Annotated[Text, AfterValidator(_check_pair)]
+Pairs = Annotated[tuple[Text, ...], AfterValidator(_check_filter)]
 
 
 def _all_of(
-    label: Annotated[list[Pair], Query(default_factory=list, description="KEY=VALUE. All must hold.")],
+    label: Annotated[Pairs, Query(default_factory=tuple, description="KEY=VALUE. All must hold.")],
 ) -> dict[str, str]:
-    labels = dict(pair.split("=", 1) for pair in label)
-    if len(labels) < len(set(label)):
-        raise UserError("Every label must hold, and a workspace has one value for each name.")
-    return labels
+    return parse_label_filter(label)
 
 
 WithLabels = Annotated[dict[str, str], Depends(_all_of)]

@@ -15,9 +15,8 @@ from tfwatch.watch.queries.overview import overview
 States = Annotated[tuple[Literal[State, ""], ...], Query()]
 
 
-def overview_page(live: Live) -> APIRouter:
+def overview_page(live: Live, listings: Listings) -> APIRouter:
     router = APIRouter(route_class=PageRoute)
-    listings = Listings()
 
     @router.get("/")
     def show(

@@ -79,7 +79,7 @@ def _invalid(request: Request, fault: ErrorDetails) -> Response:
         return problem(request, 400, "Nothing was done", f"`{name}`: {fault['msg']}.")
     if fault["type"] == "too_long":
         return _wrong_link(request, name, f"Give it {MAX_REPEATS} times at most")
-    return _wrong_link(request, name, fault["msg"])
+    return _wrong_link(request, name, fault["msg"].removeprefix("Value error, "))
 
 
 def _wrong_link(request: Request, parameter: str, fault: str) -> Response:

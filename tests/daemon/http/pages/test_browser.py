@@ -11,7 +11,7 @@ from tests.support.plans import Recorder
 from tfwatch.config.home import Home
 from tfwatch.storage.database import Database
 
-ODD_PAGES = ["/?silenced=shown", f"/workspaces/{quote(ODD_NAME)}", "/findings/5"]
+ODD_PAGES = ["/?silenced=shown", f"/workspaces/{quote(ODD_NAME)}", "/findings/5", "/silences", "/report"]
 PAGES = [*ODD_PAGES, "/workspaces/prod", "/findings/2"]
 
 # Each piece of text whose contrast with what lies behind it is under the 4.5 that WCAG AA asks for.
@@ -124,6 +124,20 @@ def test_any_workspace_name_makes_a_link_that_works(page):
         assert page.locator("h1").inner_text() == name
 
 
+def test_a_group_s_chart_is_drawn_to_scale_and_has_a_table(page):
+    page.goto("/findings/2")
+    page.get_by_role("link", name="1 workspace").click()
+    page.wait_for_url("**/groups/*")
+
+    whole, last = page.locator(".trend svg").bounding_box(), page.locator(".trend rect").last.bounding_box()
+    page.get_by_text("As a table").click()
+
+    assert last["height"] == pytest.approx(whole["height"], abs=4)
+    assert last["x"] + last["width"] == pytest.approx(whole["x"] + whole["width"], abs=4)
+    assert "1 phantom" in page.get_by_role("table", name="Open findings over time").inner_text()
+    assert page.evaluate(FAINT_TEXT) == []
+
+
 def test_what_users_wrote_stays_text(page):
     for path in ODD_PAGES:
         page.goto(path)
@@ -138,6 +152,7 @@ def test_what_users_wrote_stays_text(page):
 @pytest.mark.parametrize("path", PAGES, ids=range(len(PAGES)))
 def test_a_page_is_legible_in_light_and_dark_and_never_scrolls_sideways(page, path):
     page.goto(path)
+    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
     backgrounds = set()
     for scheme, width in (("light", 840), ("dark", 320)):
         page.emulate_media(color_scheme=scheme)
