@@ -47,7 +47,7 @@ NEEDS = (
 @dataclass(frozen=True)
 class DownloadCopier(Copier):
     name: str  # Of the workspace that was downloaded.
-    top: Path
+    root: Path  # Where the diff's paths start: the top of the repository, or else the root module.
     commit: Commit | None
     options: Mapping[str, object] = field(repr=False)
 
@@ -55,7 +55,7 @@ class DownloadCopier(Copier):
     def copy(self, workspace: Workspace, memory: Memory, root: Path | None = None) -> Iterator[ScratchCopy]:
         is_download = workspace.name == self.name
         if is_download:
-            workspace, root = workspace.model_copy(update=self.options), self.top
+            workspace, root = workspace.model_copy(update=self.options), self.root
         with super().copy(workspace, memory, root) as copy:
             if is_download:
                 copy.commit = self.commit
@@ -94,7 +94,10 @@ def fix_polled(
             _use_local_state(folder, workspace.hcp_name, state)
             shared = {each.name: getattr(copier, each.name) for each in fields(copier)}
             patch = attempt(
-                DownloadCopier(**shared, name=row.name, top=top, commit=commit, options=options), folder
+                DownloadCopier(
+                    **shared, name=row.name, root=top if commit else folder, commit=commit, options=options
+                ),
+                folder,
             )
     except BadSourceError as error:
         raise UserError(f"No patch can be tried on the latest run's source: {error}.") from None

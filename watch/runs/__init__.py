@@ -6,7 +6,7 @@ attempt, planning   check out and plan
 ingest, plan_files  or take a plan that was made elsewhere
 polling, poll_log   or read the runs of a workspace on HCP Terraform
 applied             which commit a reported apply was of
-record              diagnose it, then write it down
+vetting, record     check it, diagnose it, then write it down
 evidence            in between, answer what the diagnosis asks: from git history,
 replanning          or by planning again
 """

@@ -2,14 +2,14 @@
 
 import time
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import NamedTuple
 
 from tfwatch.alerts.transitions import announce
 from tfwatch.diagnosis.diagnose import Memory, Report, diagnose
 from tfwatch.diagnosis.plan_masks import PlanMasks
 from tfwatch.diagnosis.relocation import relocated
-from tfwatch.engine.failures import Failure, FailureKind
+from tfwatch.engine.failures import Failure
 from tfwatch.plans.capture import Capture
 from tfwatch.storage import applied, memories, moves, runs, workspaces
 from tfwatch.storage.database import DatabaseAwayError, Session, StorageError
@@ -17,12 +17,12 @@ from tfwatch.storage.ledger import Ledger
 from tfwatch.storage.runs import Run
 from tfwatch.storage.tables import ContextRow, RunRow, WorkspaceOrigin, WorkspaceRow
 from tfwatch.storage.totals import Total
-from tfwatch.watch.errors import OutOfOrderError
 from tfwatch.watch.queries.runs import run_view
-from tfwatch.watch.runs.attempt import Attempt, FromIngest, FromJob, FromPoll, OvertakenError
+from tfwatch.watch.runs.attempt import Attempt, FromIngest, FromJob, FromPoll
 from tfwatch.watch.runs.lease import Lease
 from tfwatch.watch.runs.lock import Lock
 from tfwatch.watch.runs.shown_values import values_for
+from tfwatch.watch.runs.vetting import check_order, vetted
 from tfwatch.watch.views import RunView
 from tfwatch.watch.watcher import Watcher
 from tfwatch.watch.workspaces.retirement import retire_missing
@@ -30,18 +30,6 @@ from tfwatch.watch.workspaces.wide_silences import follow_groups
 
 # How long a finished plan waits for a database that is away.
 DATABASE_WAIT_SECONDS = 120
-
-ERRORED = Failure(
-    FailureKind.OTHER,
-    "The plan stopped on an error, so it is incomplete",
-    "Run the plan again to see the error, and mend it.",
-)
-STATE_VANISHED = Failure(
-    FailureKind.MISSING_STATE,
-    "The state is missing: the plan would create everything anew",
-    "Check the backend, its key and the Terraform workspace. Do not apply this plan.",
-    transient=True,
-)
 
 
 class Recorded(NamedTuple):
@@ -84,9 +72,9 @@ def record(watcher: Watcher, attempt: Attempt, lease: Lease | None = None) -> Re
             if has_moved_on or (attempt.digest, attempt.at) == (seen.last_digest, seen.last_run_at):
                 return Recorded(run_view(runs.page(session, seen.id, None, 1)[0]), seen, repeated=True)
             memory = _memory(session, seen, attempt.last_plan_applied_at)
-        _check_order(attempt, seen, watcher.now())
+        check_order(attempt, seen, watcher.now())
 
-        outcome = _vetted(attempt.outcome, expects_state=seen.had_state or attempt.after_apply)
+        outcome = vetted(attempt.outcome, expects_state=seen.had_state or attempt.after_apply)
         result = (
             outcome if isinstance(outcome, Failure) else _diagnose(watcher, attempt, outcome, memory, seen)
         )
@@ -123,37 +111,6 @@ def _is_unchanged(workspace: WorkspaceRow, seen: WorkspaceRow) -> bool:
         and is_same_cursor
         and (workspace.last_seq, workspace.resets) == (seen.last_seq, seen.resets)
     )
-
-
-def _check_order(attempt: Attempt, workspace: WorkspaceRow, now: datetime) -> None:
-    if isinstance(attempt.origin, FromPoll):  # A run may be older than a failure to read it.
-        if workspace.cursor != attempt.origin.previous:
-            raise OvertakenError
-        return
-    last = workspace.last_run_at
-    # A plan's own timestamp has whole seconds only.
-    if last is None or attempt.at >= last.replace(microsecond=0):
-        return
-    # A last run in the future came from a wrong clock, and must not shut out the present.
-    if now - timedelta(days=1) <= attempt.at <= now < last:
-        return
-    raise OutOfOrderError(
-        f"This plan dates from {attempt.at:%Y-%m-%d %H:%M:%S} UTC, before the last run of {workspace.name} "
-        f"({last:%Y-%m-%d %H:%M:%S} UTC), so it was not recorded. Record plans oldest first, or pass --at."
-    )
-
-
-def _vetted(outcome: Capture | Failure, *, expects_state: bool) -> Capture | Failure:
-    """An engine is content with some plans that say nothing about the real state."""
-    if isinstance(outcome, Failure):
-        return outcome
-    plan = outcome.plan
-    if plan.errored:
-        return ERRORED
-    # After a `destroy` the state is empty too, but it still has its serial.
-    if expects_state and not plan.has_state and not outcome.serial and plan.changes:
-        return STATE_VANISHED
-    return outcome
 
 
 def _diagnose(

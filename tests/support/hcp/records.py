@@ -6,6 +6,8 @@ import tarfile
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 
+CLONE_URL = "https://ci-bot:cl0ne-pass@github.com/acme/infra.git"
+
 _numbers = itertools.count(1)
 
 
@@ -56,13 +58,13 @@ def _kebab(attributes):
     return {name.replace("_", "-"): value for name, value in attributes.items()}
 
 
-def version(files, commit=None, subject="Edit", *, pull_request=False, **attributes):
+def version(files, commit=None, subject="Edit", *, pull_request=False, url=CLONE_URL, **attributes):
     """With no `files`, it has been archived."""
     pushed = {
         "branch": "main",
         "commit-sha": commit,
         "commit-message": f"{subject}\n\nAnd a body.",
-        "clone-url": "https://ci-bot:cl0ne-pass@github.com/acme/infra.git",
+        "clone-url": url,
         "is-pull-request": pull_request,
     }
     return Record(

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 import httpx
 import pytest
 
+from tests.cli.test_fix_pr import git, push
+from tests.support.forges.pulls import GiteaPullRepository
 from tests.support.hcp.records import version
 from tests.support.hcp.stand_in import TOKEN
 from tests.support.receivers import receiver
@@ -119,7 +121,6 @@ def test_what_the_other_commands_say(cli, hcp, prod):
     assert ADDRESS in shown.stdout
     assert "no fresh plan" in shown.stdout + shown.stderr
     assert "Drop --source" in cli("fix", "stamp", "--source", ".", code=1).stderr
-    assert "github.com/acme/infra" in cli("fix", "stamp", "--pr", code=1).stderr
 
     checks = [
         (each["status"], each["detail"]) for each in cli.json("doctor")["checks"] if each["name"] == "hcp"
@@ -129,11 +130,39 @@ def test_what_the_other_commands_say(cli, hcp, prod):
     assert "admin permission" in " ".join(cli("doctor", code=1).stdout.split())
 
 
+def test_outside_git_the_patch_starts_at_the_root_module(cli, prod, made):
+    prod.plan(made.again, version(FILES))
+    cli("scan")
+    fixed = cli("fix", "stamp")
+    assert "--- a/../../modules/build/main.tf" in fixed.stdout
+    assert "in the root module's folder" in fixed.stderr
+
+
 def test_a_trial_that_cannot_run_here_says_why(cli, prod):
     cli("scan")
     prod.variables = []
     assert "The trial runs on this machine" in cli("fix", "stamp", code=1).stderr
     assert list((cli.home / "scratch").iterdir()) == []
+
+
+def test_a_pull_request_goes_to_the_branch_that_the_run_came_from(cli, hcp, made, gitea_server, tmp_path):
+    forge = GiteaPullRepository.on(gitea_server)
+    (clone := tmp_path / "clone").mkdir()
+    git(clone, "init", "-qb", "main")
+    git(clone, "remote", "add", "origin", forge.push_url)
+    push(clone, FILES)
+    eventually(lambda: not forge.call("GET", "")["empty"])
+    workspace = hcp.add("prod", working_directory="envs/prod")
+    workspace.plan(made.again, version(FILES, git(clone, "rev-parse", "HEAD"), url=f"{forge.url}.git"))
+    workspace.store(made.state)
+    workspace.variables = ["password"]
+    cli.configure(hcp=[hcp.entry()], forges=[forge.account])
+    cli("scan")
+    cli("fix", "stamp", "--pr")
+    (pull,) = forge.call("GET", "/pulls")
+    git(clone, "fetch", "-q")
+    assert "ignore_changes" in git(clone, "show", f"origin/{pull['head']['ref']}:modules/build/main.tf")
+    assert (pull["base"]["ref"], "not on HCP Terraform" in pull["body"]) == ("main", True)
 
 
 def test_under_serve(cli, hcp, prod, made):
