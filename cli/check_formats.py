@@ -8,8 +8,8 @@ from pathlib import Path
 from tfwatch.cli import terminal
 from tfwatch.cli.check_wording import Level, Remark, circumstances, conclusion, remarks
 from tfwatch.cli.context import DEFAULT_CONFIG
-from tfwatch.cli.terminal import printable
 from tfwatch.config.lists import abridged, and_more
+from tfwatch.config.text import printable
 from tfwatch.diagnosis.model import group_id
 from tfwatch.engine.git.local import repository_root
 from tfwatch.watch import phrases

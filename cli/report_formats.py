@@ -5,6 +5,7 @@ from tfwatch.alerts.report_wording import ReportText
 from tfwatch.alerts.wording import Style
 from tfwatch.cli import terminal
 from tfwatch.config.lists import and_more
+from tfwatch.config.text import printable
 from tfwatch.findings.report.model import PeriodReport
 
 
@@ -23,10 +24,10 @@ def show(report: PeriodReport) -> None:
 
 def markdown(report: PeriodReport) -> str:
     text = ReportText(report, Markdown())
-    parts = [f"## {text.title}", terminal.printable(text.preamble())]
+    parts = [f"## {text.title}", printable(text.preamble())]
     for section in text.sections():
         parts += [
             f"### {section.heading}",
-            "\n".join(f"- {terminal.printable(line)}" for line in section.lines()),
+            "\n".join(f"- {printable(line)}" for line in section.lines()),
         ]
     return "\n\n".join(filter(None, parts))

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import typer
 
+from tfwatch.config.text import printable
+
 if TYPE_CHECKING:
     from tfwatch.watch.views import View
 
@@ -32,12 +34,6 @@ class Tinted(NamedTuple):
 
 
 Cell = str | Tinted
-
-
-def printable(text: str) -> str:
-    if text.isprintable():
-        return text
-    return "".join(char if char.isprintable() else char.encode("unicode_escape").decode() for char in text)
 
 
 def width() -> int:

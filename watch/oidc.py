@@ -11,8 +11,9 @@ from joserfc.errors import JoseError
 from joserfc.jwk import KeySet
 
 from tfwatch.config.auth import CALLBACK, DISCOVERY, Oidc
+from tfwatch.config.text import printable
 from tfwatch.watch.errors import SignInError
-from tfwatch.watch.people import Handshake, Person, printable
+from tfwatch.watch.people import Handshake, Person
 from tfwatch.watch.requests import MAX_AUTHOR_LENGTH
 
 TIMEOUT_SECONDS = 10
@@ -68,7 +69,7 @@ class IdentityProvider:
         reason = f"{error}: {description}" if description else str(error)
         for secret in filter(None, (code, self._oidc.client_secret.get_secret_value())):
             reason = reason.replace(secret, "...")
-        return printable(reason, MAX_QUOTE_LENGTH)
+        return printable(reason[:MAX_QUOTE_LENGTH])
 
     async def _scopes(self) -> list[str]:
         listed = (await self._client.load_server_metadata()).get("scopes_supported") or USUAL_SCOPES
@@ -103,4 +104,4 @@ def _person(claims: Mapping[str, Any], groups_claim: str) -> Person:
     name = next((claims[claim] for claim in NAME_CLAIMS if claims.get(claim)), "")
     given = claims.get(groups_claim)
     groups = tuple(each for each in (given if isinstance(given, list) else [given]) if isinstance(each, str))
-    return Person(str(claims["sub"]), printable(str(name), MAX_AUTHOR_LENGTH), groups)
+    return Person(str(claims["sub"]), printable(str(name))[:MAX_AUTHOR_LENGTH], groups)

@@ -15,7 +15,3 @@ class Handshake(Struct, frozen=True):
     state: str
     nonce: str
     code_verifier: str
-
-
-def printable(text: str, limit: int) -> str:
-    return "".join(each if each.isprintable() else " " for each in text[:limit]).strip()

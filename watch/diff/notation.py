@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from tfwatch.config.text import printable
 from tfwatch.plans.addresses import with_deposed
 from tfwatch.watch import phrases
 from tfwatch.watch.diff.views import Diff, ResourceDiff, ValueDiff
@@ -36,7 +37,7 @@ class Printed(NamedTuple):
 
     @property
     def indented(self) -> str:
-        return f"{'    ' * self.depth}{self.sign:>3} {self.text}"
+        return f"{'    ' * self.depth}{self.sign:>3} {printable(self.text)}"
 
     @property
     def tint(self) -> str:

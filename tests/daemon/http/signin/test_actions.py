@@ -9,10 +9,12 @@ from tests.daemon.http.pages.site import MARKUP, ODD_ADDRESS, ODD_NAME
 from tests.daemon.http.signin.people import buttons_of, text_of
 from tests.support.plans import FOLLOWER, STAMP, change
 from tests.watch.test_reset import report_wrongly, verdicts
+from tfwatch.config.hcp import HcpOrganization
 from tfwatch.daemon.admin.store import TaskStore
 from tfwatch.storage.retention import prune
 from tfwatch.watch.activity import recent_activity
 from tfwatch.watch.diff.views import Diff, ResourceDiff, ValueDiff
+from tfwatch.watch.hcp.workspace import PolledWorkspace
 from tfwatch.watch.remote.wire import TaskResult
 
 SILENCING = ["Silence", "Add the silence"]
@@ -62,6 +64,15 @@ def test_only_what_can_work_is_offered_and_only_to_a_writer(writer, reader):
     assert [writer.act(f"/actions/{each}", workspace="ci").status_code for each in ("plan", "diff")] == [
         404
     ] * 2
+
+
+def test_a_workspace_on_hcp_terraform_is_not_planned(estate, writer):
+    organization = HcpOrganization(organization="acme", token="t")
+    estate.served.live.workspaces["prod"] = PolledWorkspace.of(organization, "ws-1", "prod")
+    assert buttons_of(writer.get("/findings/1")) == ["Sign out", *SILENCING]
+    for route in ("/actions/plan", "/actions/diff"):
+        assert "cannot plan it" in writer.act(route, workspace="prod").text
+    assert estate.served.queue.jobs == []
 
 
 def test_a_reader_and_a_form_from_elsewhere_are_refused(estate, writer, reader, recorder):
@@ -121,6 +132,19 @@ def test_a_group_is_silenced_from_one_of_its_findings(writer, recorder):
     assert f"infra-bot silenced group {group} for 7d" in text_of(elsewhere)
     writer.press(elsewhere, "Unsilence the group")
     assert silences(recorder) == []
+
+
+def test_a_group_is_silenced_on_its_page_and_unsilenced_among_the_silences(writer, reader, recorder):
+    group = recorder.findings()["thing.stamp"].group
+    after = writer.press(writer.get(f"/groups/{group}"), "Add the silence", duration="30d", reason="Known")
+    assert (after.url.path, "Unsilence the group" in buttons_of(after)) == (f"/groups/{group}", True)
+    assert [(each.group, each.author) for each in silences(recorder)] == [(group, "infra-bot")]
+    for page in (f"/groups/{group}", "/silences"):
+        assert "actions/" not in reader.get(page).text
+
+    assert writer.press(writer.get("/silences"), "Unsilence").url.path == "/silences"
+    assert silences(recorder) == []
+    assert f"infra-bot unsilenced group {group}" in text_of(reader.get("/silences"))
 
 
 def test_odd_names_are_taken_as_they_are(writer, recorder):
@@ -204,7 +228,7 @@ def answer(recorder, waiting, result):
 def test_a_diff_is_shown_once_and_only_to_whoever_asked(estate, writer, reader, recorder):
     waiting = writer.press(writer.get("/findings/1"), "Show the diff")
     assert "Refresh" in waiting.headers
-    value = ValueDiff(key="size", action="update", before="canary", after=MARKUP)
+    value = ValueDiff(key="size", action="update", before="canary\u202e", after=MARKUP)
     changed = ResourceDiff(address="thing.stamp", action="update", attributes=[value])
     diff = Diff(workspace="prod", commit=None, drift=[], changes=[changed], warnings=[])
     answer(recorder, waiting, TaskResult(diff.model_dump_json().encode()))
@@ -213,11 +237,11 @@ def test_a_diff_is_shown_once_and_only_to_whoever_asked(estate, writer, reader, 
     assert [each.get(waiting.url).status_code for each in (reader, other)] == [403, 410]
     other.act(f"{waiting.url.path}/cancel")
     shown = writer.get(waiting.url)
-    assert f'~ size = "canary" -> "{MARKUP}"' in text_of(shown)
+    assert f'~ size = "canary\\u202e" -> "{MARKUP}"' in text_of(shown)
     assert (shown.headers["Cache-Control"], "<script" in shown.text) == ("no-store", False)
     again = writer.get(waiting.url)
     assert (again.status_code, "canary" in again.text) == (410, False)
-    assert "Refresh" in writer.press(again, "Make it again").headers
+    assert "Refresh" in writer.press(again, "Ask again").headers
 
 
 def test_a_diff_that_fails_gives_its_whole_error_and_one_can_be_cancelled(writer, recorder):

@@ -239,3 +239,9 @@ def test_a_browser_is_only_ever_sent_back_to_a_page_of_ours(parts):
         "tools.example.com",
         "tf",
     )
+
+
+def test_a_name_stays_text_and_fits_a_silence(daemon):
+    browser = daemon.browser()
+    browser.sign_in("<b>\0\u202e" + "n" * 300)
+    assert f"<span>&lt;b&gt;\\x00\\u202e{'n' * 187}</span>" in browser.get("/").text
