@@ -90,6 +90,32 @@ class Editor(SourceFile):
             else:
                 yield self._add(block, own, value, within=outer)
 
+    def assign_keys(self, name: str, values: Mapping[str, Value]) -> Iterator[Splice]:
+        """In the object that an argument of the file itself holds, as Terragrunt's `inputs` does."""
+        found = self.arguments(self.root, name)
+        held = unwrapped(value_of(found[-1])) if found else None
+        lines = []
+        for key, value in values.items():
+            entries = members(held, key) if held and held.type == "object" else []
+            yield from (self.replace(value_of(entry), self.spell(value)) for entry in entries)
+            lines += [] if entries else [b"%s = %s" % (key.encode(), self.spell(value))]
+        if lines and held:
+            yield self._add_entries(held, lines)
+        elif lines:
+            end, opening = len(self.source), [b""] * (1 if self.source.endswith(b"\n") else 2)
+            whole = [*opening, f"{name} = {{".encode(), *(INDENT + line for line in lines), b"}"]
+            yield self._splice(end, end, self._lines(whole, b""))
+
+    def _add_entries(self, held: Node, lines: Sequence[bytes]) -> Splice:
+        if held.type != "object":
+            return self.replace(held, b"merge(%s, { %s })" % (self.written(held), b", ".join(lines)))
+        opening, closing, entries = held.children[0], held.children[-1], members(held)
+        if self.before(closing).strip():
+            end = (entries[-1] if entries else opening).end_byte
+            return self._splice(end, end, (b", %s" if entries else b" %s ") % b", ".join(lines))
+        start = self.line_start(closing)
+        return self._splice(start, start, self._lines(lines, self._indent(closing) + INDENT))
+
     def _add(self, block: Node, name: str, value: Value, within: str = "") -> Splice:
         if self.is_json:
             return self.lead(block, self.spell({within: {name: value}} if within else {name: value})[1:-1])

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 from tests.support.tools import tool
 from tfwatch.config.errors import UserError
-from tfwatch.plans.editing import add_ignores, file_to_edit
+from tfwatch.plans.editing import Editor, add_ignores, file_to_edit
 from tfwatch.plans.model import Body, Change
+from tfwatch.plans.nodes import spliced
 from tfwatch.plans.patches import unified_diff
 from tfwatch.plans.snapshot import Snapshot
 from tfwatch.plans.source import Source
@@ -148,3 +149,22 @@ def test_the_list_that_is_in_force_is_the_one_to_edit(override, file):
     files = {"main.tf": lifecycle("    ignore_changes = [x]\n"), "override.tf": override}
     change = Change("a.b", Body(("update",)), type="a", name="b")
     assert file_to_edit(Source(Snapshot(files, {"": "."})).resource(change)) == file
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("locals {}", "locals {}\n\ninputs = {\n  on = false\n}\n"),
+        ("inputs = {}\n", "inputs = { on = false }\n"),
+        ("inputs = { a = 1 }\n", "inputs = { a = 1, on = false }\n"),
+        ("inputs = { on = true } # Why.\n", "inputs = { on = false } # Why.\n"),
+        (
+            "inputs = {\r\n  a = { on = 1 }\r\n}\r\n",
+            "inputs = {\r\n  a = { on = 1 }\r\n  on = false\r\n}\r\n",
+        ),
+        ("inputs = local.all\n", "inputs = merge(local.all, { on = false })\n"),
+    ],
+)
+def test_a_key_is_set_in_inputs_however_they_are_written(old, new):
+    file = Editor("terragrunt.hcl", old.encode())
+    assert spliced(file.source, file.assign_keys("inputs", {"on": False})).decode() == new

@@ -6,23 +6,22 @@ from itertools import chain
 from typing import NamedTuple
 
 from tfwatch.diagnosis.blame import Blamed, changes_at
-from tfwatch.diagnosis.case import Case
 from tfwatch.diagnosis.judgement import JudgedValue
-from tfwatch.diagnosis.known_issues import match
 from tfwatch.diagnosis.known_issues.catalog import KnownIssue, Recipe
 from tfwatch.diagnosis.model import Key, Verdict
 from tfwatch.diagnosis.preview import Preview, may_be_silenced
-from tfwatch.diagnosis.reported import known_issue
+from tfwatch.diagnosis.reported import known_issue, matching_issue
 from tfwatch.engine.runner import Refused
 from tfwatch.plans.nodes import spliced
 from tfwatch.plans.patches import always_quoted
 from tfwatch.plans.source import ResourceBlock
-from tfwatch.watch.fix.harm import Arguments, harm_of_a_cure
+from tfwatch.watch.fix.harm import Arguments, harm_of_a_cure, harm_to_terragrunt
 from tfwatch.watch.fix.patch import Harm, NoPatchError, Patch
 from tfwatch.watch.fix.recipes import argument_edits
 from tfwatch.watch.fix.report import shared_block
 from tfwatch.watch.fix.rewrites import Rewrites, Way, may_mean_otherwise, together
 from tfwatch.watch.fix.scratch import ScratchCopy, Tell
+from tfwatch.watch.fix.units import rewritten_names
 
 _COPY = Recipe(copy=True)
 _MAY_BE_REAL = (
@@ -107,6 +106,9 @@ class CureSearch:
         )
         if any(self._before.names_a_secret(line) for edit in edits for line in always_quoted(*edit)):
             raise self._refusal("has a cure, but its diff would have to quote a line that may hold a secret")
+        rewritten = frozenset(rewritten_names(way, {edit.path: edit.old for edit in edits}))
+        if found := harm_to_terragrunt(rewritten, self._copy):
+            raise self._refusal(f"has a cure, but that {found}")
         tell(f"Trying a cure in {', '.join(edit.path for edit in edits)}.")
         try:
             after = self._copy.plan_with(edits)
@@ -123,6 +125,7 @@ class CureSearch:
             before=self._before,
             after=after,
             harm=harm,
+            rewritten=rewritten,
             needs_apply=self._key in after.changes and any(each.recipe.needs_apply for each in remedies),
             warnings=tuple(self._warnings([each.recipe for each in remedies])),
         )
@@ -148,17 +151,8 @@ class CureSearch:
         if any(changes_at(left, each.value.path) for each in remedies if not each.recipe.needs_apply):
             return False
         if issues := [each.issue for each in remedies if each.recipe.needs_apply]:
-            return not any(map(partial(_is_one_of, issues), cases))
+            return not any(matching_issue(case) in issues for case in cases)
         return any(case.value.path and not (case.value.computed and case.value.unknown) for case in cases)
 
     def _refusal(self, reason: str) -> NoCureError:
         return NoCureError(self._key.address, reason)
-
-
-def _is_one_of(issues: Sequence[KnownIssue | None], case: Case) -> bool:
-    change, value = case.change, case.value
-    source, _ = case.context.plan.module_source(change) or (None, None)
-    return (
-        match(change, value.path, value.before, value.after, unknown=value.unknown, module_source=source)
-        in issues
-    )

@@ -13,6 +13,7 @@ from tfwatch.plans.model import Change
 from tfwatch.plans.nodes import Splice, narrowed
 from tfwatch.plans.values import Step, ValuePath, at, decode, marks, overlap
 from tfwatch.watch.fix.scratch import ScratchCopy
+from tfwatch.watch.fix.units import setting_that_reads
 
 
 class Arguments(NamedTuple):
@@ -55,6 +56,14 @@ def harm_of_a_cure(
         or _other_output(before, after)
         or _unseen_use(copy, after, rewritten)
     )
+
+
+def harm_to_terragrunt(rewritten: Collection[str], copy: ScratchCopy) -> str | None:
+    """Ask before any plan with the patch: it could lead to another state, which `init` may create."""
+    unit = copy.source.snapshot.unit
+    if setting := setting_that_reads(rewritten, unit.files) if unit else None:
+        return f"rewrites a value that may also feed Terragrunt's {setting}, which no plan shows"
+    return None
 
 
 def _hides(before: Preview, key: Key, path: ValuePath) -> str:
@@ -127,7 +136,7 @@ def _other_output(before: Preview, after: Preview) -> str | None:
 
 def _unseen_use(copy: ScratchCopy, after: Preview, rewritten: Collection[Splice]) -> str | None:
     for user, instance, path in _unseen(copy, after) if rewritten else ():
-        for feed in copy.feeds.of(instance, path):
+        for feed in copy.feeds_of(instance, path):
             if (file := copy.file(feed.file)) is None:
                 continue
             start, end = narrowed(file.at(feed.span), feed.keys).byte_range

@@ -9,6 +9,7 @@ DOWNLOADED = (
     "is in a downloaded module, and a caller cannot set its lifecycle. "
     "Change what you pass to the module, or mend the module at its source"
 )
+GENERATED = "is in a file that Terragrunt generates. Add ignore_changes by hand, where its text is written"
 
 
 def may_be_cured(diagnosis: Diagnosis) -> bool:

@@ -17,6 +17,7 @@ from tfwatch.engine.runner import Refused
 from tfwatch.storage import findings, workspaces
 from tfwatch.storage.tables import WorkspaceOrigin
 from tfwatch.watch.discovery.resolve import resolve
+from tfwatch.watch.fix.harm import harm_to_terragrunt
 from tfwatch.watch.fix.patch import NoPatchError, Patch
 from tfwatch.watch.fix.report import effect
 from tfwatch.watch.fix.result import Untried, WorkspaceTrial
@@ -67,6 +68,8 @@ class Others:
             if not edits or any(copy.read(edit.path) != edit.old for edit in edits):
                 self._skip(name, "it has another version of the patched code")
                 return
+            if harm := harm_to_terragrunt(patch.rewritten, copy):
+                raise self._refusal(name, harm)
             try:
                 after = copy.plan_with(edits)
             except Refused:

@@ -25,6 +25,7 @@ class Patch:
     before: Preview
     after: Preview
     harm: Harm
+    rewritten: frozenset[str] = frozenset()  # The names of the values that it edits in Terragrunt's files.
     ignores: tuple[str, ...] = ()  # A cure has none.
     needs_apply: bool = False  # The change is planned one last time.
     warnings: tuple[str, ...] = ()

@@ -19,13 +19,16 @@ from tfwatch.diagnosis.preview import Preview
 from tfwatch.engine.git.checkouts import Checkouts
 from tfwatch.engine.git.local import repository_root
 from tfwatch.engine.planner import Planner
+from tfwatch.engine.terragrunt.stacks import unit_at
 from tfwatch.engine.trial.planning import Trial, trial
 from tfwatch.plans.capture import Commit
 from tfwatch.plans.editing import Editor
-from tfwatch.plans.feeds import Assignment, Feeds
+from tfwatch.plans.feeds import Assignment, BlockInstance, Feeds
 from tfwatch.plans.nodes import as_text, members, name_of
-from tfwatch.plans.snapshot import DOWNLOADS, is_module_file
+from tfwatch.plans.snapshot import is_module_file
 from tfwatch.plans.source import Source
+from tfwatch.plans.values import ValuePath
+from tfwatch.watch.fix.units import as_written, in_stack_file
 from tfwatch.watch.watcher import Watcher
 
 Tell = Callable[[str], None]
@@ -64,6 +67,7 @@ class ScratchCopy:
     ) -> None:
         """`directory` is the user's root module, and `root` is where a diff's paths start."""
         self.trial, self.directory, self.root, self.commit = tried, directory, root, commit
+        self._stack_unit = unit_at(directory)
         watcher = copier.watcher
         baseline = tried.plan()  # A copy has paths of its own, so only its own plans can be compared.
         self.masks = PlanMasks(baseline.plan, memory, watcher.mask)
@@ -80,10 +84,13 @@ class ScratchCopy:
     def file(self, name: str) -> Editor | None:
         """By its path from the root module. None if it is not the user's to patch."""
         if name not in self._files:
-            path = os.path.relpath((self.directory / name).resolve(), self.root)
-            source = None if name.startswith(DOWNLOADS) else self.read(path)
-            self._files[name] = None if source is None else Editor(path, source)
+            path = self._in_diff(name)
+            source = self.read(path) if path else None
+            self._files[name] = Editor(path, source) if path and source is not None else None
         return self._files[name]
+
+    def feeds_of(self, instance: BlockInstance, path: ValuePath) -> Iterator[Assignment]:
+        return (in_stack_file(feed, self._stack_unit) for feed in self._feeds.of(instance, path))
 
     def read(self, path: str) -> bytes | None:
         return self.trial.read(self._place(path))
@@ -116,12 +123,18 @@ class ScratchCopy:
         return Source(replace(snapshot, files=snapshot.files | exact), tofu_files=context.plan.tofu_files)
 
     @cached_property
-    def feeds(self) -> Feeds:
+    def _feeds(self) -> Feeds:
         assigned = {}
         for name, source in self.trial.var_files():
             for entry in members(Editor(name, source).root):
                 assigned[name_of(entry)] = Assignment(name, entry.byte_range, name_of(entry))
         return Feeds(self.source, assigned)
+
+    def _in_diff(self, name: str) -> str | None:
+        snapshot = self.before.context.tracer.source.snapshot
+        real = snapshot.real_file(name) if name in snapshot.files else name  # Or it holds only values.
+        file = as_written((self.directory / real).resolve(), self._stack_unit) if real else None
+        return os.path.relpath(file.resolve(), self.root) if file else None
 
     def _place(self, path: str) -> Path:
         return Path(os.path.normpath(self.root / path))

@@ -12,7 +12,7 @@ from tfwatch.plans.source import ResourceBlock
 from tfwatch.plans.values import ValuePath, leaves, overlap
 from tfwatch.watch.fix.entries import candidates, may_cover_more
 from tfwatch.watch.fix.harm import Arguments, harm_of_ignoring
-from tfwatch.watch.fix.obstacles import DOWNLOADED
+from tfwatch.watch.fix.obstacles import DOWNLOADED, GENERATED
 from tfwatch.watch.fix.patch import NoPatchError, Patch
 from tfwatch.watch.fix.report import shared_block
 from tfwatch.watch.fix.scratch import ScratchCopy, Tell
@@ -29,8 +29,9 @@ class SilencerSearch:
             raise self._refusal("is no phantom in a fresh plan. Run `tfwatch scan` to record that")
         if self._change.action == "replace":
             self._require_sole_cause()
-        if (file := copy.file(file_to_edit(resource))) is None:
-            raise self._refusal(DOWNLOADED)
+        name, unit = file_to_edit(resource), copy.source.snapshot.unit
+        if (file := copy.file(name)) is None:
+            raise self._refusal(GENERATED if unit and name in unit.generated else DOWNLOADED)
         self._path = file.path
 
     def run(self, progress: Tell) -> Patch:
