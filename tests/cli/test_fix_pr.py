@@ -9,6 +9,7 @@ from tests.support.cli import Cli
 from tests.support.forges import BOT
 from tests.support.forges.pulls import GiteaPullRepository
 from tests.support.stacks import Stack, write
+from tests.support.units import SHARED_STATE, Live, unit
 
 ADMIN, WRITER = "a" * 32, "w" * 32
 SHARED = {"modules/build/main.tf": CASCADE, ".gitignore": ".terraform*\n"}
@@ -145,3 +146,24 @@ def test_a_daemon_makes_the_patch_for_an_admin_and_keeps_none_of_it(cli, tmp_pat
         assert "TFWATCH_ADMIN_TOKEN" in cli(*fix, "stamp", code=1).stderr
     assert "ignore_changes" not in daemon.log
     assert not any(b"ignore_changes = [" in file.read_bytes() for file in cli.home.glob("tfwatch.db*"))
+
+
+def test_a_pull_request_for_a_stacks_unit_in_git_patches_the_shared_module(cli, forge, clone, tmp_path):
+    files = {
+        "root.hcl": SHARED_STATE.replace("${get_repo_root()}", str(tmp_path)),
+        "units/build/terragrunt.hcl": unit("${get_repo_root()}/modules//build"),
+        "live/terragrunt.stack.hcl": 'unit "api" {\n  source = "../units/build"\n  path   = "api"\n}\n',
+    }
+    live = Live(cli, SHARED | files)
+    live.terragrunt("live", "stack", "generate")
+    live.apply("live/.terragrunt-stack/api")
+    push(clone, files)
+    cli.configure(discover=[{"git": watched(forge, "live")[0]["git"]}], forges=[forge.account])
+    cli("scan")
+
+    cli("fix", "stamp", "--pr")
+
+    (pull,) = forge.pulls
+    assert pull.title == "Silence the phantom replace of terraform_data.stamp in live/api"
+    git(clone, "fetch", "-q", "origin", f"pull/{pull.number}/head")
+    assert git(clone, "diff", "--name-only", "HEAD", "FETCH_HEAD") == "modules/build/main.tf"

@@ -15,7 +15,8 @@ def rewritten_by_the_api(cli, files, *units, stack=None):
     live = Live(cli, {name: text.replace("EU-West", "eu-west") for name, text in files.items()})
     if stack:
         live.terragrunt(stack, "stack", "generate")
-    live.apply(*units).commit(files)
+    write(live.apply(*units).path, files)
+    live.git("commit", "-qa", "--amend", "--no-edit")  # Or the history would show the edit.
     cli.configure(discover=[{"path": live.path}])
     return live
 

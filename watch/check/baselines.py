@@ -12,6 +12,7 @@ from tfwatch.diagnosis.lookahead import outlook
 from tfwatch.diagnosis.model import Diagnosis, Key, Verdict, rank
 from tfwatch.engine.failures import RunFailed
 from tfwatch.engine.programs import has_code
+from tfwatch.engine.terragrunt.includes import with_unit
 from tfwatch.findings.real_changes import riding
 from tfwatch.findings.traits import Trait
 from tfwatch.plans.capture import Capture
@@ -65,13 +66,14 @@ def of_revision(
     if base is None:
         return Baseline(name, source=Snapshot({}, {}))
     warnings: tuple[str, ...] = ()
-    source = read_directory(base)
+    as_it_was = with_unit(replace(capture, snapshot=read_directory(base)), base)
+    source = as_it_was.snapshot
     if plan and has_code(base):
         try:
             return Baseline(name, outlook(plan(base), at).findings, source=source)
         except RunFailed as failed:
             warnings = (f"Compared only the source of {name}. Its plan failed: {failed.failure.message}",)
-    found = outlook(replace(capture, snapshot=source), at).findings
+    found = outlook(as_it_was, at).findings
     # The plan is the branch's, so the real changes that ride on a phantom may be the branch's too.
     proven = {
         key: structs.replace(each, blames=())

@@ -136,7 +136,7 @@ def _other_output(before: Preview, after: Preview) -> str | None:
 
 def _unseen_use(copy: ScratchCopy, after: Preview, rewritten: Collection[Splice]) -> str | None:
     for user, instance, path in _unseen(copy, after) if rewritten else ():
-        for feed in copy.feeds_of(instance, path):
+        for feed in copy.feeds.of(instance, path):
             if (file := copy.file(feed.file)) is None:
                 continue
             start, end = narrowed(file.at(feed.span), feed.keys).byte_range

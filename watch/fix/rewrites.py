@@ -77,7 +77,7 @@ class Rewrites:
         instance = self._instance
         names = {*path, instance.key, *(key for _, key in instance.module)}
         ranks: dict[Splice, int] = {}
-        for feed in self._copy.feeds_of(instance, path):
+        for feed in self._copy.feeds.of(instance, path):
             if (file := self._copy.file(feed.file)) is None:
                 continue
             for node in file.expressions(narrowed(file.at(feed.span), feed.keys)):

@@ -19,16 +19,14 @@ from tfwatch.diagnosis.preview import Preview
 from tfwatch.engine.git.checkouts import Checkouts
 from tfwatch.engine.git.local import repository_root
 from tfwatch.engine.planner import Planner
-from tfwatch.engine.terragrunt.stacks import unit_at
+from tfwatch.engine.terragrunt.stacks import GENERATED
 from tfwatch.engine.trial.planning import Trial, trial
 from tfwatch.plans.capture import Commit
 from tfwatch.plans.editing import Editor
-from tfwatch.plans.feeds import Assignment, BlockInstance, Feeds
+from tfwatch.plans.feeds import Assignment, Feeds
 from tfwatch.plans.nodes import as_text, members, name_of
 from tfwatch.plans.snapshot import is_module_file
 from tfwatch.plans.source import Source
-from tfwatch.plans.values import ValuePath
-from tfwatch.watch.fix.units import as_written, in_stack_file
 from tfwatch.watch.watcher import Watcher
 
 Tell = Callable[[str], None]
@@ -67,7 +65,6 @@ class ScratchCopy:
     ) -> None:
         """`directory` is the user's root module, and `root` is where a diff's paths start."""
         self.trial, self.directory, self.root, self.commit = tried, directory, root, commit
-        self._stack_unit = unit_at(directory)
         watcher = copier.watcher
         baseline = tried.plan()  # A copy has paths of its own, so only its own plans can be compared.
         self.masks = PlanMasks(baseline.plan, memory, watcher.mask)
@@ -88,9 +85,6 @@ class ScratchCopy:
             source = self.read(path) if path else None
             self._files[name] = Editor(path, source) if path and source is not None else None
         return self._files[name]
-
-    def feeds_of(self, instance: BlockInstance, path: ValuePath) -> Iterator[Assignment]:
-        return (in_stack_file(feed, self._stack_unit) for feed in self._feeds.of(instance, path))
 
     def read(self, path: str) -> bytes | None:
         return self.trial.read(self._place(path))
@@ -123,7 +117,7 @@ class ScratchCopy:
         return Source(replace(snapshot, files=snapshot.files | exact), tofu_files=context.plan.tofu_files)
 
     @cached_property
-    def _feeds(self) -> Feeds:
+    def feeds(self) -> Feeds:
         assigned = {}
         for name, source in self.trial.var_files():
             for entry in members(Editor(name, source).root):
@@ -132,9 +126,12 @@ class ScratchCopy:
 
     def _in_diff(self, name: str) -> str | None:
         snapshot = self.before.context.tracer.source.snapshot
-        real = snapshot.real_file(name) if name in snapshot.files else name  # Or it holds only values.
-        file = as_written((self.directory / real).resolve(), self._stack_unit) if real else None
-        return os.path.relpath(file.resolve(), self.root) if file else None
+        is_a_var_file = name not in snapshot.files and not (snapshot.unit and name in snapshot.unit.files)
+        if (real := name if is_a_var_file else snapshot.real_file(name)) is None:
+            return None
+        file = (self.directory / real).resolve()
+        # What a stack has generated is made anew for each plan.
+        return None if GENERATED in file.parts else os.path.relpath(file, self.root)
 
     def _place(self, path: str) -> Path:
         return Path(os.path.normpath(self.root / path))

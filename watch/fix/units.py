@@ -1,31 +1,12 @@
-"""What is particular to a patch of Terragrunt's files."""
+"""What else reads a value in Terragrunt's files, besides the inputs that a plan shows."""
 
-import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
 
 from tree_sitter import Node
 
-from tfwatch.engine.terragrunt.stacks import GENERATED, StackUnit
-from tfwatch.plans.feeds import Assignment
-from tfwatch.plans.nodes import SourceFile, Splice, enclosing_keys, members, name_of
+from tfwatch.plans.nodes import SourceFile, Splice, enclosing_keys, members, name_of, value_of
 from tfwatch.plans.terragrunt.unit import VALUES_FILE
-
-
-def as_written(file: Path, unit: StackUnit | None) -> Path | None:
-    """A stack's copy of a file is made anew for each plan, so a patch goes to the template."""
-    if unit and file.is_relative_to(unit.directory):
-        return unit.template and unit.template / file.relative_to(unit.directory)
-    return None if GENERATED in file.parts else file
-
-
-def in_stack_file(feed: Assignment, unit: StackUnit | None) -> Assignment:
-    """The file of values is generated from an argument of the unit's block."""
-    if feed.file != VALUES_FILE or not (unit and unit.values):
-        return feed
-    file = os.path.relpath(unit.declared_in, unit.directory)
-    return Assignment(file, unit.values.span, "values", (feed.name, *feed.keys))
 
 
 def rewritten_names(splices: Iterable[Splice], sources: Mapping[str, bytes]) -> set[str]:
@@ -62,7 +43,12 @@ def _parts(file: SourceFile) -> Iterator[tuple[str, bool, str]]:
         return file.written(node).decode()
 
     for member in members(file.root):
-        if name_of(member) == "locals":
+        name = name_of(member)
+        if name == "locals":
             yield from ((name_of(local), True, text(local)) for local in members(member))
+        elif name in ("unit", "stack"):
+            yield from ((name, False, text(each)) for each in members(member) if name_of(each) != "values")
+            for values in map(value_of, members(member, "values")):
+                yield from ((name_of(entry), True, text(entry)) for entry in members(values))
         else:
-            yield name_of(member), name_of(member) == "inputs" or file.path == VALUES_FILE, text(member)
+            yield name, name == "inputs" or file.path == VALUES_FILE, text(member)
