@@ -9,7 +9,7 @@ from tfwatch.plans.addresses import ModulePath, module_key
 from tfwatch.plans.blocks import Attribute, Block
 from tfwatch.plans.expressions import Expression
 from tfwatch.plans.source import Source
-from tfwatch.plans.terragrunt.inputs import Inputs
+from tfwatch.plans.terragrunt.inputs import UnitInputs
 from tfwatch.plans.values import Step, ValuePath
 
 MAX_FEEDS = 100_000
@@ -43,7 +43,7 @@ class Feeds:
     def __init__(self, source: Source, assigned: Mapping[str, Assignment]) -> None:
         """`assigned` has the root module's variables that a var file sets."""
         self._source, self._assigned = source, assigned
-        self._inputs = Inputs(source.snapshot.unit) if source.snapshot.unit else None
+        self._inputs = UnitInputs(source.snapshot.unit) if source.snapshot.unit else None
 
     def of(self, instance: BlockInstance, path: ValuePath) -> Iterator[Assignment]:
         """Nearest first. An empty path stands for the whole block. Resources on the way are not entered."""

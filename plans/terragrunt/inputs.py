@@ -27,7 +27,7 @@ from tfwatch.plans.values import Value, ValuePath
 _ARGUMENT = re.compile(r'\s*([\w"./:-]+)\s*=\s*(".*\$\{.*"),?\s*$')
 
 
-class Entry(NamedTuple):
+class WrittenEntry(NamedTuple):
     """A line of Terragrunt's files."""
 
     attribute: Attribute  # The local or the `inputs` that it lies in.
@@ -35,11 +35,11 @@ class Entry(NamedTuple):
     unit: str = ""  # In a stack's file, the name of the unit whose `values` these are.
 
 
-class Inputs:
+class UnitInputs:
     def __init__(self, unit: Unit) -> None:
         self._unit = unit
         self._reader = UnitReader(unit)
-        self._entries: dict[str, dict[int, Entry | None]] = {}
+        self._entries: dict[str, dict[int, WrittenEntry | None]] = {}
 
     def flow(self, name: str, planned: Value) -> Flow:
         asked = flows.select(self._reader.inputs, name)
@@ -65,36 +65,38 @@ class Inputs:
         expression = parse_attribute(f"value = {argument[2]}".encode(errors="replace"), there)
         return _as_planned(self._reader.value(reading, expression), written)
 
-    def written(self, name: str, keys: ValuePath) -> Iterator[Entry]:
+    def written(self, name: str, keys: ValuePath) -> Iterator[WrittenEntry]:
         """The lines that a part of an input passes through, from its origin on."""
         if name not in (self._unit.overridden or ()):
             asked = flows.narrow(self._reader.inputs, (name, *keys))
             yield from filter(None, map(self.entry, dict.fromkeys(_lines(asked))))
 
-    def entry(self, line: Line) -> Entry | None:
+    def entry(self, line: Line) -> WrittenEntry | None:
         """The one that the line lies in. None in a block that sets no value, such as `generate`."""
         if line.file not in self._entries:
             self._entries[line.file] = self._outline(line.file)
         entries = self._entries[line.file]
         return entries.get(max((number for number in entries if number <= line.number), default=0))
 
-    def _outline(self, file: str) -> dict[int, Entry | None]:
+    def _outline(self, file: str) -> dict[int, WrittenEntry | None]:
         """Of several on one line, it keeps the outermost."""
         if (body := self._reader.body(file)) is None:
             return {}
         blocks = [body, *(block for block in body.blocks if block.type in ("locals", "unit"))]
-        found: dict[int, Entry | None] = {
+        found: dict[int, WrittenEntry | None] = {
             each.line.number: None for each in body.blocks if each not in blocks
         }
         for block in blocks:
             for name, attribute in block.attributes.items():
                 for number, names in _keys(attribute.expression, (name,)):
-                    found.setdefault(number, Entry(attribute, names, "".join(block.labels)))
+                    found.setdefault(number, WrittenEntry(attribute, names, "".join(block.labels)))
         return found
 
 
 class UnderTerragrunt(Resolver):
-    def __init__(self, inputs: Inputs, source: Source, plan: Plan, budget: QuickBudget | ValueBudget) -> None:
+    def __init__(
+        self, inputs: UnitInputs, source: Source, plan: Plan, budget: QuickBudget | ValueBudget
+    ) -> None:
         super().__init__(source, plan, budget)
         self._inputs = inputs
 

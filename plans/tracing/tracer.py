@@ -10,7 +10,7 @@ from tfwatch.plans.expressions import Expression
 from tfwatch.plans.model import Change, Plan
 from tfwatch.plans.snapshot import Snapshot
 from tfwatch.plans.source import ResourceBlock, Source, arguments
-from tfwatch.plans.terragrunt.inputs import Inputs, UnderTerragrunt
+from tfwatch.plans.terragrunt.inputs import UnderTerragrunt, UnitInputs
 from tfwatch.plans.tracing import flows
 from tfwatch.plans.tracing.budget import ExhaustedError, QuickBudget, ValueBudget
 from tfwatch.plans.tracing.evaluation import Scope
@@ -26,7 +26,7 @@ class Tracer:
         self.source = Source(snapshot, tofu_files=plan.tofu_files)
         self._quick_budget, self._value_budget = QuickBudget(), ValueBudget(len(plan.resources))
         unit = self.source.snapshot.unit
-        self.inputs = Inputs(unit) if unit else None
+        self.inputs = UnitInputs(unit) if unit else None
         resolver = partial(UnderTerragrunt, self.inputs) if self.inputs else Resolver
         self._resolver: Resolver = resolver(self.source, plan, self._quick_budget)
         self._thorough = resolver(self.source, plan, self._value_budget)
