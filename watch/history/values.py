@@ -46,6 +46,8 @@ class Historian:
             return LastEdit(None, lacking=Lacking.WALK_LIMIT)
 
     def history(self, subject: Subject, last: LastEdit) -> ValueHistory:
+        if self._planned.is_generated(subject):  # Any edit that was found may not be the last.
+            return ValueHistory(lacking=Lacking.OUTSIDE_INPUT)
         change, stages = subject.change, self._walk.stages
         lacking = self._lacking(subject, last)
         if last.age is None:
@@ -83,8 +85,6 @@ class Historian:
 
     def _lacking(self, subject: Subject, last: LastEdit) -> Lacking | None:
         change, path = subject.change, subject.path
-        if self._planned.is_generated(subject):
-            return Lacking.OUTSIDE_INPUT
         if last.lacking is Lacking.UNCOMMITTED:
             return Lacking.UNCOMMITTED
         if _mask_changes(change, path):
