@@ -4,22 +4,24 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import timedelta
 
+from tfwatch.config.alerting import Ignore
 from tfwatch.config.errors import UserError
 from tfwatch.config.lists import in_a_line
+from tfwatch.config.patterns import matches
 from tfwatch.diagnosis.masking import without_passwords
-from tfwatch.findings.cascades import families
+from tfwatch.findings.cascades import families, family_of
 from tfwatch.findings.current import OpenFindings, read_open_findings
-from tfwatch.findings.muting import blamed_paths, confine, covers, own_paths, reaches
+from tfwatch.findings.muting import behind, blamed_paths, confine, covers, own_paths, reaches
 from tfwatch.findings.real_changes import dotted
 from tfwatch.storage import findings, silences, workspaces
 from tfwatch.storage.database import Session
 from tfwatch.storage.findings import Finding
 from tfwatch.storage.tables import SilenceRow
 from tfwatch.watch.errors import NotFoundError
-from tfwatch.watch.lookup import find_open_in_one_workspace, find_resources, find_workspaces
+from tfwatch.watch.lookup import find_open_in_one_workspace, find_resources, find_workspace, find_workspaces
 from tfwatch.watch.queries.groups import find_group, members_in
 from tfwatch.watch.requests import SilenceRequest
-from tfwatch.watch.views import Silences, SilenceView
+from tfwatch.watch.views import FindingView, Silences, SilenceView
 from tfwatch.watch.watcher import Watcher
 
 ANY = "*"
@@ -58,6 +60,21 @@ def list_silences(watcher: Watcher, workspace: str | None) -> Silences:
             rows = find_workspaces(session, workspace)
             in_force = [each for each in in_force if any(reaches(each[0], row) for row in rows)]
     return Silences(silences=[_view(silence, name) for silence, name in in_force])
+
+
+def muted_by(watcher: Watcher, finding: FindingView) -> tuple[list[SilenceView], list[Ignore]]:
+    """Its own silences and rules, and those of the root that it is muted with."""
+    with watcher.database.reading() as session:
+        workspace = find_workspace(session, finding.workspace)
+        (current,) = read_open_findings(session, [workspace], watcher.settings.ignore, watcher.now())
+        in_force = [each for each in silences.in_force(session, watcher.now()) if reaches(each[0], workspace)]
+    stored = next((each for each in current.findings if each.id == finding.id), None)
+    if stored is None or stored.id not in current.silenced:
+        return [], []
+    root = family_of(stored, current.findings).root
+    rules = [rule for rule in watcher.settings.ignore if matches(rule.workspace, workspace.name)]
+    own, own_rules = behind(stored, root, [silence for silence, _ in in_force], rules)
+    return [_view(silence, name) for silence, name in in_force if silence in own], own_rules
 
 
 def remove_silence(watcher: Watcher, silence_id: int) -> Silences:

@@ -85,6 +85,8 @@ class Entry:
         root, cascade = self.family(ANY_RECURRENCE)
         yield from (phrases.resources([root]), phrases.why(root, cascade), root.cause, root.module)
         yield from (phrases.state(root), *root.hazards, "silenced" if root.silenced else None)
+        if cascade:
+            yield f"+{len(cascade):,}"
         if commit := root.began_with:
             yield from (commit.id, phrases.byline(commit, commit.at), str(commit.at.year))
 

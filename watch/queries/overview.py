@@ -77,8 +77,8 @@ def _workspaces(labelled: Sequence[Listing], filters: Filters) -> set[Entry]:
 def _named(entries: Sequence[Entry], filters: Filters) -> set[Entry]:
     """Those that match by themselves, and the groups that match only by the row that they share."""
     named = set(filter(filters.admit, entries))
-    if filters.words and not filters.groups:
-        for members in by_group(entries):
+    if filters.words:
+        for members in by_group(filter(filters.admit_group, entries)):
             if named.isdisjoint(members) and group_row_says(members, filters.words):
                 named.update(members)
     return named

@@ -12,7 +12,7 @@ from tfwatch.watch.queries.listing import ANY_RECURRENCE, Entry, searchable, why
 from tfwatch.watch.views import FindingView
 
 # What a group's row says that none of its members would: "3 workspaces", "and 2 more", "[also … in …]".
-_GROUP_WORD = re.compile(r"[\d,]+|workspaces?|and|more|also|in|group")
+_GROUP_WORD = re.compile(r"\+?[\d,]+|workspaces?|and|more|also|in|group")
 
 
 class OverviewRow(NamedTuple):
@@ -25,6 +25,7 @@ class OverviewRow(NamedTuple):
     family: Family[FindingView] | None = None
     group: str | None = None  # Only if the row stands for several. `workspace` may then be their number.
     resources: str = ""
+    followers: int = 0  # In the cascades of all its members.
 
 
 def worst_first(entries: Iterable[Entry]) -> list[Entry]:
@@ -40,19 +41,23 @@ def row_of(members: Sequence[Entry], recurrence: int) -> OverviewRow:
     if members[0].finding is None:
         return _of_workspaces(members)
     family = members[0].family(recurrence)
-    worst, resources = family.root, phrases.resources(entry.finding for entry in members if entry.finding)
-    if len(members) == 1:
-        why = phrases.why(*family)
-        return OverviewRow(phrases.state(worst), worst.workspace, worst.since, why, family, None, resources)
-    gists = [entry.share.gist for entry in members]
-    return OverviewRow(
+    worst = family.root
+    row = OverviewRow(
         state=phrases.state(worst),
-        workspace=phrases.reach(gist.workspace for gist in gists),
-        since=min(entry.share.since for entry in members),
-        why=phrases.why_group(worst, gists),
+        workspace=worst.workspace,
+        since=worst.since,
+        why=phrases.why(*family),
         family=family,
+        resources=phrases.resources(entry.finding for entry in members if entry.finding),
+        followers=sum(len(entry.cascade) for entry in members),
+    )
+    if len(members) == 1:
+        return row
+    return row._replace(
+        workspace=phrases.reach(entry.name for entry in members),
+        since=min(entry.share.since for entry in members),
+        why=phrases.why_group(worst, [entry.share.gist for entry in members]),
         group=worst.group,
-        resources=resources,
     )
 
 
@@ -75,5 +80,5 @@ def group_row_says(members: Sequence[Entry], words: Collection[str]) -> bool:
         return False
     members = worst_first(members)
     row = row_of(members, ANY_RECURRENCE)
-    text = searchable(members[0].text, row.workspace, row.resources, row.why)
+    text = searchable(members[0].text, row.workspace, row.resources, f"+{row.followers:,}", row.why)
     return all(word in text for word in words)

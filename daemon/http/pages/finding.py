@@ -9,10 +9,10 @@ from tfwatch.daemon.live import Live
 from tfwatch.diagnosis.memory import MAX_VALUES
 from tfwatch.watch.queries.explain import explain_finding
 from tfwatch.watch.queries.history import history_of
-from tfwatch.watch.queries.muters import muters
 from tfwatch.watch.queries.paging import paged
 from tfwatch.watch.queries.status import status
 from tfwatch.watch.queries.timeline import timeline
+from tfwatch.watch.silences import muted_by
 
 
 def finding_page(live: Live) -> APIRouter:
@@ -34,7 +34,7 @@ def finding_page(live: Live) -> APIRouter:
         (workspace,) = current.workspaces
         open_at = {(each.address, each.deposed): each for each in current.findings}
         family = [open_at.get((each.address, each.deposed), each) for each in (finding, *explanation.cascade)]
-        silences, ignore_rules = muters(watcher, finding)
+        silences, ignore_rules = muted_by(watcher, finding) if finding.silenced else ([], [])
         return render(
             request,
             "finding.html",

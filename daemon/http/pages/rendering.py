@@ -11,10 +11,12 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from tfwatch.config.durations import brief
 from tfwatch.config.lists import and_more
+from tfwatch.daemon.http.signin.addresses import DONE
 from tfwatch.watch import phrases
 
 HERE = Path(__file__).parent
 ASSETS = {file.name: file for file in (HERE / "static").iterdir()}
+FOR_ONE_VISIT = (DONE, "id")  # The action that led here, and the silence to show. Links drop them.
 
 
 class Links:
@@ -22,8 +24,9 @@ class Links:
 
     def __init__(self, request: Request) -> None:
         self.home = "../" * (request.scope["raw_path"].count(b"/") - 1) or "./"
-        self.path = request.scope["raw_path"].decode("latin-1").removeprefix("/")  # From `home`.
-        self._query = {name: request.query_params.getlist(name) for name in request.query_params}
+        self.path: str = request.scope["raw_path"].decode("latin-1").removeprefix("/")  # From `home`.
+        given = request.query_params
+        self._query = {name: given.getlist(name) for name in given if name not in FOR_ONE_VISIT}
 
     def asset(self, name: str) -> str:
         return f"{self.home}static/{name}"

@@ -3,6 +3,13 @@ import pytest
 
 from tests.daemon.http import harness
 from tests.daemon.http.pages.site import Shown, served
+from tests.support.browser import chromium
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as started:
+        yield started
 
 
 @pytest.fixture

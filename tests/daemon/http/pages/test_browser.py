@@ -6,13 +6,13 @@ from urllib.parse import quote
 import pytest
 
 from tests.daemon.http.pages.site import LONG, MARKUP, ODD_ADDRESS, ODD_NAME, record_estate, served
-from tests.support.browser import chromium
 from tests.support.plans import Recorder
 from tfwatch.config.home import Home
 from tfwatch.storage.database import Database
 
 ODD_PAGES = ["/?silenced=shown", f"/workspaces/{quote(ODD_NAME)}", "/findings/5", "/silences", "/report"]
-PAGES = [*ODD_PAGES, "/workspaces/prod", "/findings/2"]
+FILTERED = f"/?status=drift&status=failed&label=team={quote(MARKUP + LONG)}"
+PAGES = [*ODD_PAGES, FILTERED, "/workspaces/prod", "/findings/2"]
 
 # Each piece of text whose contrast with what lies behind it is under the 4.5 that WCAG AA asks for.
 FAINT_TEXT = """() => {
@@ -46,12 +46,6 @@ def url(tmp_path_factory):
         record_estate(recorder)
         with served(recorder) as address:
             yield address
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as started:
-        yield started
 
 
 @pytest.fixture

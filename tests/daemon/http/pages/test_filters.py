@@ -116,7 +116,7 @@ def test_a_row_is_found_by_whatever_it_prints(recorder, visit):
     recorder.plan(change("thing.old", "delete", deposed="00ab"), workspace="old")
     recorder.root = "shared"
     for name in "abc":
-        recorder.plan(STAMP, change(f"thing.n[{ord(name)}]"), workspace=name)
+        recorder.plan(STAMP, FOLLOWER, change(f"thing.n[{ord(name)}]"), workspace=name)
         recorder.fail(workspace=f"broken-{name}")
 
     def rows(**query):
@@ -125,11 +125,17 @@ def test_a_row_is_found_by_whatever_it_prints(recorder, visit):
 
     everything = rows()
     assert sum("3 workspaces" in row for row in everything) == 3
+    assert ("3 workspaces", "thing.stamp +3 in its cascade") in [row[1:3] for row in everything]
     for status, workspace, resource, why in everything:
-        whole = f"{status} {workspace} {resource.partition(' +')[0]} {why}"
+        whole = f"{status} {workspace} {resource.removesuffix(' in its cascade')} {why}"
         assert (status, workspace, resource, why) in rows(q=whole), whole
     assert {row[0] for row in rows(q="phantom")} == {"phantom"}
     assert {row[1] for row in rows(q='"replace: timestamp() at main.tf:1"')} == {"prod", "3 workspaces"}
+    assert visit("/", q="3 workspaces timestamp").follow("3 workspaces").column("workspace") == [
+        "a",
+        "b",
+        "c",
+    ]
     assert rows(q="broken-a broken-b") == []
 
 

@@ -60,6 +60,7 @@ def test_every_apply_that_a_change_survived_is_noted(recorder, visit):
         ("1 run", "plan failed"),
         ("7 runs", "first seen; applied 3 times, and came straight back each time"),
     ]
+    assert [len(recorder.service.run(run).changes) for run in range(1, 10)] == [1] * 7 + [0, 1]
     assert page.html.count('cy="11" r="4"') == 4 + 1  # The rings on its bars, and the legend's.
 
 
