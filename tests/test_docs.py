@@ -52,6 +52,11 @@ def test_commands_and_their_options_exist(page):
         assert set(re.findall(r"(?<= )--[a-z-]+", line)) <= {*known, *GLOBAL_OPTIONS, "--help"}, line
 
 
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text()
+    assert [page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name})" not in readme] == []
+
+
 def test_every_config_example_loads():
     blocks = [
         block for page in PAGES for block in re.findall(r"```yaml\n(.*?)```", page.read_text(), re.DOTALL)
