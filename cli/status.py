@@ -101,7 +101,7 @@ def _headline(answer: "Status", now: datetime, everything: bool) -> str:
         f"{phrases.count(number, noun)} {state}"
         for number, noun, state in (
             (results.count("clean"), "workspace", "clean"),
-            (results.count("skipped"), "workspace", "skipped"),
+            (sum(each.result == "skipped" for each in answer.workspaces), "workspace", "skipped"),
             (results.count(None), "workspace", "not yet planned"),
             (silenced, "finding", "silenced"),
         )

@@ -74,7 +74,7 @@ def _with_unit(snapshot: Snapshot, folder: Path, invocation: Invocation | None) 
         **copied._asdict(),
     )
     # A stack writes its values afresh for each run, from a file that is among the others.
-    texts = _read_all(
+    texts = read_all(
         folder, [*UNIT_FILES, *(file for file in unit.files if not (unit.stack and file == VALUES_FILE))]
     )
     digest = hashlib.sha256(msgspec.json.encode(sorted(texts))).hexdigest()
@@ -120,7 +120,8 @@ def _as_text(path: Path) -> str:
     return os.fsencode(path).decode(errors="replace")
 
 
-def _read_all(unit: Path, names: list[str]) -> list[str]:
+def read_all(unit: Path, names: Sequence[str] = UNIT_FILES) -> list[str]:
+    """The texts of these files, and of all that they may name."""
     texts: dict[Path, str] = {}
     queue = [unit / name if name in UNIT_FILES else (unit / name).resolve() for name in names]
     while queue and len(texts) < MAX_FILES:

@@ -15,6 +15,8 @@ from tfwatch.engine.providers.store import no_sweep
 from tfwatch.engine.replica import Replica
 from tfwatch.engine.setup import initialise
 from tfwatch.engine.terragrunt import unit
+from tfwatch.engine.terragrunt.caches import with_dependencies
+from tfwatch.engine.terragrunt.includes import read_all
 from tfwatch.plans.capture import Capture
 from tfwatch.plans.var_files import automatic
 
@@ -53,6 +55,11 @@ class Trial:
             if (file := folder / name).is_file():
                 is_copy = file.is_relative_to(self.replica.folder)
                 yield os.path.relpath(file, folder) if is_copy else str(file), file.read_bytes()
+
+    def dependencies_files(self) -> Iterator[str]:
+        """The text of each that Terragrunt may read for the units that this one depends on."""
+        for folder in with_dependencies(self.job.directory) - {self.job.directory}:
+            yield from read_all(folder)
 
     def write(self, file: Path, source: bytes) -> None:
         copy = self.replica.of(file)

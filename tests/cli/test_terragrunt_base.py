@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.stacks import PHANTOM
+from tests.support.stacks import PHANTOM, write
 from tests.support.units import SHARED_STATE, Live, unit
 
 MODULE = f"""{PHANTOM}
@@ -47,3 +47,16 @@ def test_a_remote_state_that_is_named_after_the_absolute_path_is_not_opened_from
     live = Live(cli, {"app/terragrunt.hcl": root, "app/main.tf": PHANTOM}).apply("app")
     [warning] = cli.json("check", live.path / "app", "--base", "main")["warnings"]
     assert "The state is named after an absolute path" in warning
+
+
+def test_the_source_of_the_base_vouches_for_an_old_phantom_in_a_saved_plan(cli):
+    live = Live(cli, {"modules/app/main.tf": PHANTOM, "app/terragrunt.hcl": unit("../modules/app")})
+    live.commit({"modules/app/more.tf": PHANTOM.replace('"stamp"', '"more"')})
+    live.terragrunt("app", "run", "--", "plan", f"-out={cli.folder}/plan")
+    shown = live.terragrunt("app", "run", "--", "show", "-json", f"{cli.folder}/plan")
+    plan = write(cli.folder, {"plan.json": shown}) / "plan.json"
+
+    answer = cli.json("check", plan, "--source", live.path / "app", "--base", "HEAD~", code=3)
+
+    found = {each["address"]: each["new"] for each in answer["findings"]}
+    assert found == {"terraform_data.stamp": False, "terraform_data.more": True}

@@ -153,3 +153,18 @@ def test_a_units_own_file_is_silenced(cli, is_in_git):
     diff = cli("fix", "stamp").stdout
     assert patched(diff) == ["app/main.tf" if is_in_git else "main.tf"]
     assert "+    ignore_changes = [triggers_replace]" in diff
+
+
+def test_a_value_that_names_a_dependencys_state_is_not_rewritten(cli):
+    read = 'locals { env = read_terragrunt_config("../env.hcl").locals }\n'
+    files = {
+        "env.hcl": 'locals {\n  zone = "EU-West"\n}\n',
+        "base/main.tf": 'output "id" { value = 1 }',
+        "base/terragrunt.hcl": read + SHARED_STATE.replace("/states/", "/states/${lower(local.env.zone)}/"),
+        "app/main.tf": ZONE,
+        "app/terragrunt.hcl": read
+        + 'dependency "base" { config_path = "../base" }\ninputs = { zone = local.env.zone }\n',
+    }
+    rewritten_by_the_api(cli, files, "base", "app")
+    cli("scan", "app")
+    assert "may also feed Terragrunt's remote_state" in cli("fix", "record").stderr

@@ -20,4 +20,4 @@ ENV = 'locals {\n  zone = "a"\n  zone_id = "b"\n}\n'
     ],
 )
 def test_a_local_is_followed_to_any_setting_but_the_inputs(root, setting):
-    assert setting_that_reads(["zone"], {"env.hcl": ENV, "root.hcl": f"{root}\n"}) == setting
+    assert setting_that_reads(["zone"], [ENV, f"{root}\n"]) == setting

@@ -11,6 +11,7 @@ from tfwatch.plans.addresses import ModulePath, module_path
 from tfwatch.plans.feeds import BlockInstance
 from tfwatch.plans.model import Change
 from tfwatch.plans.nodes import Splice, narrowed
+from tfwatch.plans.terragrunt.unit import VALUES_FILE
 from tfwatch.plans.values import Step, ValuePath, at, decode, marks, overlap
 from tfwatch.watch.fix.scratch import ScratchCopy
 from tfwatch.watch.fix.units import setting_that_reads
@@ -60,8 +61,10 @@ def harm_of_a_cure(
 
 def harm_to_terragrunt(rewritten: Collection[str], copy: ScratchCopy) -> str | None:
     """Ask before any plan with the patch: it could lead to another state, which `init` may create."""
-    unit = copy.source.snapshot.unit
-    if setting := setting_that_reads(rewritten, unit.files) if unit else None:
+    if not (rewritten and (unit := copy.source.snapshot.unit)):
+        return None
+    own = (text for name, text in unit.files.items() if name != VALUES_FILE)
+    if setting := setting_that_reads(rewritten, [*own, *copy.trial.dependencies_files()]):
         return f"rewrites a value that may also feed Terragrunt's {setting}, which no plan shows"
     return None
 

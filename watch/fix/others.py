@@ -9,7 +9,7 @@ from typing import NamedTuple
 from tfwatch.config import roles
 from tfwatch.config.errors import UserError
 from tfwatch.config.workspaces import Git, Place, Workspace
-from tfwatch.engine.failures import RunFailed
+from tfwatch.engine.failures import RunFailed, Skipped
 from tfwatch.engine.git.identity import repository_id
 from tfwatch.engine.git.local import repository_ids, repository_root
 from tfwatch.engine.git.remote import Remote
@@ -54,6 +54,8 @@ class Others:
                 self._try(each, patch)
             except NoPatchError:
                 raise
+            except Skipped:
+                self._skip(each.workspace.name, "Terragrunt's `exclude` skips it")
             except UserError as error:  # It may name this machine's paths, so the report does without it.
                 self._tell(str(error))
                 self._skip(each.workspace.name, "it could not be planned in a scratch copy")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from tree_sitter import Node
 
 from tfwatch.plans.nodes import SourceFile, Splice, enclosing_keys, members, name_of, value_of
-from tfwatch.plans.terragrunt.unit import VALUES_FILE
+from tfwatch.plans.terragrunt.unit import UNIT_FILE
 
 
 def rewritten_names(splices: Iterable[Splice], sources: Mapping[str, bytes]) -> set[str]:
@@ -19,9 +19,9 @@ def rewritten_names(splices: Iterable[Splice], sources: Mapping[str, bytes]) -> 
     return names
 
 
-def setting_that_reads(names: Iterable[str], files: Mapping[str, str]) -> str | None:
+def setting_that_reads(names: Iterable[str], texts: Iterable[str]) -> str | None:
     """A block such as `remote_state`, which no plan shows. It goes by names alone, so it may see too much."""
-    parts = [part for name, text in files.items() for part in _parts(SourceFile(name, text.encode()))]
+    parts = [part for text in texts for part in _parts(SourceFile(UNIT_FILE, text.encode()))]
     queue, seen = list(names), set()
     while queue:
         if (name := queue.pop()) in seen:
@@ -51,4 +51,4 @@ def _parts(file: SourceFile) -> Iterator[tuple[str, bool, str]]:
             for values in map(value_of, members(member, "values")):
                 yield from ((name_of(entry), True, text(entry)) for entry in members(values))
         else:
-            yield name, name == "inputs" or file.path == VALUES_FILE, text(member)
+            yield name, name == "inputs", text(member)
