@@ -128,6 +128,13 @@ def test_a_git_source_follows_its_file(top, estate_of):
     assert set(owners(estate_of(discover=[entry])).values()) == {"@acme/sre"}
 
 
+def test_a_file_that_a_platform_team_owns_everywhere_does_not_take_the_stack(search):
+    files = dict.fromkeys(["net/backend.tf", "net/vpc.tf", "dns/zone.tofu"], STACKS["stacks/net/main.tf"])
+    rules = "/net @acme/network\n**/backend.tf @acme/platform\n*.tofu @acme/dns"
+    estate = search(files | {".github/CODEOWNERS": rules}, owners=True)
+    assert owners(estate) == {"net": "@acme/network", "dns": "@acme/dns"}
+
+
 def test_an_explicit_label_wins_and_without_the_key_there_is_none(search):
     files = STACKS | {"CODEOWNERS": TEAMS}
     assert set(owners(search(files, owners=True, labels={"owner": "sre"})).values()) == {"sre"}

@@ -60,9 +60,10 @@ class Labeller:
         if file := find_owners_file(folder.directory):
             if file not in self._read:
                 self._read[file] = self._parse(file)
-            path = folder.directory.resolve().relative_to(file.top) / _main_file(folder)
-            if owner := self._read[file].owner(path.as_posix()):
-                return entry.model_copy(update={"labels": entry.labels | {LABEL: owner}})
+            path = folder.directory.resolve().relative_to(file.top)
+            for main in _main_files(folder):
+                if owner := self._read[file].owner((path / main).as_posix()):
+                    return entry.model_copy(update={"labels": entry.labels | {LABEL: owner}})
         self._unowned.append(name)
         return entry
 
@@ -100,6 +101,10 @@ def _text(file: Path) -> str:
     return data.decode("utf-8-sig", errors="replace")
 
 
-def _main_file(folder: Folder) -> str:
-    """Rules are about files, so one stands for the root module."""
-    return next(name for name in (*UNIT_FILES, "main.tf", *folder.module_files) if name in folder.files)
+def _main_files(folder: Folder) -> list[str]:
+    """Rules are about files. A main.tf need not exist to stand for the folder, and is better than the first
+    file, which is often a backend.tf that a platform team owns everywhere.
+    """
+    units = [name for name in UNIT_FILES if name in folder.files]
+    has_main = "main.tf" in folder.files
+    return units[:1] or ["main.tf", *([] if has_main else folder.module_files[:1])]
