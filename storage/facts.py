@@ -1,8 +1,9 @@
 """What the database knows of itself."""
 
 import uuid
+from collections.abc import Iterable
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, delete, select
 
 from tfwatch.storage.inserts import insert_if_absent
 from tfwatch.storage.tables import FactRow
@@ -35,3 +36,8 @@ def workspace_lists(session: Session) -> dict[str, str]:
 def set_workspace_list(session: Session, key: str, value: str) -> None:
     insert_if_absent(session, FactRow(name=WORKSPACE_LIST + key, value=value))
     session.merge(FactRow(name=WORKSPACE_LIST + key, value=value))
+
+
+def remove_workspace_lists(session: Session, keys: Iterable[str]) -> None:
+    for key in keys:
+        session.exec(delete(FactRow).where(col(FactRow.name) == WORKSPACE_LIST + key))

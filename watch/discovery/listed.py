@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -66,6 +66,13 @@ def save(home: Home, key: str, answer: WorkspaceList) -> None:
     draft = home.folder("backends") / f".{os.getpid()}-{threading.get_ident()}"
     draft.write_text(answer.encode(), encoding="utf-8")
     draft.replace(_file(home, key))
+
+
+def sweep(home: Home, keys: Collection[str]) -> None:
+    """Delete every answer but these."""
+    for file in (home.root / "backends").glob("*.json"):
+        if file.stem not in keys:
+            file.unlink(missing_ok=True)
 
 
 def _file(home: Home, key: str) -> Path:

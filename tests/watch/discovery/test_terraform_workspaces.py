@@ -1,6 +1,7 @@
 """`terraform_workspaces`, as a user meets it: with real backends, a daemon and workers."""
 
 import shutil
+import sqlite3
 import subprocess
 import threading
 from contextlib import closing
@@ -134,6 +135,23 @@ def test_the_last_answer_outlasts_the_backend_and_the_home(cli):
         stack.run("workspace", "delete", "dev")
         cli("scan")
         assert watched(cli) == ["app:prod"]
+
+
+def test_the_answer_for_a_root_module_goes_with_it(cli):
+    def kept():
+        with closing(sqlite3.connect(cli.home / "tfwatch.db")) as database:
+            rows = database.execute("SELECT name FROM fact WHERE name LIKE 'terraform_workspaces:%'")
+            keys = [*(name for (name,) in rows), *(file.name for file in (cli.home / "backends").iterdir())]
+        return sorted(key.split("-")[-2] for key in keys)
+
+    on_disk(cli.folder, "app")
+    on_disk(cli.folder, "old")
+    cli.configure(discover=[ENTRY])
+    cli("scan")
+    assert kept() == ["app", "app", "old", "old"]
+    shutil.rmtree(cli.folder / "infra" / "old")
+    cli("scan")
+    assert kept() == ["app", "app"]
 
 
 def test_a_command_asks_only_the_backends_that_it_needs(cli, tmp_path):
