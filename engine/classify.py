@@ -105,7 +105,8 @@ RULES = (
         r"|AccessDenied|Unauthorized|AuthorizationFailed|SignatureDoesNotMatch|authentication failed"
         r"|(status ?code|HTTP|Error|response code):? 40[13]\b|requires auth|invalid auth|invalid_grant"
         r"|could not find default credentials|Permission denied \(publickey|could not read Username"
-        r"|Required token could not be found|az login|failed to get shared config profile|decryption failed",
+        r"|Required token could not be found|az login|failed to get shared config profile|decryption failed"
+        r"|is forbidden: User|AuthorizationPermissionMismatch",
     ),
     Rule(FailureKind.SOURCE, "Check the workspace's `path`.", summary=r"No configuration files"),
     Rule(

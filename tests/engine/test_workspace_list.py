@@ -16,6 +16,7 @@ from tests.engine.helpers import (
     serving,
     workspace_for,
 )
+from tests.support.kubernetes import kubernetes
 from tests.support.stacks import CLEAN
 from tests.support.tools import free_port, tool
 from tfwatch.engine.failures import RunFailed
@@ -146,3 +147,23 @@ def test_on_s3_a_denied_default_is_left_out_but_a_denied_list_is_no_answer(plann
         with pytest.raises(RunFailed) as raised:
             listed(planner, either)
     assert raised.value.failure.kind == "credentials"
+
+
+def test_on_kubernetes_credentials_that_only_read_are_enough_without_a_default(planner, stack, tmp_path):
+    """With any more, the engine writes the default state that it does not find."""
+    (home := tmp_path / "cluster").mkdir()
+    with kubernetes(home) as cluster:
+        stack.env["KUBE_CONFIG_PATH"] = str(home / "kubeconfig")
+        stack.write('terraform {\n  backend "kubernetes" { secret_suffix = "app" }\n}\n').run("init")
+        stack.run("workspace", "new", "prod")
+        for command in (
+            "delete secret/tfstate-default-app lease/lock-tfstate-default-app",
+            "create serviceaccount reader",
+            "create role reader --verb=get,list --resource=secrets,leases",
+            "create rolebinding reader --role=reader --serviceaccount=default:reader",
+        ):
+            cluster.must("kubectl", *command.split())
+        token = cluster.must("kubectl", "create", "token", "reader").strip()
+        cluster.must("kubectl", "config", "set-credentials", "admin", f"--token={token}")
+        assert listed(planner, stack) == ["prod"]
+        assert list(cluster.get("default", "secrets")) == ["Secret/tfstate-prod-app"]
