@@ -50,7 +50,10 @@ def pair(folder: Folder, options: Options, listed: Sequence[str] = ()) -> Pairin
     if chosen := options.terraform_workspace:
         return Pairing([Environment("", chosen, file_of.get(chosen))], [])
     if open_question and by_backend and not options.backend_config:
-        environments = [Environment(name, None, file_of[name], backends[name][0]) for name in by_backend]
+        # A state that is in the folder is certain, where that of a backend file may never have been made.
+        environments = [_in_workspace(name, file_of) for name in folder.local_states]
+        elsewhere = [name for name in by_backend if name not in folder.local_states]
+        environments += [Environment(name, None, file_of[name], backends[name][0]) for name in elsewhere]
     elif known := listed or folder.local_states:
         environments = [_in_workspace(name, file_of) for name in known]
     elif open_question and candidates and folder.code.remote and folder.code.uses_workspaces:

@@ -144,7 +144,10 @@ def _by_var_files(root: Folder, pattern: str, stacks: set[str]) -> RootLayout | 
     if code.computes_backend:
         return layout
     if code.selects_by_tags:
-        doubt = "check that `terraform_workspace` gives the names that these have in HCP Terraform"
+        doubt = (
+            "`terraform_workspace` is a guess at their names in HCP Terraform; "
+            "if they are planned there, replace this entry with the `hcp` one below"
+        )
         return replace(layout, terraform_workspace="{stack}-{env}", doubt=doubt)
     if code.uses_workspaces:
         return replace(layout, terraform_workspace="{env}")

@@ -65,17 +65,9 @@ def doubt(entry: Discovery, folder: Folder, workspace: Workspace, matched: list[
         return None
     if missing := [file for file in named_files(workspace) if not _exists(folder, file)]:
         return f"there is no file {missing[0]}, so its plans will fail"
-    if not matched and folder.code.backends and entry.backend_config:
-        is_configured = folder.code.backend_settings or folder.local_states or workspace.backend_config
-        return (
-            None if is_configured else "`environments` matches nothing here, so its backend has no settings"
-        )
-    choose_state = [entry.terraform_workspace, entry.backend_config, entry.env, entry.env_file]
-    kept_apart = (
-        placeholders.names_in(choose_state) & placeholders.OF_THE_MATCH or folder.code.computes_backend
-    )
-    if len(matched) > 1 and not kept_apart:
-        return "its environments share one state; use {env} in `terraform_workspace` or `backend_config`"
+    is_configured = folder.code.backend_settings or folder.local_states or workspace.backend_config
+    if not matched and folder.code.backends and entry.backend_config and not is_configured:
+        return "`environments` matches nothing here, so its backend has no settings"
     return None
 
 

@@ -1,6 +1,6 @@
 """Search one `discover` entry's folder, and make a workspace of each state that is found there."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path, PurePosixPath
@@ -19,6 +19,7 @@ from tfwatch.watch.discovery.folders import Folder, walk
 from tfwatch.watch.discovery.listed import ListedRoot, listed_root
 from tfwatch.watch.discovery.owners.files import Labeller
 from tfwatch.watch.discovery.roots import find_roots
+from tfwatch.watch.discovery.states import state_key
 from tfwatch.watch.discovery.variables import unset_variables
 
 ONLY_DEFAULT = (
@@ -27,6 +28,10 @@ ONLY_DEFAULT = (
 NOT_ASKED = (
     "only the default Terraform workspace of each environment is planned; to ask an environment's backend "
     "for more, give it an entry with its own `prefix` and `backend_config`"
+)
+SHARED_STATE = "it has the same state as {}; give each its own `terraform_workspace` or `backend_config`"
+NONE_SELECTED = (
+    "its `cloud` block has tags, so a plan needs `terraform_workspace`; set that, or use an `hcp` entry"
 )
 
 
@@ -154,6 +159,7 @@ def _add_workspaces(survey: Survey, entry: Discovery, folder: Folder, folder_nam
         if not root.answer.names:
             return
         pairing = pair(folder, patterns.unmatched(entry, folder), root.answer.names)
+    first_with_state: dict[Hashable, Environment] = {}
     for environment in pairing.environments:
         name = f"{folder_name}:{environment.name}" if environment.name else folder_name
         if environment.name and _excluded_environment(entry, folder, environment):
@@ -163,8 +169,11 @@ def _add_workspaces(survey: Survey, entry: Discovery, folder: Folder, folder_nam
         except ValueError as error:
             survey.problems.append(f"cannot name a workspace after {name!r}: {error}; rename or exclude it")
             continue
-        doubt = patterns.doubt(entry, folder, workspace, matched) or _doubt(
-            entry, folder, workspace, environment
+        first = first_with_state.setdefault(state_key(folder, workspace), environment)
+        doubt = (
+            patterns.doubt(entry, folder, workspace, matched)
+            or (SHARED_STATE.format(first.name) if first is not environment else None)
+            or _doubt(entry, folder, workspace, environment)
         )
         unset = unset_variables(folder, workspace)
         survey.found.append(Found(workspace, environment, unset, pairing.unused, doubt))
@@ -203,6 +212,8 @@ def _doubt(entry: Discovery, folder: Folder, workspace: Workspace, environment: 
         return "the repository has no backend and no state for it, so every plan will create everything"
     if not (folder.code.remote and folder.code.uses_workspaces):
         return None
+    if folder.code.selects_by_tags and "TF_WORKSPACE" not in workspace.env:
+        return NONE_SELECTED
     if entry.terraform_workspaces and (environment.match or environment.backend_file):
         return NOT_ASKED
     return ONLY_DEFAULT if environment.is_assumed else None

@@ -78,6 +78,17 @@ CASES = {
         },
         None,
     ),
+    "local states stay watched beside backend files": (
+        {"main.tf": REMOTE.replace("s3", "local"), "terraform.tfstate": "{}"}
+        | states("dev")
+        | empty("dev.tfvars", "dev.tfbackend", "prod.tfvars", "prod.tfbackend"),
+        {
+            "infra": (None,),
+            "infra:dev": ("dev", "dev.tfvars"),
+            "infra:prod": (None, "prod.tfvars", "prod.tfbackend"),
+        },
+        None,
+    ),
     "a backend, and no sign of how environments are kept apart": (
         {"main.tf": REMOTE + "# Not terraform.workspace.\n"} | empty("dev.tfvars", "prod.tfvars"),
         {"infra": (None,)},
@@ -117,6 +128,13 @@ def test_an_entry_that_names_an_environment_gets_only_that(search):
 def test_workspaces_that_no_file_names_are_a_warning(search):
     [warning] = search({"main.tf": BY_WORKSPACE}).warnings
     assert "only the default is planned" in warning
+
+
+def test_a_cloud_block_with_tags_is_told_what_can_select_its_workspace(search):
+    files = {"main.tf.json": '{"terraform": {"cloud": {"workspaces": {"tags": []}}}}'}
+    [warning] = search(files).summary
+    assert "needs `terraform_workspace`" in warning
+    assert search(files, env={"TF_WORKSPACE": "prod"}).summary == ()
 
 
 def test_a_variable_is_missing_only_in_the_environment_that_lacks_it(search):

@@ -98,7 +98,7 @@ def test_a_folder_of_var_files_for_each_environment(init, top, source):
     }
     given = [f"../../variables/{name}.tfvars" for name in ("common", "qa/common", "qa/search")]
     assert (found["search:qa"], found["github"]) == (("search-qa", *given), (None,))
-    assert "has a TODO: check that `terraform_workspace`" in warnings[0]
+    assert "has a TODO: `terraform_workspace` is a guess at their names" in warnings[0]
     assert not any("no workspace uses" in warning for warning in warnings)
 
 
@@ -193,7 +193,7 @@ def test_however_layouts_are_nested_each_environment_is_found_once(init, seed):
         {"/".join(chance.choices(["x", "[y]", "z z"], k=chance.randint(0, 3))) for _ in range(12)}
     ):
         code, own = chance.choice(kinds)
-        files |= {f"./{folder}/main.tf": code} | {f"./{folder}/{name}": KEY for name in own}
+        files |= {f"./{folder}/main.tf": code} | {f"./{folder}/{name}": f'key = "{name}"' for name in own}
         expected |= {(folder or "infra") + ending for ending in ([":a", ":b"] if own else [""])}
     _, found, warnings = init(files)
     assert (set(found), warnings) == (expected, [])
@@ -207,7 +207,7 @@ def test_owners_are_proposed_where_there_is_a_codeowners_file(init, top):
 
 
 def test_hcp_is_proposed_for_root_modules_that_are_there(init, top):
-    [warning] = init({"main.tf": HOSTED.replace("cloud {", 'cloud {\n    organization = "acme"')}).warnings
-    assert "would leave a run" in warning
+    tags, runs = init({"main.tf": HOSTED.replace("cloud {", 'cloud {\n    organization = "acme"')}).warnings
+    assert ("needs `terraform_workspace`" in tags, "would leave a run" in runs) == (True, True)
     assert "\n\n# Workspaces with" in (text := (top / "tfwatch.yaml").read_text())
     assert '# hcp:\n#   - {organization: "acme"' in text

@@ -5,7 +5,7 @@ import yaml
 
 from tests.engine.git.servers import Upstream
 from tests.support.stacks import CLEAN, write
-from tests.watch.discovery.test_environments import REMOTE, empty, pairs, states
+from tests.watch.discovery.test_environments import REMOTE, empty, pairs
 from tfwatch.config import roles
 from tfwatch.config.errors import UserError
 from tfwatch.config.loader import load_config
@@ -107,16 +107,29 @@ def test_a_named_workspace_replaces_only_its_own_environment(top, estate_of):
     ]
 
 
+SHARED = "a:prod: it has the same state as dev"
+COPIED = {
+    "a/dev.backend": 'key = "a"\nbucket = "b"\n',
+    "a/prod.backend": '\ufeff# Prod\r\nbucket="b"\r\nkey="a"',
+}
+
+
+@pytest.mark.parametrize(
+    "entry", [{"env": {"AWS_PROFILE": "{env}"}}, {"backend_config": ["{match}", "key={env}"]}]
+)
+def test_copies_of_a_backend_file_may_be_kept_apart_by_other_means(search, entry):
+    assert search({"a/main.tf": REMOTE} | COPIED, **BESIDE | entry).warnings == ()
+
+
 @pytest.mark.parametrize(
     ("files", "entry", "warning"),
     [
         ({"b/main.tf": REMOTE}, BESIDE, "b: `environments` matches nothing here"),
         ({}, BESIDE | {"var_files": ["{env}.tfvars"]}, "a:dev: there is no file dev.tfvars"),
-        (
-            {},
-            {"environments": "{env}.backend", "vars": {"x": "{env}"}},
-            "a:dev: its environments share one",
-        ),
+        ({}, {"environments": "{env}.backend", "vars": {"x": "{env}"}}, SHARED),
+        ({}, {"environments": "{env}.backend", "env": {"TF_VAR_x": "{env}"}}, SHARED),
+        (COPIED, BESIDE, SHARED),
+        (COPIED | empty("a/dev.tfvars", "a/prod.tfvars"), {}, SHARED),
     ],
 )
 def test_what_would_plan_the_wrong_thing_is_a_warning(search, files, entry, warning):
@@ -169,7 +182,7 @@ def test_a_backend_file_affects_only_its_environment(search, top):
 
 def test_the_local_backend_takes_a_file_for_each_environment(search):
     code = CLEAN + 'terraform {\n  backend "local" {}\n}\n'
-    files = {"main.tf": code, "terraform.tfstate": ""} | states("old") | empty("a.tfvars", "a.tfbackend")
+    files = {"main.tf": code} | empty("a.tfvars", "a.tfbackend")
     assert pairs(search(files)) == {"infra:a": (None, "a.tfvars", "a.tfbackend")}
 
 
