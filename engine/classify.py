@@ -11,6 +11,7 @@ HIDDEN = "..."
 MAX_SUMMARY_LENGTH = 160
 VERBOSE = "`tfwatch scan --verbose` shows the whole error."
 USE_HCP = "Watch it with an `hcp` entry instead, which reads its runs; `tfwatch doctor` proposes one."
+_CHECK_BACKEND = "Check the backend block and `backend_config`, and that this machine can reach the state."
 _CHECK_WORKSPACE = (
     "Check `terraform_workspace` and the backend settings: tfwatch creates no workspace or table."
 )
@@ -116,7 +117,13 @@ RULES = (
     ),
     Rule(
         FailureKind.BACKEND,
-        "Check the backend block and `backend_config`, and that this machine can reach the state.",
+        _CHECK_BACKEND,
+        summary=r"\S+ workspace failed with exit code",  # It prints the backend's error with no heading.
+        message="Failed to get existing workspaces",
+    ),
+    Rule(
+        FailureKind.BACKEND,
+        _CHECK_BACKEND,
         summary=r".*\bbackend\b|(Error|Failed to) (load|refresh|inspect|read)\w* (the )?state"
         r"|Failed to get existing workspaces|Unsupported state file",
     ),

@@ -130,6 +130,7 @@ def test_the_last_answer_outlasts_the_backend_and_the_home(cli):
         shutil.rmtree(cli.home / "backends")
         assert "cannot list the Terraform workspaces of 'app'" in cli("scan", code=1).stderr
         assert watched(cli) == ["app:dev", "app:prod"]
+        assert "Failed to get existing workspaces [app:dev, app:prod]" in cli("status").stdout
 
         server.start()
         stack.run("workspace", "delete", "dev")
