@@ -63,7 +63,7 @@ def doubt(entry: Discovery, folder: Folder, workspace: Workspace, matched: list[
     """Why the pattern may not give this workspace what is meant."""
     if not entry.environments or folder.unit:
         return None
-    if missing := [file for file in named_files(workspace) if not _exists(folder, file)]:
+    if missing := missing_files(folder.directory, workspace):
         return f"there is no file {missing[0]}, so its plans will fail"
     is_configured = folder.code.backend_settings or folder.local_states or workspace.backend_config
     if not matched and folder.code.backends and entry.backend_config and not is_configured:
@@ -73,6 +73,10 @@ def doubt(entry: Discovery, folder: Folder, workspace: Workspace, matched: list[
 
 def named_files(options: Discovery | Workspace) -> list[Path]:
     return [*options.var_files, *(each for each in backend_entries(options) if isinstance(each, Path))]
+
+
+def missing_files(directory: Path, workspace: Workspace) -> list[Path]:
+    return [file for file in named_files(workspace) if not _exists(directory, file)]
 
 
 def _of_folder(folder: Folder) -> dict[str, str]:
@@ -102,8 +106,8 @@ def _is_match(path: Path) -> bool:
     return False
 
 
-def _exists(folder: Folder, file: Path) -> bool:
-    return os.path.exists(folder.directory / os.path.expanduser(file))  # noqa: PTH110, PTH111 - Path's raise
+def _exists(directory: Path, file: Path) -> bool:
+    return os.path.exists(directory / os.path.expanduser(file))  # noqa: PTH110, PTH111 - Path's raise
 
 
 def _leaves_repository(path: Path) -> bool:

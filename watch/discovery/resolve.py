@@ -51,15 +51,18 @@ def resolve(settings: Settings, checkouts: Checkouts, *, fresh_since: datetime) 
     workspaces, problems, warnings = list(settings.workspaces), [], []
     kept, of_entries = [], []
     listed: list[ListedRoot] = []
-    for index, entry in enumerate(settings.discover):
+    surveys = [discover(entry, checkouts, fresh_since=fresh_since) for entry in settings.discover]
+    matched = {_place(each.workspace) for one in surveys for each in one.found if each.environment.match}
+    for index, (entry, survey) in enumerate(zip(settings.discover, surveys, strict=True)):
         key = f"discover[{index}]"
-        survey = discover(entry, checkouts, fresh_since=fresh_since)
         problems += [f"{key}: {problem}" for problem in survey.problems]
         of_entries += [f"{key}: {warning}" for warning in survey.warnings]
         listed += survey.listed
         for found in survey.found:
             name, rivals = found.workspace.name, named[_place(found.workspace)]
-            if any(_stands_for(rival, found) for rival in rivals):
+            is_unmatched = entry.environments and found.environment.is_assumed
+            is_another_entrys = is_unmatched and _place(found.workspace) in matched
+            if is_another_entrys or any(_stands_for(rival, found) for rival in rivals):
                 continue
             if name in owners:
                 problems.append(

@@ -20,6 +20,7 @@ from tfwatch.watch.runs.record import record_locked
 from tfwatch.watch.views import RunView
 from tfwatch.watch.watcher import Watcher
 from tfwatch.watch.workspaces.backends import was_deleted
+from tfwatch.watch.workspaces.removed import went_with_its_files
 
 RETRY_DELAYS = tuple(timedelta(seconds=seconds) for seconds in (10, 40, 160, 640))
 # A fetch this recent is fresh enough for a scheduled run, so that one serves many workspaces.
@@ -106,7 +107,11 @@ def run_job(
             applied_commit=commit,
         ) as attempt:
             failure = attempt.outcome if discovered and isinstance(attempt.outcome, Failure) else None
-            if failure and (attempt.gone or was_deleted(watcher, workspace, failure, checkouts, stop)):
+            if failure and (
+                attempt.gone
+                or was_deleted(watcher, workspace, failure, checkouts, stop)
+                or went_with_its_files(watcher, workspace, failure, checkouts)
+            ):
                 if not job.requested:
                     raise GoneError
                 # Someone is waiting for a run. A transient failure answers them, and alerts nobody.

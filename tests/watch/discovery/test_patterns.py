@@ -1,4 +1,6 @@
 import os
+import threading
+from contextlib import closing
 
 import pytest
 import yaml
@@ -8,8 +10,13 @@ from tests.support.stacks import CLEAN, write
 from tests.watch.discovery.test_environments import REMOTE, empty, pairs
 from tfwatch.config import roles
 from tfwatch.config.errors import UserError
+from tfwatch.config.home import Home
 from tfwatch.config.loader import load_config
+from tfwatch.daemon.live import Live
+from tfwatch.watch.runs.jobs import Job
+from tfwatch.watch.watcher import Watcher
 from tfwatch.watch.workspaces.affected import affected
+from tfwatch.watch.workspaces.sync import enrol_estate
 
 CONFIGURED = CLEAN + 'terraform {\n  backend "s3" {\n    key = "x"\n  }\n}\n'
 BY_FOLDER = {
@@ -135,6 +142,34 @@ def test_copies_of_a_backend_file_may_be_kept_apart_by_other_means(search, entry
 def test_what_would_plan_the_wrong_thing_is_a_warning(search, files, entry, warning):
     estate = search({"a/main.tf": REMOTE} | empty("a/dev.backend", "a/prod.backend") | files, **entry)
     assert estate.warnings[0].startswith(warning)
+
+
+def test_a_root_module_that_another_entrys_pattern_matches_is_left_to_that(estate_of, top):
+    files = dict.fromkeys(["a/main.tf", "b/main.tf"], REMOTE) | empty("a/qa.blue.hcl", "b/qa.green.hcl")
+    entries = [
+        BESIDE | {"path": write(top, files), "environments": f"{{env}}.{colour}.hcl", "prefix": f"{colour}/"}
+        for colour in ("blue", "green")
+    ]
+    estate = estate_of(discover=entries)
+    assert (list(pairs(estate)), estate.warnings, estate.problems) == (["blue/a:qa", "green/b:qa"], (), ())
+
+
+def test_an_environment_that_is_removed_between_two_searches_fails_no_run(cli):
+    files = empty("dev.backend", "dev.tfvars", "qa.backend", "qa.tfvars", "prod.backend")
+    top = write(cli.folder / "infra", {"main.tf": CLEAN} | files)
+    cli.configure(discover=[BESIDE | {"path": "infra", "var_files": ["{env}.tfvars"]}])
+    watcher = Watcher.open(load_config(cli.folder / "tfwatch.yaml"), Home(cli.home))
+    with closing(watcher.database):
+        live = Live(watcher, threading.Event())
+        live.refresh()
+        with watcher.database.writing() as session:
+            enrol_estate(watcher, session, live.estate, sole=True)
+        for removed in ("dev.backend", "dev.tfvars", "qa.tfvars"):
+            (top / removed).unlink()
+        for name in live.workspaces:
+            live.execute(Job(name, watcher.now()))
+    failed = [each["name"] for each in cli.json("status")["workspaces"] if each["result"] == "failed"]
+    assert sorted(failed) == ["infra:prod", "infra:qa"]
 
 
 def test_a_backend_that_is_computed_keeps_environments_apart(search):
