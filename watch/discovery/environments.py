@@ -96,6 +96,8 @@ def _in_workspace(name: str, file_of: dict[str, Path]) -> Environment:
 def _files_by_environment(folder: Folder) -> tuple[dict[str, list[Path]], dict[str, list[Path]]]:
     values, backends = defaultdict(list), defaultdict(list)
     for file in _side_files(folder, PurePosixPath()):
+        if file.suffix == ".backend" and folder.code.backend_settings:
+            continue  # The first release watched the block's own state, which an upgrade must not drop.
         if is_backend_file(file):
             words = re.sub(r"[._-]?backend(?:[._-]config)?[._-]?", "", file.stem) or file.parent.name
             backends[words.partition(".")[0]].append(Path(file))  # Also prod.s3.tfbackend.

@@ -89,6 +89,11 @@ CASES = {
         },
         None,
     ),
+    "a block with settings keeps its own state beside a .backend file": (
+        {"main.tf": REMOTE.replace('"s3" {}', '"s3" { key = "a" }')} | empty("qa.tfvars", "qa.backend"),
+        {"infra": (None,)},
+        "qa.tfvars",
+    ),
     "a backend, and no sign of how environments are kept apart": (
         {"main.tf": REMOTE + "# Not terraform.workspace.\n"} | empty("dev.tfvars", "prod.tfvars"),
         {"infra": (None,)},

@@ -139,6 +139,10 @@ SHAPES = {
         {"a/main.tf": REMOTE + SIZE, "a/qa.backend": KEY} | valued("env/qa.tfvars"),
         {"a:qa": (None, "../env/qa.tfvars", "qa.backend")},
     ),
+    "a partial backend block, and .backend files": (
+        {"a/main.tf": CONFIGURED, "a/qa.backend": KEY} | valued("a/qa.tfvars"),
+        {"a:qa": (None, "qa.tfvars", "qa.backend")},
+    ),
     "a web server's settings are no backend file": (
         {"main.tf": CONFIGURED, "files/backend/nginx.conf": "listen 80;\n"},
         {"infra": (None,)},
