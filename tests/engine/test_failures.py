@@ -79,7 +79,7 @@ def test_a_failure_has_a_kind_and_one_line_without_secrets(
         (
             "echo 'Error: Saving a generated plan is currently not supported'; exit 1",
             "backend",
-            "to save a plan",
+            "on HCP Terraform",
         ),
     ],
 )
