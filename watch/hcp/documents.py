@@ -88,6 +88,7 @@ class VariableAttributes(Struct):
 
 
 class StateAttributes(Struct, rename="kebab"):
+    created_at: Instant
     hosted_state_download_url: str | None = None
 
 

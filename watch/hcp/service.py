@@ -1,8 +1,9 @@
 """What is asked of HCP Terraform about one workspace."""
 
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from datetime import datetime
 
 from tfwatch.config.errors import UserError
 from tfwatch.config.settings import Settings
@@ -10,7 +11,7 @@ from tfwatch.config.stop import Stop
 from tfwatch.engine.failures import Failure, FailureKind
 from tfwatch.plans.model import Plan
 from tfwatch.plans.reader import read_plan
-from tfwatch.watch.hcp.api import HcpApi, Permission, UnusableError, WithheldError
+from tfwatch.watch.hcp.api import HcpApi, Permission, Query, UnusableError, WithheldError
 from tfwatch.watch.hcp.documents import (
     AssessmentAttributes,
     OneObject,
@@ -24,8 +25,9 @@ from tfwatch.watch.hcp.documents import (
 from tfwatch.watch.hcp.steps import HcpRun
 from tfwatch.watch.hcp.workspace import PolledWorkspace
 
-RUNS_IN_A_PAGE = 20
+PAGE_SIZE = 20
 MAX_PAGES_OF_RUNS = 5
+MAX_PAGES_OF_STATES = 25  # A long apply writes several.
 
 _ADMIN = (
     "Plans take a user's or a team's token with the admin permission on the workspace; "
@@ -45,6 +47,7 @@ SOURCE = Permission("the run's source", "It has been archived, or the team may n
 
 @dataclass(frozen=True)
 class WorkspaceSummary:
+    name: str  # It may have changed since the workspaces were listed.
     working_directory: str
     activity: str | None  # Changes whenever a run begins or moves on.
     assessment: str | None
@@ -66,8 +69,10 @@ class HcpService:
         if run := answer.follow(workspace, "current-run"):
             others = map(workspace.related, ("latest-run", "current-state-version"))
             activity = " ".join([run.id, run.read(RunAttributes).status, *filter(None, others)])
+        attributes = workspace.read(WorkspaceAttributes)
         return WorkspaceSummary(
-            workspace.read(WorkspaceAttributes).working_directory or "",
+            attributes.name,
+            attributes.working_directory or "",
             activity,
             workspace.related("current-assessment-result"),
         )
@@ -75,14 +80,24 @@ class HcpService:
     def runs(self, is_enough: Callable[[list[HcpRun]], bool]) -> list[HcpRun]:
         """Newest first. The list leaves speculative runs out, unless it is asked for them."""
         found: dict[str, HcpRun] = {}
-        for number in range(1, MAX_PAGES_OF_RUNS + 1):
-            query: dict[str, str | int] = {"page[number]": number, "page[size]": RUNS_IN_A_PAGE}
-            query["include"] = "plan,configuration_version,configuration_version.ingress_attributes"
-            page = decode(self.api.document(f"{self._path}/runs", RUNS, query), PageOfObjects)
+        query = {"include": "plan,configuration_version,configuration_version.ingress_attributes"}
+        for page in self._pages(f"{self._path}/runs", RUNS, query, MAX_PAGES_OF_RUNS):
             found |= {each.id: HcpRun.of(each, page) for each in page.data}
-            if page.meta.pagination.next_page is None or is_enough(list(found.values())):
+            if is_enough(list(found.values())):
                 break
         return list(found.values())
+
+    def state_writes(self, name: str, since: datetime) -> list[datetime] | None:
+        """When the state was written, back to `since` at least. None if that cannot be told."""
+        query = {"filter[organization][name]": self.workspace.entry.organization}
+        query["filter[workspace][name]"] = name
+        times: list[datetime] = []
+        with suppress(WithheldError):
+            for page in self._pages("/state-versions", STATE, query, MAX_PAGES_OF_STATES):
+                times += (each.read(StateAttributes).created_at for each in page.data)
+                if page.meta.pagination.next_page is None or any(at <= since for at in times):
+                    return times
+        return None
 
     def assessment(self) -> tuple[str, AssessmentAttributes]:
         found = decode(self.api.document(f"{self._path}/current-assessment-result", ASSESSMENT), OneObject)
@@ -115,6 +130,14 @@ class HcpService:
         if found.meta.pagination.next_page or any(each.key.startswith("TF_CLI_ARGS") for each in given):
             return None
         return {each.key.removeprefix("TF_VAR_") for each in given}
+
+    def _pages(self, path: str, needs: Permission, query: Query, most: int) -> Iterator[PageOfObjects]:
+        for number in range(1, most + 1):
+            paging = {"page[number]": number, "page[size]": PAGE_SIZE}
+            page = decode(self.api.document(path, needs, {**query, **paging}), PageOfObjects)
+            yield page
+            if page.meta.pagination.next_page is None:
+                return
 
     def _plan(self, path: str, needs: Permission) -> Plan | None:
         json = self.api.download(path, needs, self.max_bytes)

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from msgspec import structs
 
@@ -22,6 +22,8 @@ from tfwatch.watch.runs.poll_log import Polled, PollLog
 from tfwatch.watch.watcher import Watcher
 
 PLANS_AT_FIRST_CONTACT = 10
+# A run's times are cut to whole seconds, so its own state can seem to be newer than its end.
+ROUNDING = timedelta(seconds=1)
 
 PLAN_ERRORED = Failure(
     FailureKind.OTHER,
@@ -32,6 +34,8 @@ ASSESSMENT_FAILED = Failure(
     FailureKind.OTHER, "The health assessment failed", "Open the workspace's Health page.", transient=True
 )
 UNKNOWN_SOURCE = "a health assessment after a run that was not applied, whose source cannot be told"
+STATE_WRITTEN = "The state was written again between the last apply and this plan"
+STATE_UNKNOWN = "The state's versions since the last apply could not be read"
 
 
 class _NotReadyError(Exception):
@@ -65,6 +69,7 @@ class _Poll:
         # Before the runs, so that they show at least as much as it does.
         self._summary = service.summary()
         self._assessment_succeeded = False
+        self._state_writes: list[datetime] | None = None
         self._sources: dict[str, tuple[Snapshot | None, tuple[str, ...]]] = {}
 
     def catch_up(self) -> None:
@@ -208,18 +213,31 @@ class _Poll:
         if isinstance(capture, Capture):
             is_whole = attempt.diagnosed and capture.plan.complete and not capture.plan.errored
             if is_whole and cursor.applied_at and cursor.applied_at <= attempt.at:
-                attempt = replace(
-                    attempt,
-                    after_apply=True,
-                    applied_commit=cursor.applied_commit,
-                    last_plan_applied_at=cursor.applied_at,
-                )
-                cursor = structs.replace(cursor, serial=cursor.serial + 1)
+                if doubt := self._doubt_about_the_state(cursor.applied_at, attempt.at):
+                    warning = f"{doubt}, so that apply proves nothing."
+                    capture = replace(capture, warnings=(*capture.warnings, warning))
+                else:
+                    attempt = replace(
+                        attempt,
+                        after_apply=True,
+                        applied_commit=cursor.applied_commit,
+                        last_plan_applied_at=cursor.applied_at,
+                    )
+                    cursor = structs.replace(cursor, serial=cursor.serial + 1)
             if is_whole:
                 cursor = structs.replace(cursor, applied_at=None)
             attempt = replace(attempt, outcome=replace(capture, serial=cursor.serial))
         self._log.record(attempt, cursor, url)
         self._cursor = cursor
+
+    def _doubt_about_the_state(self, applied_at: datetime, planned_at: datetime) -> str | None:
+        """A rollback, a `taint`, a `state rm` or a run that was missed can bring back what was settled."""
+        if self._state_writes is None:  # The poll's later applies need no more than its first.
+            self._state_writes = self._service.state_writes(self._summary.name, since=applied_at)
+        if self._state_writes is None:
+            return STATE_UNKNOWN
+        is_written = any(applied_at + ROUNDING < at < planned_at + ROUNDING for at in self._state_writes)
+        return STATE_WRITTEN if is_written else None
 
     def _pass_over(self, step: Step) -> None:
         """Without its plan, an apply says nothing of the findings."""

@@ -20,6 +20,9 @@ operations:
     type: runs
   /workspaces/{}/current-assessment-result: {type: assessment-results}
   /workspaces/{}/current-state-version: {type: state-versions}
+  /state-versions: # pytfe
+    query: ["page[number]", "page[size]", "filter[organization][name]", "filter[workspace][name]"]
+    type: state-versions
   /workspaces/{}/all-vars: {type: vars}
   /runs/{}/plan/json-output: {redirect: 307} # manual
   /assessment-results/{}/json-output: {redirect: 307} # pytfe follows it; the manual names no status.
@@ -88,6 +91,6 @@ types:
   assessment-results:
     attributes: {created-at: *time, succeeded: *flag, error-message: {type: string, nullable: true}}
   state-versions: # pytfe
-    attributes: {serial: {type: integer}, hosted-state-download-url: {type: string}}
+    attributes: {created-at: *time, serial: {type: integer}, hosted-state-download-url: {type: string}}
   vars: # pytfe
     attributes: {key: {type: string}, category: {type: string, enum: [terraform, env]}}

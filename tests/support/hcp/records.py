@@ -84,7 +84,7 @@ class Workspace:
             ("current-run", "latest-run", "current-assessment-result", "current-state-version")
         )
         self.record = Record("workspaces", described | _kebab(attributes), unrelated | {"project": project})
-        self.bindings, self.runs, self.variables = bindings or {}, [], []
+        self.bindings, self.runs, self.states, self.variables = bindings or {}, [], [], []
         self.now = (datetime.now(UTC) - timedelta(days=30)).replace(microsecond=0)
 
     def wait(self, **span):
@@ -120,7 +120,9 @@ class Workspace:
         return run
 
     def apply(self, run):
-        return self.move(run, "applying", "applied")
+        self.move(run, "applying")
+        self.store(self.states[-1].download if self.states else None)
+        return self.move(run, "applied")
 
     def assess(self, json):
         described = {"created-at": self.wait(minutes=1), "succeeded": json is not None}
@@ -129,4 +131,6 @@ class Workspace:
         )
 
     def store(self, state):
-        self.record.related["current-state-version"] = Record("state-versions", {"serial": 1}, download=state)
+        described = {"created-at": self.wait(minutes=1), "serial": len(self.states) + 1}
+        self.states.append(Record("state-versions", described, download=state))
+        self.record.related["current-state-version"] = self.states[-1]

@@ -70,7 +70,7 @@ class StandIn:
         if path.startswith("/api/state-versions/"):
             return self._redirect(self._records("state-versions").get(path.split("/")[3]), 302)
         template, operation = operation_of(path.removeprefix("/api/v2"), query)
-        key = path.split("/")[4]
+        key = path.split("/")[4] if "{}" in template else None
         if "redirect" in operation:
             is_allowed = self.is_admin or "json-output" not in template
             record = self._records(template.split("/")[1]).get(key)
@@ -82,6 +82,10 @@ class StandIn:
         return 200, {"Content-Type": "application/vnd.api+json"}, json.dumps(document).encode()
 
     def _find(self, template, key, query):
+        if template == "/state-versions":
+            named = {("acme", each.record.attributes["name"]): each for each in self.workspaces.values()}
+            workspace = named.get((query["filter[organization][name]"], query["filter[workspace][name]"]))
+            return workspace and workspace.states[::-1]
         if template.startswith("/organizations"):
             if key != "acme":
                 return None

@@ -3,7 +3,9 @@
 import pytest
 
 from tests.support.hcp.records import version
+from tests.support.hcp.stand_in import NOT_FOUND
 from tests.support.plans import SOURCE, STAMP, change, plan_json
+from tfwatch.watch.hcp import service
 
 A, B = "a" * 40, "b" * 40
 FILES = {"main.tf": SOURCE + 'resource "thing" "capped" { days = 90 }\n'}
@@ -82,6 +84,40 @@ def test_an_apply_proves_nothing_once_another_kind_has_followed_it(poller, prod,
     prod.apply(prod.plan(CLEAN, source, refresh_only=True))
     prod.plan(CAPPED, source)
     assert poller.scan().verdicts == {"thing.capped": "pending"}
+
+
+@pytest.mark.parametrize("polls_between", [True, False])
+def test_a_change_that_a_rollback_of_the_state_brings_back_is_pending(poller, prod, source, polls_between):
+    prod.apply(prod.plan(CAPPED, source))
+    if polls_between:
+        poller.scan()
+    prod.store(b"{}")
+    run = prod.plan(CAPPED, source)
+    assert poller.scan().verdicts == {"thing.capped": "pending"}
+    assert "The state was written again" in poller.runs[-1].warnings[0]
+    prod.apply(run)
+    prod.plan(CAPPED, source)
+    for _ in range(30):  # What comes after the plan does not matter, and may fill a page.
+        prod.store(b"{}")
+    assert poller.scan().verdicts == {"thing.capped": "phantom"}
+
+
+def test_an_apply_proves_nothing_across_runs_that_were_missed(poller, prod, source, monkeypatch):
+    monkeypatch.setattr(service, "PAGE_SIZE", 1)
+    prod.apply(prod.plan(CAPPED, source))
+    poller.scan()
+    prod.apply(prod.plan(plan_json(change("thing.capped", "update", {"days": 90}, {"days": 30})), source))
+    for _ in range(service.MAX_PAGES_OF_RUNS):
+        prod.move(prod.plan(CAPPED, source), "discarded")
+    assert poller.scan().verdicts == {"thing.capped": "pending"}
+
+
+def test_an_apply_proves_nothing_if_the_state_is_hidden(poller, prod, source, hcp):
+    hcp.interfere = lambda path: NOT_FOUND if path.endswith("/state-versions") else None
+    prod.apply(prod.plan(CAPPED, source))
+    prod.plan(CAPPED, source)
+    assert poller.scan().verdicts == {"thing.capped": "pending"}
+    assert "could not be read" in poller.runs[-1].warnings[0]
 
 
 def test_a_failed_plan_keeps_the_apply_for_the_next(poller, prod, source):
