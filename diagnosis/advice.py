@@ -58,10 +58,9 @@ _HAZARDS = {
     ),
 }
 
-_SETTLE = (
-    "To settle the question: apply, then give `--after-apply` to this workspace's next `scan` or `ingest`. "
-    "A real change will be gone, and a phantom will be proven."
-)
+_SETTLE = "To settle the question: apply, then {}. A real change will be gone, and a phantom will be proven."
+_REPORT_IT = "give `--after-apply` to this workspace's next `scan` or `ingest`"
+_RUN_AGAIN = "start another run on HCP Terraform at once"
 _DESTRUCTIVE = ("replace", "delete")
 
 
@@ -69,10 +68,11 @@ def headline(diagnosis: Diagnosis) -> str:
     return _HEADLINES[diagnosis.verdict]
 
 
-def advice(diagnosis: Diagnosis) -> list[str]:
+def advice(diagnosis: Diagnosis, *, on_hcp: bool = False) -> list[str]:
     lines = [*_remedies(diagnosis), *(_HAZARDS[hazard] for hazard in diagnosis.hazards)]
     if diagnosis.verdict is Verdict.SUSPECTED:
-        lines.append(" ".join(filter(None, [_SETTLE, _cost_of_an_apply(diagnosis)])))
+        settle = _SETTLE.format(_RUN_AGAIN if on_hcp else _REPORT_IT)
+        lines.append(" ".join(filter(None, [settle, _cost_of_an_apply(diagnosis)])))
     return [line for line in lines if line]
 
 

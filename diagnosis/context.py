@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping
 from copy import copy
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
@@ -22,7 +22,6 @@ from tfwatch.plans.values import Value, child
 if TYPE_CHECKING:
     from tfwatch.plans.tracing.tracer import Tracer
 
-_STRAIGHT_AFTER = timedelta(minutes=15)
 _NOTHING_REMEMBERED = FindingMemory()
 
 
@@ -96,12 +95,6 @@ class PlanContext:
         (_, serial), (_, last_serial) = report, last
         may_be_the_same = self.applied_commit is None and serial is not None and serial == last_serial
         return report != last and not may_be_the_same
-
-    @property
-    def is_long_after_the_apply(self) -> bool:
-        """Then someone has had time to undo by hand what the apply did."""
-        applied_at = self.last_plan_applied_at
-        return applied_at is not None and self.at - applied_at > _STRAIGHT_AFTER
 
     @property
     def plan(self) -> Plan:

@@ -1,5 +1,6 @@
 """What happened to one resource between its last plan and this one."""
 
+from datetime import timedelta
 from enum import Enum, auto
 
 from msgspec import Struct
@@ -8,6 +9,8 @@ from tfwatch.diagnosis.blame import Blamed
 from tfwatch.diagnosis.context import PlanContext
 from tfwatch.diagnosis.memory import FindingMemory
 from tfwatch.plans.model import Change
+
+_STRAIGHT_AFTER = timedelta(minutes=15)
 
 
 class Reached(Enum):
@@ -39,6 +42,7 @@ class BetweenPlans(Struct, frozen=True, kw_only=True):
     apply: Apply = Apply.NONE
     reported: bool = False  # With --after-apply, and for the first time.
     of_the_last_plan: bool = False  # So no edit that is new in this plan has been applied.
+    long_ago: bool = False  # So the apply may have settled it for a while, unseen.
     written: bool = False  # Unlike a reported apply that changed nothing, this left a trace in the state.
 
     @property
@@ -66,7 +70,7 @@ def interval(context: PlanContext, change: Change, values: list[Blamed]) -> Betw
     was_created = bool(memory.created_with) and change.action in ("update", "replace")
     attributes_changed = state_changed(context, change)
     written = attributes_changed or was_created or _differ(last.serial, now.serial)
-    reported = context.newly_applied
+    reported, applied_at = context.newly_applied, context.last_plan_applied_at
 
     if memory.action and (reported or was_created or (attributes_changed and not halfway)):
         apply = Apply.TOUCHED
@@ -86,7 +90,8 @@ def interval(context: PlanContext, change: Change, values: list[Blamed]) -> Betw
         progress=progress,
         apply=apply,
         reported=reported,
-        of_the_last_plan=context.last_plan_applied_at is not None,
+        of_the_last_plan=applied_at is not None,
+        long_ago=applied_at is not None and context.at - applied_at > _STRAIGHT_AFTER,
         written=written or (reported and now.serial is None),
     )
 

@@ -18,6 +18,7 @@ from tfwatch.diagnosis.reported import sign_from_a_known_issue
 from tfwatch.diagnosis.survival import (
     DELIBERATE,
     may_be_queued,
+    may_have_come_back_since,
     still_proven,
     survived,
     survived_its_creation,
@@ -83,6 +84,8 @@ def _doubt(case: Case, judged: Mapping[str, Upstream]) -> str | None:
         return f"will have to catch up again after every apply, if {track.follows} never settles"
     if case.value.whole in DELIBERATE:
         return f"is still planned after {track.touches} applies" if track.touches >= 2 else None
+    if track.touches and may_have_come_back_since(case):
+        return "is back after an apply, and no plan came soon enough to show whether it had settled"
     if track.outlived and (track.touches or case.unexplained):
         return "is still planned after an apply, which may have been of something else"
     return None

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from tfwatch.diagnosis.blame import Whole
 from tfwatch.diagnosis.case import Case, Reason
+from tfwatch.diagnosis.causes.decaying_value import expired
 from tfwatch.diagnosis.comparison import without_noise
 from tfwatch.diagnosis.memory import Onset
 from tfwatch.diagnosis.model import Cause, ProofKind, Verdict
@@ -24,16 +25,24 @@ def survived(case: Case, sign: Reason | None) -> Reason | None:
     value, track, last, reported = case.value, case.track, case.last, case.interval.reported
     if last is None or track.touches <= last.touches or may_be_queued(case):
         return None
-    if case.context.is_long_after_the_apply and (value.drifted or value.whole in DELIBERATE):
-        reported = False
     if value.whole in DELIBERATE and not reported:
         return None
     # One apply could have come from an old branch, and a value that is closing in may yet settle.
     steady = track.before == last.before or value.drifted or value.unknown
     beyond_doubt = steady and (reported or track.touches >= 2)
-    if not (beyond_doubt or (sign and sign.sign and sign.sign.half_proof)):
-        return None
-    return _proven(_cause(case, sign), "was applied, and came straight back", sign)
+    has_strong_sign = bool(sign and sign.sign and sign.sign.half_proof)
+    if may_have_come_back_since(case):
+        # However often that happens. And a short life is the only sign that a missing object has.
+        is_proven = has_strong_sign and not (value.whole or expired(case))
+    else:
+        is_proven = beyond_doubt or has_strong_sign
+    return _proven(_cause(case, sign), "was applied, and came straight back", sign) if is_proven else None
+
+
+def may_have_come_back_since(case: Case) -> bool:
+    """No plan came straight after the apply, and a person or the passing of time can cause this change."""
+    value = case.value
+    return case.interval.long_ago and bool(value.drifted or value.whole or expired(case))
 
 
 def survived_its_creation(case: Case, sign: Reason | None) -> Reason | None:

@@ -64,7 +64,8 @@ def _go_on(last: Track, seen: Sighting, interval: BetweenPlans) -> Track:
         track = replace(track, proof=None, touches=0, lapsed_by_upgrade=lapsed)
     # Any other move may be someone's edit, which a phantom must not hide.
     is_its_habit = last.moved and (restless or seen.moves_harmlessly)
-    return replace(track, proof=None) if moves and not is_its_habit else track
+    moved_since_the_apply = interval.long_ago and seen.drifted and seen.before != last.before
+    return replace(track, proof=None) if (moves or moved_since_the_apply) and not is_its_habit else track
 
 
 def _after_the_apply(track: Track, last: Track, seen: Sighting, interval: BetweenPlans) -> Track:
@@ -105,7 +106,7 @@ def _begin(last: Track | None, seen: Sighting, interval: BetweenPlans) -> Track:
     if last is None or interval.edited or seen.follows:
         return track
     if {interval.last_action, interval.action} == _FLIP and not seen.drifted and not last.drifted:
-        reported_flips = last.reported_flips + 1 if interval.reported else 0
+        reported_flips = last.reported_flips + 1 if interval.reported and not interval.long_ago else 0
         return replace(track, flipped=True, reported_flips=reported_flips)
     if seen.unknown or seen.whole or not interval.same_action:
         return track
@@ -134,10 +135,12 @@ def _onset(last: Track | None, seen: Sighting, interval: BetweenPlans) -> Onset:
 
 def _may_have_been_applied(last: Track | None, seen: Sighting, interval: BetweenPlans) -> bool:
     """An apply may already have been tried on a new target, unless that is the next edit in a series."""
-    if interval.of_the_last_plan and interval.edited:
+    holds_last_target = last is not None and last.target == seen.before
+    # The edit of a downloaded module shows only in its target.
+    if interval.of_the_last_plan and (interval.edited or holds_last_target):
         return False
     was_open = interval.last_action is not None
-    last_was_reached = interval.progress is Reached.ALL or (last is not None and last.target == seen.before)
+    last_was_reached = interval.progress is Reached.ALL or holds_last_target
     next_edit = was_open and interval.edited and last_was_reached and not interval.reported
     return interval.applied and (interval.edited or was_open) and not next_edit
 

@@ -67,7 +67,7 @@ def _advise(target: Target, tell: Tell, *, ignore: bool) -> None:
     if finding is not asked:
         tell(f"{asked.address} follows from {root.address}, so that is the one to fix.")
     tell(f"{phrases.resource(finding.address, finding.deposed)} in {target.row.name}: {diagnosis.summary}")
-    for line in (headline(diagnosis), *advice(diagnosis)):
+    for line in (headline(diagnosis), *advice(diagnosis, on_hcp=target.row.origin == WorkspaceOrigin.HCP)):
         tell(line)
     if (reason := obstacle(diagnosis)) and (ignore or not may_be_cured(diagnosis)):
         raise NoPatchError(finding.address, reason)

@@ -138,7 +138,7 @@ def _episode(session: Session, finding: Finding, current: OpenFindings, recurren
         commit=context and context.commit,
         subject=context and context.subject,
         cascade=[finding_view(each, current, recurrence) for each in cascade if not follows],
-        advice=advice(diagnosis),
+        advice=advice(diagnosis, on_hcp=is_polled),
         root=finding_view(root, current, recurrence) if follows else None,
         known_issue=diagnosis.known_issue,
         run_url=last.row.url if last else None,

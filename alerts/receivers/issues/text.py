@@ -20,6 +20,7 @@ from tfwatch.findings.groups import module
 from tfwatch.findings.severity import severity
 from tfwatch.plans.history import short_commit
 from tfwatch.storage.findings import Finding
+from tfwatch.storage.tables import WorkspaceOrigin, WorkspaceRow
 
 MAX_WORKSPACES_LISTED = 200
 SPARE_LENGTH = 1000  # For the footer, the rest of the marker, and the note on closing.
@@ -53,7 +54,7 @@ def title(occurrences: Sequence[Occurrence]) -> str:
 def body(marker: Marker, occurrences: Sequence[Occurrence], awaited: int, external_url: str | None) -> str:
     """Whole lines, for as long as they fit below the marker."""
     worst = min(occurrences, key=worst_first)
-    about = _finding(worst.family, worst.workspace.name, occurrences) if worst.family else _failure(worst)
+    about = _finding(worst.family, worst.workspace, occurrences) if worst.family else _failure(worst)
     room = MAX_BODY_LENGTH - SPARE_LENGTH - len(marker.above(""))
     lines = fitted([*about, *_workspaces(occurrences, awaited, external_url)], room, CUT_SHORT)
     return "\n".join([*lines, "", "---", "", FOOTER.format(group=marker.group)])
@@ -65,14 +66,17 @@ def gist(marker: Marker, title: str, body: str) -> str:
     return marker.above("" if is_failure else INCIDENTAL.sub("", f"{title}\n{body}"))
 
 
-def _finding(family: Family[Finding], workspace: str, occurrences: Sequence[Occurrence]) -> Iterator[str]:
-    item, diagnosis = messages.item(family, workspace, None), family.root.diagnosis
+def _finding(
+    family: Family[Finding], workspace: WorkspaceRow, occurrences: Sequence[Occurrence]
+) -> Iterator[str]:
+    item, diagnosis = messages.item(family, workspace.name, None), family.root.diagnosis
     yield from (f"**{wording.headline(item, STYLE)}**", "", wording.description(item, STYLE))
     evidence = [*_evidence(diagnosis, occurrences)]
     if item.commit and item.commit_url:
         evidence.append(f"Commit: {STYLE.link(item.commit_url, STYLE.name(short_commit(item.commit.id)))}")
     yield from section("Evidence", evidence)
-    yield from section("What to do", [*_cure(diagnosis), f"See the values with {_command(item.command)}."])
+    cure = _cure(diagnosis, on_hcp=workspace.origin == WorkspaceOrigin.HCP)
+    yield from section("What to do", [*cure, f"See the values with {_command(item.command)}."])
 
 
 def _evidence(diagnosis: Diagnosis, occurrences: Sequence[Occurrence]) -> Iterator[str]:
@@ -84,7 +88,7 @@ def _evidence(diagnosis: Diagnosis, occurrences: Sequence[Occurrence]) -> Iterat
     yield from trail(diagnosis)
 
 
-def _cure(diagnosis: Diagnosis) -> list[str]:
+def _cure(diagnosis: Diagnosis, *, on_hcp: bool) -> list[str]:
     """`remedy` may quote a value, and a bare link to a known issue would show up in that issue."""
     issue = diagnosis.known_issue
     safe = replace(
@@ -93,7 +97,7 @@ def _cure(diagnosis: Diagnosis) -> list[str]:
         root=diagnosis.root and wording.quote(diagnosis.root, STYLE),
         known_issue=issue and replace(issue, url=STYLE.name(issue.url)),
     )
-    return advice(safe)
+    return advice(safe, on_hcp=on_hcp)
 
 
 def _failure(occurrence: Occurrence) -> Iterator[str]:

@@ -130,14 +130,58 @@ def test_a_failed_plan_keeps_the_apply_for_the_next(poller, prod, source):
 
 
 def test_drift_that_is_back_days_after_an_apply_may_be_a_new_edit_by_hand(poller, prod, source):
-    prod.apply(prod.plan(drifted(), source))
-    prod.wait(days=2)
-    run = prod.plan(drifted(), source)
-    assert poller.scan().verdicts == {"thing.capped": "suspected"}
-    prod.apply(run)
-    prod.wait(days=2)
+    for _ in range(4):
+        prod.wait(days=2)
+        prod.apply(prod.plan(drifted(), source))
+    finding = poller.scan().recorder.findings()["thing.capped"]
+    assert (finding.verdict, finding.drifted) == ("suspected", True)
     prod.plan(drifted(), source)
     assert poller.scan().verdicts == {"thing.capped": "phantom"}
+
+
+def test_the_advice_is_to_start_a_run_and_not_to_report_the_apply(poller, prod, source, cli):
+    for _ in range(2):
+        prod.wait(days=2)
+        prod.apply(prod.plan(drifted(), source))
+    poller.scan()
+    said = " ".join(cli("explain", "capped").stdout.split())
+    assert "no plan came soon enough" in said
+    assert "apply, then start another run on HCP Terraform at once" in said
+
+
+@pytest.mark.parametrize("stored", [{"size": 1}, {"rotation_rfc3339": "2020-01-01T00:00:00Z"}], ids=str)
+def test_an_object_that_is_gone_again_days_after_each_apply_is_not_proven(poller, prod, source, stored):
+    gone = plan_json(change("thing.key", "create"), resource_drift=[change("thing.key", "delete", stored)])
+    for _ in range(4):
+        prod.wait(days=2)
+        prod.apply(prod.plan(gone, source))
+    assert poller.scan().verdicts == {"thing.key": "suspected"}
+
+
+@pytest.mark.parametrize(("hours", "verdict"), [(0, "phantom"), (12, "suspected")])
+def test_a_flip_is_proof_only_straight_after_its_applies(poller, prod, source, hours, verdict):
+    for action in ("create", "delete") * 3:
+        prod.wait(hours=hours)
+        prod.apply(prod.plan(plan_json(change("thing.nightly[0]", action)), source))
+    assert poller.scan().verdicts == {"thing.nightly[0]": verdict}
+
+
+def test_an_apply_days_ago_does_not_hide_an_edit_by_hand_of_a_proven_value(poller, prod, source):
+    for days in (0, 0, 2):
+        prod.wait(days=days)
+        prod.apply(prod.plan(drifted(), source))
+    assert poller.scan().verdicts == {"thing.capped": "phantom"}
+    prod.wait(days=2)
+    prod.plan(drifted(7), source)
+    finding = poller.scan().recorder.findings()["thing.capped"]
+    assert (finding.verdict, finding.drifted) == ("suspected", True)
+
+
+def test_a_cosmetic_edit_in_a_downloaded_module_is_pending(poller, prod, source):
+    for old, new in (("one", "two"), ("two", "TWO")):
+        run = prod.plan(plan_json(change("module.m.thing.a", "update", {"name": old}, {"name": new})), source)
+        assert poller.scan().verdicts == {"module.m.thing.a": "pending"}
+        prod.apply(run)
 
 
 def test_drift_that_is_back_at_once_is_proven(poller, prod, source):
