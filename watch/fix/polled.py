@@ -74,7 +74,7 @@ def fix_polled(
     _refuse_source(row, source)
     watcher = copier.watcher
     workspace = _find(watcher, row, stop)
-    tell("Downloading the latest run's source, and the state.")
+    tell("Downloading the latest run's source and the state, to plan them on this machine.")
     with connected(workspace, watcher.settings, stop) as service:
         run, directory = latest_run(service), service.summary().working_directory
         variables = plan_of(service, run).variables or {}

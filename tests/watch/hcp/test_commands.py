@@ -15,6 +15,7 @@ from tests.support.hcp.stand_in import TOKEN
 from tests.support.receivers import receiver
 from tests.support.stacks import Stack, write
 from tests.support.tools import eventually
+from tests.support.units import SHARED_STATE, Live, unit
 
 FILES = {
     "envs/prod/main.tf": """\
@@ -86,22 +87,33 @@ def leaks(*folders):
     return [file for file in files if SECRETS.search(file.read_bytes())]
 
 
-def test_a_phantom_gets_the_same_verdict_line_and_patch_as_when_it_is_planned_here(
+def test_a_phantom_gets_the_same_verdict_line_and_patch_under_terraform_terragrunt_and_hcp(
     cli, hcp, prod, made, tmp_path
 ):
     shutil.copytree(made.repository, tmp_path / "clone", symlinks=True)
-    local = {"name": "local", "path": "clone/envs/prod", "vars": {"password": PASSWORD}}
-    cli.configure(hcp=[hcp.entry(token="${TFE_TOKEN}")], workspaces=[local])
+    plain = {"name": "plain", "path": "clone/envs/prod", "vars": {"password": PASSWORD}}
+    inputs = f'inputs = {{ password = "{PASSWORD}" }}\n'
+    files = {"root.hcl": SHARED_STATE, "live/terragrunt.hcl": unit("${get_repo_root()}//envs/prod", inputs)}
+    live = Live(cli, FILES | files).apply("live")
+    cli.configure(
+        hcp=[hcp.entry(token="${TFE_TOKEN}")],
+        workspaces=[plain, {"name": "unit", "path": live.path / "live"}],
+    )
     found = {each["workspace"]: each for each in cli.json("scan")["findings"]}
-    for key in ("address", "verdict", "cause"):
-        assert found["prod"][key] == found["local"][key]
-    location = found["prod"]["location"]
-    assert (found["prod"]["verdict"], location["line"]) == ("phantom", found["local"]["location"]["line"])
-    assert location["url"] == f"https://github.com/acme/infra/blob/{COMMIT}/modules/build/main.tf#L2"
+    for name in ("plain", "unit", "prod"):
+        finding, location = found[name], found[name]["location"]
+        assert (finding["address"], finding["verdict"], finding["cause"]) == (
+            ADDRESS,
+            "phantom",
+            "volatile_value",
+        )
+        assert (location["file"], location["line"]) == ("../../modules/build/main.tf", 2), name
+    link = found["prod"]["location"]["url"]
+    assert link == f"https://github.com/acme/infra/blob/{COMMIT}/modules/build/main.tf#L2"
 
     fixed = cli("fix", ADDRESS, "-w", "prod")
     assert "+    ignore_changes = [triggers_replace]" in fixed.stdout
-    assert fixed.stdout == cli("fix", ADDRESS, "-w", "local").stdout
+    assert [cli("fix", ADDRESS, "-w", name).stdout for name in ("plain", "unit")] == [fixed.stdout] * 2
     assert "on a copy of the state" in fixed.stderr
     assert "in a clone that is on 9c1e7aa" in fixed.stderr
     assert leaks(cli.home) == []
