@@ -72,6 +72,10 @@ class HcpRun:
         return self.times.planning_at or self.times.planned_at or self.attributes.created_at
 
     @property
+    def is_planning(self) -> bool:
+        return self.attributes.status == "planning"
+
+    @property
     def seconds(self) -> float | None:
         began, ended = self.times.planning_at, self.times.planned_at
         return max(0.0, (ended - began).total_seconds()) if began and ended else None

@@ -64,8 +64,10 @@ class _Poll:
         self._watcher, self._service, self._log = watcher, service, log
         self._workspace = workspace = service.workspace
         self._cursor = log.cursor or PollCursor(workspace.hcp_id)
-        if self._cursor.workspace != workspace.hcp_id:
-            self._cursor = PollCursor(workspace.hcp_id, serial=self._cursor.serial)
+        # It may have a history already, from plans that tfwatch made or was sent.
+        self._known_until = log.last_success_at
+        if self._cursor.workspace != workspace.hcp_id:  # It has taken the name of another.
+            self._cursor, self._known_until = PollCursor(workspace.hcp_id, serial=self._cursor.serial), None
         # Before the runs, so that they show at least as much as it does.
         self._summary = service.summary()
         self._assessment_succeeded = False
@@ -103,12 +105,15 @@ class _Poll:
             self._assessment_succeeded = bool(assessment.succeeded)
             steps.append(assessment_step(assessment_id, assessment.created_at))
         if steps or summary.activity is None or summary.activity != cursor.activity:
-            steps += steps_of(self._service.runs(self._reach_far_enough))
+            runs = self._service.runs(self._reach_far_enough)
+            if steps and any(run.is_planning for run in runs):
+                # The assessment waits, or the cursor would pass a plan that began before it.
+                steps, self._summary = [], replace(summary, assessment=cursor.assessment)
+            steps += steps_of(runs)
         steps.sort(key=lambda step: step.position)
         if cursor.position:
             return [step for step in steps if step.position > cursor.position]
-        # It may have a history already, from plans that tfwatch made or was sent.
-        since = self._log.last_success_at
+        since = self._known_until
         plans = [step.position for step in steps if step.position.phase == Phase.PLANNED]
         recent = [each for each in plans if since is None or each.at > since][-PLANS_AT_FIRST_CONTACT:]
         return [step for step in steps if recent and step.position >= recent[0]]

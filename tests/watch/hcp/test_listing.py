@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.hcp.records import version
+from tests.support.plans import change, plan_json
 from tests.watch.hcp.test_runs import CAPPED, FILES
 from tfwatch.config.errors import UserError
 from tfwatch.config.loader import load_config
@@ -94,6 +95,17 @@ def test_one_that_is_renamed_there_keeps_its_history(poller, prod):
     prod.record.attributes["name"] = "production"
     assert [(run.id, run.workspace) for run in poller.scan().runs] == [(before.id, "production")]
     assert poller.workspaces.keys() == {"production"}
+
+
+def test_one_that_takes_the_name_of_another_is_read_though_its_runs_are_older(poller, prod, hcp):
+    green = hcp.add("green")
+    green.plan(plan_json(change("thing.database", "delete")), version(FILES))
+    prod.wait(days=1)
+    prod.plan(CAPPED, version(FILES))
+    poller.scan()
+    del hcp.workspaces["prod"]
+    green.record.attributes["name"] = "prod"
+    assert poller.scan().verdicts == {"thing.database": "pending"}
 
 
 def test_a_scan_by_name_says_why_the_name_may_be_unknown(poller, prod, hcp):

@@ -232,6 +232,16 @@ def test_an_assessment_shows_drift_and_proves_what_survived(poller, prod, source
     assert poller.scan().workspaces["prod"].error == "The health assessment failed"
 
 
+def test_an_assessment_does_not_overtake_a_plan_that_began_before_it(poller, prod, source):
+    prod.apply(prod.plan(CLEAN, source))
+    run = prod.move(prod.queue(source), "planning")
+    prod.assess(CAPPED)
+    assert len(poller.scan().runs) == 1
+    prod.move(run, "planned")
+    run.related["plan"].attributes["status"], run.download = "finished", CAPPED
+    assert [each.url.rpartition("/")[2] for each in poller.scan().runs] == [prod.runs[0].id, run.id, "drift"]
+
+
 def test_an_assessment_of_unknown_source_resolves_nothing(poller, prod, source):
     prod.apply(prod.plan(CLEAN, source))
     waiting = prod.plan(CAPPED, version(FILES, B))
