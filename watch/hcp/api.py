@@ -1,7 +1,7 @@
 """GET requests, and no others. The token goes only to the API, and no error quotes a link or an answer."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from http.client import responses
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from tfwatch.config.errors import Stopped
 from tfwatch.config.hcp import HcpOrganization
 from tfwatch.config.stop import Stop
 from tfwatch.engine.failures import Failure, FailureKind, RunFailed
+from tfwatch.watch.hcp.documents import PageOfObjects, decode
 from tfwatch.watch.hcp.limits import RateLimits, limits_of
 
 MAX_DOCUMENT_BYTES = 32 << 20
@@ -68,6 +69,15 @@ class HcpApi:
             message = f"{self._host} redirects requests for its API, and the token follows no redirect"
             raise RunFailed(Failure(FailureKind.BACKEND, message, "Set `hostname` to where it is now."))
         return reply.content
+
+    def pages(
+        self, path: str, needs: Permission, query: Query, *, size: int, most: int
+    ) -> Iterator[PageOfObjects]:
+        for number in range(1, most + 1):
+            paging = {"page[number]": number, "page[size]": size}
+            yield (page := decode(self.document(path, needs, {**query, **paging}), PageOfObjects))
+            if page.is_last:
+                return
 
     def download(self, path: str, needs: Permission, max_bytes: int) -> bytes | None:
         """None while it is being made."""

@@ -65,6 +65,10 @@ class PageOfObjects(_Compound):
     data: list[ApiObject]
     meta: _Meta = msgspec.field(default_factory=_Meta)
 
+    @property
+    def is_last(self) -> bool:
+        return self.meta.pagination.next_page is None
+
 
 class WorkspaceAttributes(Struct, rename="kebab"):
     name: str

@@ -10,13 +10,7 @@ from tfwatch.config.lists import in_a_line
 from tfwatch.config.patterns import matches
 from tfwatch.config.stop import Stop
 from tfwatch.watch.hcp.api import HcpApi, Permission, Query
-from tfwatch.watch.hcp.documents import (
-    ApiObject,
-    PageOfObjects,
-    ProjectAttributes,
-    WorkspaceAttributes,
-    decode,
-)
+from tfwatch.watch.hcp.documents import ApiObject, ProjectAttributes, WorkspaceAttributes
 from tfwatch.watch.hcp.workspace import PolledWorkspace
 
 PAGE_SIZE = 100
@@ -101,12 +95,10 @@ def _every(api: HcpApi, path: str, query: Query) -> list[ApiObject]:
     """A removal between two pages would hide a member that is still there, and so retire it."""
     found: dict[str, ApiObject] = {}
     totals = set()
-    for number in range(1, MAX_PAGES + 1):
-        paging = {"page[number]": number, "page[size]": PAGE_SIZE}
-        page = decode(api.document(path, ORGANIZATION, {**query, **paging}), PageOfObjects)
+    for number, page in enumerate(api.pages(path, ORGANIZATION, query, size=PAGE_SIZE, most=MAX_PAGES), 1):
         found |= {each.id: each for each in page.data}
         totals.add(page.meta.pagination.total_count)
-        if page.meta.pagination.next_page is None:
+        if page.is_last:
             if number > 1 and totals not in ({None}, {len(found)}):
                 raise UserError("Its list changed while it was being read. The next look will catch up.")
             return list(found.values())

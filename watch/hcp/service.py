@@ -11,7 +11,7 @@ from tfwatch.config.stop import Stop
 from tfwatch.engine.failures import Failure, FailureKind
 from tfwatch.plans.model import Plan
 from tfwatch.plans.reader import read_plan
-from tfwatch.watch.hcp.api import HcpApi, Permission, Query, UnusableError, WithheldError
+from tfwatch.watch.hcp.api import HcpApi, Permission, UnusableError, WithheldError
 from tfwatch.watch.hcp.documents import (
     AssessmentAttributes,
     OneObject,
@@ -81,7 +81,7 @@ class HcpService:
         """Newest first. The list leaves speculative runs out, unless it is asked for them."""
         found: dict[str, HcpRun] = {}
         query = {"include": "plan,configuration_version,configuration_version.ingress_attributes"}
-        for page in self._pages(f"{self._path}/runs", RUNS, query, MAX_PAGES_OF_RUNS):
+        for page in self.api.pages(f"{self._path}/runs", RUNS, query, size=PAGE_SIZE, most=MAX_PAGES_OF_RUNS):
             found |= {each.id: HcpRun.of(each, page) for each in page.data}
             if is_enough(list(found.values())):
                 break
@@ -93,9 +93,11 @@ class HcpService:
         query["filter[workspace][name]"] = name
         times: list[datetime] = []
         with suppress(WithheldError):
-            for page in self._pages("/state-versions", STATE, query, MAX_PAGES_OF_STATES):
+            for page in self.api.pages(
+                "/state-versions", STATE, query, size=PAGE_SIZE, most=MAX_PAGES_OF_STATES
+            ):
                 times += (each.read(StateAttributes).created_at for each in page.data)
-                if page.meta.pagination.next_page is None or any(at <= since for at in times):
+                if page.is_last or any(at <= since for at in times):
                     return times
         return None
 
@@ -127,17 +129,9 @@ class HcpService:
         except WithheldError:
             return None
         given = [*(each.read(VariableAttributes) for each in found.data), *(run.attributes.variables or ())]
-        if found.meta.pagination.next_page or any(each.key.startswith("TF_CLI_ARGS") for each in given):
+        if not found.is_last or any(each.key.startswith("TF_CLI_ARGS") for each in given):
             return None
         return {each.key.removeprefix("TF_VAR_") for each in given}
-
-    def _pages(self, path: str, needs: Permission, query: Query, most: int) -> Iterator[PageOfObjects]:
-        for number in range(1, most + 1):
-            paging = {"page[number]": number, "page[size]": PAGE_SIZE}
-            page = decode(self.api.document(path, needs, {**query, **paging}), PageOfObjects)
-            yield page
-            if page.meta.pagination.next_page is None:
-                return
 
     def _plan(self, path: str, needs: Permission) -> Plan | None:
         json = self.api.download(path, needs, self.max_bytes)

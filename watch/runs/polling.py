@@ -149,13 +149,12 @@ class _Poll:
         except UnusableError as error:
             outcome = error.failure
         attempt = self._attempt(step, run.planned_at, outcome, run.version, run.mode)
-        is_whole = isinstance(outcome, Plan) and outcome.complete and not run.mode
-        needs_no_apply = is_whole and isinstance(outcome, Plan) and not outcome.has_changes
+        whole = outcome if isinstance(outcome, Plan) and outcome.complete and not run.mode else None
         self._move(
             step,
-            run=run.id if is_whole else None,
+            run=run.id if whole else None,
             planned=run.version,
-            applied=run.version if needs_no_apply else self._cursor.applied,
+            applied=run.version if whole and not whole.has_changes else self._cursor.applied,
         )
         self._record(replace(attempt, seconds=run.seconds), f"{self._workspace.url}/runs/{run.id}")
 
