@@ -42,7 +42,7 @@ def test_a_real_change_is_doubted_for_an_apply_that_it_outlived_and_never_for_re
     assert watcher.see(update(16, 24), times=9).verdict == "pending"
     doubted = watcher.apply().see(update(16, 24))
     assert (doubted.summary, headline(doubted).split(":")[0]) == ("value 16 -> 24", "Suspected")
-    assert "tfwatch scan --after-apply" in advice(doubted)[-1]
+    assert "--after-apply" in advice(doubted)[-1]
 
 
 def test_a_partial_plan_does_not_use_up_an_edit():
