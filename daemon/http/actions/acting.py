@@ -14,7 +14,7 @@ from tfwatch.daemon.http.signin.forms import check_form
 from tfwatch.daemon.http.signin.sessions import SignedIn
 from tfwatch.watch.activity import Activity, ActivityKind, record_activity
 from tfwatch.watch.queries.explain import explain_finding
-from tfwatch.watch.views import FindingView
+from tfwatch.watch.views import Explanation
 from tfwatch.watch.watcher import Watcher
 
 log = structlog.get_logger()
@@ -55,12 +55,12 @@ class Actor:
     def go_wait(self, route: str, **query: str | None) -> Response:
         return see_other(self.addresses.url(f"{ACTIONS}{route}", **query, back=self.back))
 
-    def open_finding(self, finding_id: int) -> FindingView:
+    def open_finding(self, finding_id: int) -> Explanation:
         """The use cases go by address, where another finding may since have opened."""
-        finding = explain_finding(self.watcher, finding_id).finding
-        if finding.resolved_at:
+        explanation = explain_finding(self.watcher, finding_id)
+        if explanation.finding.resolved_at:
             raise UserError(f"Finding {finding_id} has been resolved since that page was loaded.")
-        return finding
+        return explanation
 
 
 def _waiting(request: Request, back: str = "") -> Actor:

@@ -9,6 +9,7 @@ from tfwatch.config.durations import brief, parse_duration
 from tfwatch.config.errors import UserError
 from tfwatch.config.patterns import is_glob
 from tfwatch.daemon.http.actions.acting import Actor, Posting
+from tfwatch.daemon.http.actions.shown import digest
 from tfwatch.daemon.http.pages.routing import PageRoute
 from tfwatch.watch.activity import ActivityKind
 from tfwatch.watch.errors import NotFoundError
@@ -32,9 +33,9 @@ def silence(
     reason: Reason = "",
     group: Field = "",
     finding: Annotated[int, Form()] = 0,
-    planned: Field = "",
+    shown: Field = "",
 ) -> Response:
-    """A group, or else a finding. `planned` is its action as the page showed it."""
+    """A group, or else a finding. `shown` is its digest as the page had it."""
     try:
         length = parse_duration(duration)
     except ValueError as error:
@@ -42,9 +43,9 @@ def silence(
     address = workspace = None
     if not group:
         found = actor.open_finding(finding)
-        if planned != (found.action or ""):  # Or a click on an old page could mute a delete.
+        if shown != digest(found):  # Or a click on an old page could mute a change that nobody has seen.
             raise UserError(CHANGED)
-        address, workspace = found.address, found.workspace
+        address, workspace = found.finding.address, found.finding.workspace
     request = SilenceRequest(
         resource=address,
         group=group or None,
@@ -75,7 +76,7 @@ def unsilence(actor: Posting, silence: Annotated[int, Form()]) -> Response:
 
 @router.post("/reset")
 def reset_proof(actor: Posting, finding: Annotated[int, Form()]) -> Response:
-    found = actor.open_finding(finding)
+    found = actor.open_finding(finding).finding
     if not reset(actor.watcher, found.address, found.workspace).reset:
         return actor.go_back()
     summary = f"reset the proof of {found.address}"

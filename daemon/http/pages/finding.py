@@ -2,6 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 
+from tfwatch.daemon.http.actions.shown import digest
 from tfwatch.daemon.http.pages.commands import Commands
 from tfwatch.daemon.http.pages.rendering import render
 from tfwatch.daemon.http.pages.routing import Page, PageRoute
@@ -40,6 +41,7 @@ def finding_page(live: Live) -> APIRouter:
             "finding.html",
             watcher.now(),
             explanation=explanation,
+            shown=digest(explanation),
             workspace=workspace,
             latest=family[0],
             silences=silences,

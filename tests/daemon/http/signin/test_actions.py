@@ -76,7 +76,7 @@ def test_a_workspace_on_hcp_terraform_is_not_planned(estate, writer):
 
 
 def test_a_reader_and_a_form_from_elsewhere_are_refused(estate, writer, reader, recorder):
-    fields = {"finding": 1, "planned": "replace", "duration": "7d", "workspace": "prod", "silence": 1}
+    fields = {"finding": 1, "duration": "7d", "workspace": "prod", "silence": 1}
     own, others = ({"form_token": each.form_token} for each in (writer, estate.signed_in()))
     for route in action_routes():
         refused = [
@@ -155,14 +155,24 @@ def test_odd_names_are_taken_as_they_are(writer, recorder):
     assert [each.address for each in silences(recorder)] == [ODD_ADDRESS, 'thing.a["*"]']
 
 
+def retagged(**tags):
+    return change("thing.db", "update", before={"tags": {"a": "1", "b": "1"}}, after={"tags": tags})
+
+
 def test_an_old_page_cannot_silence_what_it_did_not_show(writer, recorder):
-    recorder.plan(change("thing.db", "update"))
+    recorder.plan(retagged(a="2", b="1"))
     page = writer.get(f"/findings/{recorder.findings()['thing.db'].id}")
-    for planned in ([change("thing.db", "delete")], []):
+    for planned in ([retagged(a="2", b="2")], [change("thing.db", "delete")], []):
         recorder.plan(*planned)
         refused = writer.press(page, "Add the silence", duration="7d")
         assert (refused.status_code, "since that page was loaded" in refused.text) == (409, True)
     assert silences(recorder) == []
+
+
+def test_a_page_stays_good_while_the_same_change_is_planned(writer, recorder):
+    page = writer.get("/findings/1")
+    recorder.plan(STAMP, FOLLOWER, times=4)
+    assert writer.press(page, "Add the silence", duration="7d").status_code == 200
 
 
 def test_a_real_change_that_stays_unmuted_is_pointed_out(writer, recorder):
@@ -175,7 +185,7 @@ def test_a_real_change_that_stays_unmuted_is_pointed_out(writer, recorder):
 
 
 def test_bad_input_gets_a_page_and_changes_nothing(writer, recorder):
-    good = {"finding": 1, "planned": "replace", "duration": "7d"}
+    form = writer.get("/findings/1")
     bad = [
         ({"duration": "soon"}, 409),
         ({"duration": ""}, 400),
@@ -186,7 +196,7 @@ def test_bad_input_gets_a_page_and_changes_nothing(writer, recorder):
         ({"group": "nonesuch"}, 404),
     ]
     for fields, status in bad:
-        page = writer.act("/actions/silence", **good | fields)
+        page = writer.press(form, "Add the silence", **{"duration": "7d"} | fields)
         assert (page.status_code, "<h1>" in page.text) == (status, True), fields
     assert writer.get(f"/actions/plan/{10**30}").status_code == 404
     assert writer.get("/findings/1?done=" + "9" * 5000).status_code == 200
@@ -260,7 +270,7 @@ def test_a_diff_that_fails_gives_its_whole_error_and_one_can_be_cancelled(writer
 def test_activity_follows_a_rename_and_is_pruned(writer, recorder):
     recorder.plan(STAMP, workspace="new")
     for finding in (3, 5):
-        writer.act("/actions/silence", finding=finding, planned="replace", duration="1d")
+        writer.press(writer.get(f"/findings/{finding}"), "Add the silence", duration="1d")
     recorder.service.retire("ci")
     recorder.service.rename("ci", "new")
     assert [each.workspace for each in recent_activity(recorder.watcher, "new", None)] == ["new", "new"]
