@@ -29,6 +29,7 @@ class Activity:
     workspace: str | None = None
     group: str | None = None
     warnings: Sequence[str] = ()
+    id: int | None = None  # Once it is recorded.
 
 
 def record_activity(watcher: Watcher, done: Activity) -> int:
@@ -62,6 +63,8 @@ def recent_activity(watcher: Watcher, workspace: str | None, group: str | None) 
 
 def _read(entries: activity.Entries) -> list[Activity]:
     return [
-        Activity(row.at, row.author, ActivityKind(row.kind), row.summary, name, row.group_id, row.warnings)
+        Activity(
+            row.at, row.author, ActivityKind(row.kind), row.summary, name, row.group_id, row.warnings, row.id
+        )
         for row, name in entries
     ]

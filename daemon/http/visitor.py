@@ -12,7 +12,7 @@ from tfwatch.daemon.live import Live
 from tfwatch.watch.activity import Activity, ActivityKind, find_activity, recent_activity
 from tfwatch.watch.hcp.workspace import PolledWorkspace
 from tfwatch.watch.reset import has_proof_to_forget
-from tfwatch.watch.views import FindingView, RunView
+from tfwatch.watch.views import FindingView, Finished
 
 
 @dataclass
@@ -36,9 +36,12 @@ class Visitor:
         return WITH_TOKEN if self.has_tokens else None
 
     def can_plan(self, workspace: str) -> bool:
-        """Not one that is ingested, retired, read from HCP Terraform, or scanned as a directory."""
-        found = self.live.workspaces.get(workspace)
-        return self.writes and found is not None and not isinstance(found, PolledWorkspace)
+        """Not one that is ingested, retired, or scanned as a directory."""
+        return self.writes and workspace in self.live.workspaces
+
+    def is_polled(self, workspace: str) -> bool:
+        """Its runs are read from HCP Terraform, and none is ever started."""
+        return isinstance(self.live.workspaces.get(workspace), PolledWorkspace)
 
     def can_reset(self, finding: FindingView) -> bool:
         return self.writes and has_proof_to_forget(self.live.watcher, finding)
@@ -52,8 +55,9 @@ class Visitor:
         is_id = re.fullmatch("[0-9]{1,18}", typed)
         return find_activity(self.live.watcher, int(typed)) if self.writes and is_id else None
 
-    def run_for(self, asked: Activity) -> RunView | None:
-        """That answered a request for a plan."""
+    def answer_to(self, asked: Activity) -> Finished | None:
+        """To a request for a plan, once there is one."""
         if asked.kind != ActivityKind.PLAN or not asked.workspace:
             return None
-        return next(iter(finished_runs(self.live.watcher, [asked.workspace], asked.at).runs), None)
+        finished = finished_runs(self.live.watcher, [asked.workspace], asked.at)
+        return finished if finished.runs or finished.idle else None

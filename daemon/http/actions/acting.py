@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Annotated
 
 import structlog
@@ -16,6 +16,8 @@ from tfwatch.watch.activity import Activity, ActivityKind, record_activity
 from tfwatch.watch.queries.explain import explain_finding
 from tfwatch.watch.views import Explanation
 from tfwatch.watch.watcher import Watcher
+
+DOUBLE_CLICK = timedelta(seconds=10)
 
 log = structlog.get_logger()
 
@@ -32,6 +34,10 @@ class Actor:
     @property
     def name(self) -> str:
         return self.signed_in.person.name
+
+    def has_just(self, author: str, at: datetime) -> bool:
+        """Whether that was this person, so lately that a request for the same only repeats it."""
+        return author == self.name and at > self.watcher.now() - DOUBLE_CLICK
 
     def record(
         self,

@@ -1,6 +1,5 @@
 """Silence, unsilence, and reset a proof."""
 
-from datetime import timedelta
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
@@ -18,7 +17,6 @@ from tfwatch.watch.reset import reset
 from tfwatch.watch.silences import ANY, add_silence, list_silences, remove_silence
 from tfwatch.watch.views import SilenceView
 
-DOUBLE_CLICK = timedelta(seconds=10)
 CHANGED = "The plan for this resource has changed since that page was loaded. Look at it again first."
 
 Reason = Annotated[str, Form(max_length=MAX_REASON_LENGTH), Storable]
@@ -84,11 +82,10 @@ def reset_proof(actor: Posting, finding: Annotated[int, Form()]) -> Response:
 
 
 def _repeats(actor: Actor, request: SilenceRequest) -> bool:
-    asked = (request.resource or ANY, request.workspace or ANY, request.group, request.reason, request.author)
-    recent = actor.watcher.now() - DOUBLE_CLICK
+    asked = (request.resource or ANY, request.workspace or ANY, request.group, request.reason)
     return any(
-        (each.address, each.workspace, each.group, each.reason, each.author) == asked
-        and each.created > recent
+        (each.address, each.workspace, each.group, each.reason) == asked
+        and actor.has_just(each.author, each.created)
         for each in list_silences(actor.watcher, None).silences
     )
 

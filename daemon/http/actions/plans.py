@@ -34,23 +34,23 @@ def plans(live: Live, queue: Queue) -> APIRouter:
     router = APIRouter(route_class=PageRoute)
     choose = Choose(live)
 
-    def planned_here(request: Request, workspace: str) -> str:
-        if not request.state.visitor.can_plan(name := choose.one(workspace)):
-            raise NotFoundError(f"tfwatch only reads the runs of {name}, and cannot plan it.")
-        return name
-
     @router.post("/plan")
     def plan_now(request: Request, actor: Posting, workspace: WorkspaceName) -> Response:
-        name, now = planned_here(request, workspace), actor.watcher.now()
+        visitor, name, now = request.state.visitor, choose.one(workspace), actor.watcher.now()
+        for earlier in visitor.activity(name, None):
+            is_repeat = earlier.kind == ActivityKind.PLAN and actor.has_just(earlier.author, earlier.at)
+            if is_repeat and not visitor.answer_to(earlier):
+                return actor.go_wait(f"/plan/{earlier.id}")
         request_runs(actor.watcher, queue, [name], now)
-        return actor.go_wait(f"/plan/{actor.record(ActivityKind.PLAN, 'asked for a plan', name, at=now)}")
+        summary = "asked for its runs to be read" if visitor.is_polled(name) else "asked for a plan"
+        return actor.go_wait(f"/plan/{actor.record(ActivityKind.PLAN, summary, name, at=now)}")
 
     @router.get("/plan/{activity_id}")
     def wait_for_plan(request: Request, actor: Waiting, activity_id: int) -> Response:
         asked, now = find_activity(actor.watcher, activity_id), actor.watcher.now()
         if not asked or asked.kind != ActivityKind.PLAN:
             raise NotFoundError("Nobody has asked for that plan.")
-        if request.state.visitor.run_for(asked):
+        if request.state.visitor.answer_to(asked):
             return actor.go_back(activity_id)
         workspace = live.workspaces.get(asked.workspace or "")
         overdue = not workspace or now > asked.at + 2 * workspace.timeout + GRACE
@@ -60,12 +60,9 @@ def plans(live: Live, queue: Queue) -> APIRouter:
 
     @router.post("/diff")
     def ask_for_diff(
-        request: Request,
-        actor: Posting,
-        workspace: WorkspaceName,
-        resource: Annotated[str, Form(), Storable] = "",
+        actor: Posting, workspace: WorkspaceName, resource: Annotated[str, Form(), Storable] = ""
     ) -> Response:
-        asked = DiffRequest(workspace=planned_here(request, workspace), resource=resource or None)
+        asked = DiffRequest(workspace=choose.one(workspace), resource=resource or None)
         task = start_task(actor.watcher, choose, DIFF, asked, actor.signed_in.recipient.public_key)
         shown = actor.watcher.mask(resource)
         actor.record(ActivityKind.DIFF, f"asked for the diff{' of ' if shown else ''}{shown}", task.workspace)

@@ -9,12 +9,10 @@ from tests.daemon.http.pages.site import MARKUP, ODD_ADDRESS, ODD_NAME
 from tests.daemon.http.signin.people import buttons_of, text_of
 from tests.support.plans import FOLLOWER, STAMP, change
 from tests.watch.test_reset import report_wrongly, verdicts
-from tfwatch.config.hcp import HcpOrganization
 from tfwatch.daemon.admin.store import TaskStore
 from tfwatch.storage.retention import prune
 from tfwatch.watch.activity import recent_activity
 from tfwatch.watch.diff.views import Diff, ResourceDiff, ValueDiff
-from tfwatch.watch.hcp.workspace import PolledWorkspace
 from tfwatch.watch.remote.wire import TaskResult
 
 SILENCING = ["Silence", "Add the silence"]
@@ -64,15 +62,6 @@ def test_only_what_can_work_is_offered_and_only_to_a_writer(writer, reader):
     assert [writer.act(f"/actions/{each}", workspace="ci").status_code for each in ("plan", "diff")] == [
         404
     ] * 2
-
-
-def test_a_workspace_on_hcp_terraform_is_not_planned(estate, writer):
-    organization = HcpOrganization(organization="acme", token="t")
-    estate.served.live.workspaces["prod"] = PolledWorkspace.of(organization, "ws-1", "prod")
-    assert buttons_of(writer.get("/findings/1")) == ["Sign out", *SILENCING]
-    for route in ("/actions/plan", "/actions/diff"):
-        assert "cannot plan it" in writer.act(route, workspace="prod").text
-    assert estate.served.queue.jobs == []
 
 
 def test_a_reader_and_a_form_from_elsewhere_are_refused(estate, writer, reader, recorder):
@@ -227,6 +216,17 @@ def test_the_page_waits_for_a_plan_and_then_gives_its_result(estate, writer, rec
     after = writer.get(waiting.url, follow_redirects=True)
     assert after.url.path == "/findings/1"
     assert "The plan of prod has finished: no changes." in text_of(after)
+
+
+def test_pressing_again_waits_for_the_same_plan(estate, writer, recorder):
+    page = writer.get("/workspaces/prod")
+    assert len({writer.press(page, "Plan now").url for _ in range(10)}) == 1
+    assert len(recent_activity(recorder.watcher, "prod", None)) == 1
+
+    estate.signed_in("ci-bot").act("/actions/plan", workspace="prod")
+    recorder.now += timedelta(minutes=1)  # The first plan may have begun before a push.
+    writer.press(page, "Plan now")
+    assert len(estate.served.queue.jobs) == 3
 
 
 def answer(recorder, waiting, result):
