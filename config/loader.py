@@ -84,7 +84,8 @@ def load_config(
         document.leave_out_unset(but=needs)
     data = {} if document.data is None else document.data
     workers = _wants_workers(data)
-    deferred = [p for p in document.unset if workers and p.path[0] in PER_MACHINE_KEYS]
+    optional = PER_MACHINE_KEYS if workers else {"auth"}  # Only `serve` signs anyone in.
+    deferred = [p for p in document.unset if p.path[0] in optional]
     problems = [*document.duplicates, *(p for p in document.unset if p not in deferred)]
     unquoted = list(_unquoted_placeholders(document))
     problems += [*_duplicate_names(data), *unquoted]

@@ -34,9 +34,11 @@ def test_its_references_never_reach_a_plan(write, monkeypatch):
     assert "OIDC_SECRET" not in environment.for_engine({}, load_config(write()).credentials)
 
 
-def test_only_serve_needs_the_secret(write):
-    config = load_config(write(workers=True, database="postgresql://db/tfwatch"), {})
-    assert roles.for_working(config, {}).settings.workers
+@pytest.mark.parametrize("workers", [True, False])
+def test_only_serve_needs_the_secret(write, workers):
+    config = load_config(write(workers=workers, database="postgresql://db/tfwatch"), {})
+    roles.for_working(config, {})
+    roles.require_to_plan(config, [])
     with pytest.raises(UserError, match="OIDC_SECRET"):
         roles.for_serving(config)
     assert load_config(write(), {}, needs={"database"}).settings.auth is None
