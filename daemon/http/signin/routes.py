@@ -85,12 +85,13 @@ async def _admit(request: Request, sessions: Sessions, departed: Departed) -> Re
         person = await provider.finish(departed.handshake, code)
     except SignInError as error:
         return _failed(request, 502, str(error), departed.back)
+    who = {"user": person.name, "subject": person.subject, "groups": person.groups}
     if not (role := sessions.oidc.role_of(person.groups)):
-        log.warning("sign-in refused; in no listed group", user=person.name, subject=person.subject)
+        log.warning("sign-in refused; in no listed group", **who)
         return notice(request, 403, "No access", why_no_access(person, sessions.oidc), departed.back)
     response = see_other(sessions.addresses.page(departed.back))
     await run_in_threadpool(sessions.start, response, person)
-    log.info("signed in", user=person.name, subject=person.subject, issuer=sessions.oidc.issuer, role=role)
+    log.info("signed in", **who, issuer=sessions.oidc.issuer, role=role)
     return response
 
 

@@ -168,6 +168,7 @@ def test_no_code_or_token_reaches_the_log_a_page_or_the_database(daemon, recorde
         daemon.provider.asked.clear()  # It then refuses the code, and quotes it.
         page = browser.get(callback)
     assert [each["event"] for each in logs] == ["signed in", "sign-in failed"]
+    assert list(logs[0]["groups"]) == ["platform"]
     assert "invalid_grant" in page.text
     with recorder.database.reading() as session:
         stored = repr(session.connection().execute(SessionRow.__table__.select()).one())
