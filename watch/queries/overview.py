@@ -19,7 +19,7 @@ class Overview(NamedTuple):
     counts: Counter[str]  # The findings or the workspaces in each state, with the other filters as they are.
     workspaces: int  # That the rows of all pages are about, as is `last_run`.
     last_run: datetime | None
-    silenced: int  # The findings that `silenced=only` would list, with their cascades.
+    silenced: int  # The findings that `silenced=only` would list. A cascade counts with its root.
     watched: int  # Whatever the filters, as are `labels`.
     labels: list[str]  # The commonest, to choose from.
 
@@ -56,7 +56,7 @@ def overview(watcher: Watcher, listings: Listings, filters: Filters, page: int) 
         counts=Counter(state for entry in countable for state in entry.states),
         workspaces=len(shown),
         last_run=max(filter(None, last_runs), default=None),
-        silenced=sum(1 + len(entry.cascade) for entry in silenced if filters.admit_states(entry.states)),
+        silenced=sum(filters.admit_states(entry.states) for entry in silenced),
         watched=len(watched),
         labels=sorted(label for label, _ in labels.most_common(MAX_LABELS)),
     )

@@ -50,6 +50,12 @@ def test_two_groups_are_listed_together(teams, recorder, visit):
     assert sorted(visit("/", group=groups).column("resource")) == ["thing.real", "thing.z"]
 
 
+def test_a_silenced_cascade_counts_with_its_root_as_in_the_tiles(teams, recorder, visit):
+    silence(recorder, "thing.stamp", "platform-prod")
+
+    assert tiles(visit("/?q=timestamp").follow("1 finding silenced"))[0] == "phantom 1 finding"
+
+
 def test_links_keep_every_filter(teams, visit):
     page = visit("/?label=team=platform&label=env=prod&status=phantom&status=pending")
 

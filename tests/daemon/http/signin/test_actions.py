@@ -113,6 +113,14 @@ def test_a_silence_is_added_and_ended_and_teammates_see_by_whom(writer, reader, 
     assert "<script" not in seen.text
 
 
+def test_the_buttons_of_two_silences_are_told_apart(writer, recorder):
+    page = writer.get("/findings/1")
+    for reason in ("From one tab", "From another"):
+        after = writer.press(page, "Add the silence", duration="1d", reason=reason)
+    writer.press(after, "Unsilence (silence 2)")
+    assert [each.reason for each in silences(recorder)] == ["From one tab"]
+
+
 def test_a_group_is_silenced_from_one_of_its_findings(writer, recorder):
     group = recorder.findings()["thing.stamp"].group
     writer.press(writer.get("/findings/1"), "Add the silence", duration="7d", group=group)
