@@ -11,7 +11,7 @@ from tfwatch.config.errors import UserError
 from tfwatch.watch import phrases
 
 if TYPE_CHECKING:
-    from tfwatch.watch.doctor import Check
+    from tfwatch.watch.doctor.checks import Check
 
 TINTS = {"ok": "clean", "warning": "suspected", "fault": "failed"}
 INDENT = 21  # Where the details begin.
@@ -26,7 +26,8 @@ def doctor(
     as_json: Json = False,
 ) -> None:
     """Check the config, engines, database and receivers."""
-    from tfwatch.watch.doctor import Checkup, examine
+    from tfwatch.watch.doctor.checks import Checkup
+    from tfwatch.watch.doctor.examine import examine
 
     here = Context.of(context)
     if here.server:

@@ -9,7 +9,7 @@ from tfwatch.config import roles
 from tfwatch.config.errors import UserError
 from tfwatch.config.loader import load_config
 from tfwatch.engine import environment
-from tfwatch.watch.doctor import examine
+from tfwatch.watch.doctor.examine import examine
 
 OIDC = {
     "issuer": "https://id.example.com",
