@@ -54,9 +54,13 @@ def show(
         terminal.print_json(answer)
         return
     run = answer.run
-    marks = [mark for mark, holds in (("partial", run.partial), ("after an apply", run.after_apply)) if holds]
+    marks = [
+        mark
+        for mark, holds in (("partial", run.partial and not run.skipped), ("after an apply", run.after_apply))
+        if holds
+    ]
     terminal.say(
-        f"Run {run.id} of {run.workspace}, {run.at:%Y-%m-%d %H:%M:%S} UTC: {', '.join([run.result, *marks])}"
+        f"Run {run.id} of {run.workspace}, {run.at:%Y-%m-%d %H:%M:%S} UTC: {', '.join([run.state, *marks])}"
     )
     facts = {
         "Commit": f"{phrases.short_commit(run.commit)} {run.subject or ''}".strip(),
@@ -66,7 +70,7 @@ def show(
             f"{name.rpartition('/')[2]} {version}" for name, version in run.providers.items()
         ),
         "Plan": phrases.tally(run.counts),
-        f"Error ({run.error_kind})": run.error,
+        "Why" if run.skipped else f"Error ({run.error_kind})": run.error,
         "Next": run.advice,
         "Warning": " ".join(run.warnings),
     }
@@ -86,7 +90,7 @@ def _row(run: "RunView") -> list[Cell]:
         str(run.id),
         phrases.minute(run.at, datetime.now(UTC)),
         run.workspace,
-        Tinted(run.result, run.result),
+        Tinted(run.state, run.state),
         "-" if run.seconds is None else f"{run.seconds:.1f}s",
         phrases.short_commit(run.commit) or "-",
         run.error or phrases.tally(run.counts),

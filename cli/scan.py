@@ -43,10 +43,8 @@ class ScanProgress:
 
     def finished(self, run: "RunView", detail: str) -> None:
         self.done += 1
-        outcome = phrases.tally(run.counts) or run.result
+        outcome = phrases.tally(run.counts) or run.state
         terminal.note(f"[{self.done}/{self.total}] {run.workspace}: {outcome} ({run.seconds or 0:.1f}s)")
-        if run.result == "skipped":
-            terminal.note(f"  {phrases.SKIPPED}.")
         if run.error:
             terminal.note(f"  {run.error}\n  {run.advice}")
         if detail and self.verbose:

@@ -95,14 +95,14 @@ def _headline(answer: "Status", now: datetime, everything: bool) -> str:
     if last_run is None:
         return "No runs yet. Start with `tfwatch scan DIR`, or see `tfwatch demo`."
     changing = {finding.workspace for finding in answer.findings if finding.action}  # Despite a partial plan.
-    results = [workspace.result for workspace in answer.workspaces if workspace.name not in changing]
+    states = [workspace.state for workspace in answer.workspaces if workspace.name not in changing]
     silenced = sum(finding.silenced for finding in answer.findings)
     hidden = [
         f"{phrases.count(number, noun)} {state}"
         for number, noun, state in (
-            (results.count("clean"), "workspace", "clean"),
-            (sum(each.result == "skipped" for each in answer.workspaces), "workspace", "skipped"),
-            (results.count(None), "workspace", "not yet planned"),
+            (states.count("clean"), "workspace", "clean"),
+            (sum(each.skipped for each in answer.workspaces), "workspace", "skipped"),
+            (states.count("waiting"), "workspace", "not yet planned"),
             (silenced, "finding", "silenced"),
         )
         if number
@@ -112,7 +112,7 @@ def _headline(answer: "Status", now: datetime, everything: bool) -> str:
 
 
 def _workspace_row(alike: "Sequence[WorkspaceView]", now: datetime) -> list[Cell]:
-    state = alike[0].result or "waiting"
+    state = alike[0].state
     since = min(filter(None, (each.failing_since or each.last_run for each in alike)), default=None)
     why = alike[0].error or {"changes": phrases.NO_RESOURCE_CHANGES, "skipped": phrases.SKIPPED}.get(
         state, ""

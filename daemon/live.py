@@ -162,6 +162,6 @@ class Live:
 
 
 def _log_run(run: RunView) -> None:
-    facts = {"workspace", "result", "seconds", "counts", "commit", "url", "error", "advice", "warnings"}
+    facts = {"workspace", "seconds", "counts", "commit", "url", "error", "advice", "warnings"}
     said = {name: value for name, value in run.model_dump(include=facts).items() if value}
-    (log.warning if run.error else log.info)("run finished", run=run.id, **said)
+    (log.warning if run.state == "failed" else log.info)("run finished", run=run.id, result=run.state, **said)

@@ -28,6 +28,13 @@ class Failure(Struct, frozen=True):
     transient: bool = field(default=False, name="passing")
 
 
+EXCLUDED = Failure(
+    FailureKind.ENGINE,
+    "Terragrunt's `exclude` skips this unit",
+    "To have it planned, take `no_run` out of that block.",
+)
+
+
 class RunFailed(UserError):  # noqa: N818 - named for the run's result
     def __init__(self, failure: Failure, detail: str = "") -> None:
         super().__init__(f"{failure.message.rstrip('.')}. {failure.advice}")

@@ -1,7 +1,8 @@
 """The view models. `--json` prints them, the API serves them, and the terminal and the pages render them.
 
 They are public: keys may be added, and none may be removed or change its meaning. An added key has a
-default, so that an older daemon's answer can be read.
+default, so that an older daemon's answer can be read. A fixed set of values gains none, since an older
+client would refuse the whole answer.
 """
 
 from collections.abc import Iterable
@@ -15,7 +16,7 @@ from tfwatch.diagnosis.model import Cause, Hazard, Verdict
 from tfwatch.findings.report.model import PeriodReport
 from tfwatch.findings.severity import Severity, severity
 
-Result = Literal["clean", "changes", "failed", "skipped"]
+Result = Literal["clean", "changes", "failed"]
 
 
 @lru_cache(maxsize=1024)  # Most findings of a workspace share their times.
@@ -75,6 +76,11 @@ class WorkspaceView(View):
     group: str | None = None  # Of its failure.
     origin: str | None = None  # named, discovered, directory (`scan DIR`) or pushed (`ingest`).
     retired: bool = False
+    skipped: bool = False  # Terragrunt's `exclude` skipped its last run. Then it has no result.
+
+    @property
+    def state(self) -> str:
+        return "skipped" if self.skipped else self.result or "waiting"
 
 
 class BlamedValue(View):
@@ -237,6 +243,11 @@ class RunView(View):
     advice: str | None
     warnings: list[str]
     url: str | None = None  # Its page on HCP Terraform.
+    skipped: bool = False  # By Terragrunt's `exclude`. It made no plan, so its result is "failed".
+
+    @property
+    def state(self) -> str:
+        return "skipped" if self.skipped else self.result
 
 
 class Runs(Answer):

@@ -43,7 +43,7 @@ def run_totals(workspaces: Sequence[Mapping[str, Total]]) -> list[Metric]:
     duration = HistogramMetricFamily(
         "tfwatch_plan_duration_seconds", "How long runs took.", labels=("result",)
     )
-    for result in get_args(Result):
+    for result in (*get_args(Result), "skipped"):
         totals = [Total(), *(each[result] for each in workspaces if result in each)]
         runs.add_metric((result,), sum(total.runs for total in totals))
         counts = accumulate(map(sum, zip(*(total.buckets for total in totals), strict=True)))

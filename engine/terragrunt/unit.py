@@ -16,7 +16,7 @@ from msgspec import structs
 
 from tfwatch.engine.backend import RECORD, local_state
 from tfwatch.engine.capturing import NoPlan, capture, run_plan
-from tfwatch.engine.failures import Failure, FailureKind, RunFailed, Skipped
+from tfwatch.engine.failures import EXCLUDED, Failure, FailureKind, RunFailed, Skipped
 from tfwatch.engine.job import EngineJob
 from tfwatch.engine.programs import engine_under_terragrunt
 from tfwatch.engine.providers.lockfile import read_lock
@@ -47,9 +47,6 @@ SETTINGS = {
     "TG_NON_INTERACTIVE": "true",
     "TG_TF_FORWARD_STDOUT": "true",
 }
-EXCLUDED = Failure(
-    FailureKind.ENGINE, "Terragrunt's `exclude` skips this unit", "Nothing can be planned until it does not."
-)
 _MOCKED = re.compile(r"Config (.+?) is a dependency of .* mock outputs provided")
 
 

@@ -17,7 +17,11 @@ def test_an_excluded_unit_is_skipped_and_keeps_its_findings(cli):
     assert "1 workspace skipped" in done.stdout
     assert "clean" not in done.stdout
     status = cli.json("status")
-    assert [(each["result"], each["error"]) for each in status["workspaces"]] == [("skipped", None)]
+    [workspace] = status["workspaces"]
+    assert (workspace["result"], workspace["skipped"], workspace["error"]) == (None, True, None)
+    runs = cli.json("runs")["runs"]
+    assert [(each["result"], each["skipped"]) for each in runs] == [("failed", True), ("changes", False)]
+    assert "skipped" in cli("runs").stdout
     assert [(each["id"], each["streak"]) for each in status["findings"]] == [(before["id"], 1)]
     assert cli.json("check", live.path / "app")["skipped"]
     branch = cli.json("check", live.path, "--changed", "--base", "main")

@@ -1,5 +1,6 @@
 """Run history, and what one run planned."""
 
+from tfwatch.engine.failures import EXCLUDED
 from tfwatch.storage import findings, runs
 from tfwatch.storage.database import Session
 from tfwatch.storage.runs import Run
@@ -49,13 +50,16 @@ def polled_run(session: Session, row: WorkspaceRow) -> RunView | None:
 
 
 def run_view(run: Run) -> RunView:
-    row, context, failure = run.row, run.context, run.row.failure
+    row, context = run.row, run.context
+    skipped = row.result == "skipped"
+    failure = EXCLUDED if skipped else row.failure
     return RunView(
         id=row.id,
         workspace=run.workspace,
         at=row.at,
         seconds=None if row.duration_ms is None else row.duration_ms / 1000,
-        result=row.result,
+        result="failed" if skipped else row.result,
+        skipped=skipped,
         partial=row.partial,
         after_apply=row.after_apply,
         counts=row.counts or {},

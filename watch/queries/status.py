@@ -85,10 +85,11 @@ def finding_view(finding: Finding, current: OpenFindings, recurrence: int) -> Fi
 
 
 def _workspace_view(row: WorkspaceRow) -> WorkspaceView:
-    failure = row.failure
+    failure, skipped = row.failure, row.last_result == "skipped"
     return WorkspaceView(
         name=row.name,
-        result=row.last_result,
+        result=None if skipped else row.last_result,
+        skipped=skipped,
         last_run=row.last_run_at,
         error=failure and failure.message,
         error_kind=failure and failure.kind,

@@ -21,7 +21,8 @@ def standing(watcher: Watcher, name: str, page: int) -> Standing:
     with watcher.database.reading() as session:
         workspace = find_workspace(session, name)
         (current,) = read_open_findings(session, [workspace], watcher.settings.ignore, watcher.now())
-        partial = any(run.row.partial for run in runs.page(session, workspace.id, None, 1))
+        last = runs.page(session, workspace.id, None, 1)
+        partial = any(run.row.partial and run.row.result != "skipped" for run in last)
     listing, recurrence = Listing(current), watcher.settings.recurrence
     findings = paged(worst_first(listing.everything), page).map(lambda entry: row_of([entry], recurrence))
     return Standing(listing.state, partial, findings)

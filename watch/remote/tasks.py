@@ -45,7 +45,7 @@ class WholeErrors:
         self._tasks = queued.error_tasks
 
     def of(self, run: RunView) -> str:
-        if not (run.error and run.workspace in self._tasks):
+        if not (run.state == "failed" and run.workspace in self._tasks):
             return ""
         try:
             return _collect(self._daemon, self._tasks[run.workspace], self._recipient, WAIT_FOR_ERROR).detail
