@@ -337,7 +337,7 @@ class Finished(Answer):
     """The runs that have answered a scan so far, one for each workspace."""
 
     runs: list[RunView]
-    idle: list[str] = []  # Workspaces on HCP Terraform that were polled, and have no plan yet.
+    idle: list[str] = []  # Workspaces on HCP Terraform that have no plan yet. Their runs have id 0.
 
 
 class Refusal(View):

@@ -44,12 +44,13 @@ def scan(
             raise _gave_up(waiting, max_wait)
         pause(last_news)
         answers, was_away = persist(lambda: _finished(daemon, waiting, queued, after_apply), OutageError)
-        for name in (name for answer in answers for name in answer.idle):
-            waiting.discard(name)
-            progress.idle(name)
+        idle = {name for answer in answers for name in answer.idle}
         for run in (run for answer in answers for run in answer.runs):
             waiting.discard(run.workspace)
-            progress.finished(run, errors.of(run))
+            if run.workspace in idle:
+                progress.idle(run.workspace)
+            else:
+                progress.finished(run, errors.of(run))
             last_news = time.monotonic()
         # A restart may have emptied the queue. But an apply reported twice could prove a false phantom.
         if was_away and waiting and not after_apply:

@@ -13,17 +13,20 @@ from tfwatch.daemon.admin.store import TaskStore
 from tfwatch.daemon.http.api.parameters import MAX_NAMES, AdminsKey, CallersClone, Moment
 from tfwatch.daemon.live import Live
 from tfwatch.daemon.queues import Queue
+from tfwatch.engine.failures import Failure, FailureKind
 from tfwatch.storage import runs, workspaces
+from tfwatch.storage.runs import Run
 from tfwatch.storage.tables import RunRow, WorkspaceOrigin
 from tfwatch.watch.errors import NotFoundError, NotReadyError
 from tfwatch.watch.lookup import suggest
 from tfwatch.watch.queries.runs import polled_run, run_view
 from tfwatch.watch.requests import UNKNOWN_COMMIT, Applied, ScanRequest, Text
 from tfwatch.watch.runs.jobs import Job
-from tfwatch.watch.views import Finished, Queued
+from tfwatch.watch.views import Finished, Queued, RunView
 from tfwatch.watch.watcher import Watcher
 from tfwatch.watch.workspaces.select import not_planned_here, only_one
 
+_NO_PLAN = Failure(FailureKind.OTHER, "It has no plan on HCP Terraform yet", "Start a run there.")
 RUNS_SEARCHED = 100
 STARTING = "The daemon is still looking for its workspaces. Try again in a moment."
 
@@ -138,4 +141,11 @@ def finished_runs(
                 found.append(latest)
             else:
                 idle.append(row.name)
+                found.append(_no_run(row.name, row.last_checked_at))
     return Finished(runs=found, idle=idle)
+
+
+def _no_run(name: str, at: datetime) -> RunView:
+    """A client that knows nothing of `idle` waits until each workspace has a run."""
+    row = RunRow(id=0, workspace_id=0, seq=0, at=at, result="failed", failure=_NO_PLAN)
+    return run_view(Run(row, name, None))

@@ -200,6 +200,8 @@ def test_under_serve(cli, hcp, prod, made):
             assert "ignore_changes" in cli("--server", daemon.url, "fix", "stamp").stdout
 
             reader = {"Authorization": f"Bearer {'b' * 32}"}
+            asked = f"{daemon.url}/api/v1/scan?workspace=new&since=2000-01-01T00:00:00Z"
+            assert [run["id"] for run in httpx.get(asked, headers=reader).json()["runs"]] == [0]
             for url in ("/workspaces/prod", f"/findings/{message['findings'][0]['id']}"):
                 page = httpx.get(daemon.url + url, headers=reader).raise_for_status().text
                 assert (f'/runs/{prod.runs[-1].id}"' in page, "--after-apply" in page) == (True, False)
