@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack, closing
+from dataclasses import replace
 
 from tfwatch.config import roles
 from tfwatch.config.patterns import is_glob, matches
@@ -13,6 +14,7 @@ from tfwatch.engine.git.checkouts import Checkouts
 from tfwatch.plans.model import Plan
 from tfwatch.storage import workspaces
 from tfwatch.storage.tables import WorkspaceOrigin
+from tfwatch.watch.diff.decrypted import decrypted
 from tfwatch.watch.diff.resources import PlanDiff
 from tfwatch.watch.diff.views import Diff
 from tfwatch.watch.errors import NotFoundError
@@ -64,7 +66,8 @@ def diff_locked(watcher: Watcher, workspace: Workspace, request: DiffRequest, st
         with closing(Planning(watcher, workspace, Checkouts(watcher.home, stop), stop)) as planning:
             planning.check_out(fresh_since=watcher.now())
             capture = planning.plan(needs_state=True)  # A plan with no changes may still show drift.
-    shown = PlanDiff(capture.plan, watcher.mask, _selector(request.resource, capture.plan, watcher.mask))
+    plan = replace(capture.plan, sensitive_inputs=(*capture.plan.sensitive_inputs, *decrypted(capture)))
+    shown = PlanDiff(plan, watcher.mask, _selector(request.resource, plan, watcher.mask))
     return Diff(
         workspace=workspace.name,
         commit=capture.commit.id if capture.commit else None,
