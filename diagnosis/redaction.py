@@ -156,7 +156,12 @@ class Redactor:
         secret = self.is_secret(change, value) or self._names_a_secret(lines)
         # The text of a known value is that value, and is shown no more readily here than anywhere else.
         text = not secret and (self._show_values or value.unknown or volatile or value.whole is not None)
-        return [self._code(line, text, not secret) for line in lines]
+        return [self._code(line, text and not self._is_generated(line), not secret) for line in lines]
+
+    def _is_generated(self, line: Line) -> bool:
+        """Then it may spell out what Terragrunt fetched or decrypted."""
+        unit = self._context.tracer.source.snapshot.unit
+        return unit is not None and line.file in unit.generated
 
     def _names_a_secret(self, lines: tuple[Line, ...]) -> bool:
         return any(secret_name(self._code(line, False, False)) for line in lines)

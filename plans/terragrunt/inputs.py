@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -20,7 +21,7 @@ from tfwatch.plans.tracing import flows
 from tfwatch.plans.tracing.budget import QuickBudget, ValueBudget
 from tfwatch.plans.tracing.conversion import primitive
 from tfwatch.plans.tracing.evaluation import Scope
-from tfwatch.plans.tracing.flows import UNDECIDED, Flow, Kind, collection
+from tfwatch.plans.tracing.flows import UNDECIDED, Flow, Kind, Origin, collection
 from tfwatch.plans.tracing.references import Resolver
 from tfwatch.plans.values import Value, ValuePath
 
@@ -49,7 +50,27 @@ class UnitInputs:
         if is_used and (flow := _as_planned(asked, planned)):
             return flow
         kinds = (Kind.INPUT, Kind.FUNCTION) if may_be_beaten else (Kind.INPUT,)
-        return Flow(planned, inner=tuple(each for each in flows.maybe([asked]).inner if each.kind in kinds))
+        origins = (each for each in flows.maybe([asked]).inner if each.kind in kinds)
+        return Flow(planned, inner=(*origins, *self._passed_around_inputs))
+
+    def outside_origins(self, line: Line) -> tuple[Origin, ...]:
+        """What Terragrunt may have fetched or decrypted into a line, if it generated that."""
+        if (made := self._unit.generated.get(line.file)) is None:
+            return ()
+        there = Line(made.file, made.line + line.number - 1)
+        is_verbatim = made.line_for_line and "${" not in _text_of(self._unit.files.get(made.file, ""), there)
+        return () if is_verbatim else self._passed_around_inputs
+
+    @cached_property
+    def _passed_around_inputs(self) -> tuple[Origin, ...]:
+        """What the files do not hold, and `generate` or `extra_arguments` hands to the engine."""
+        reader, passed = self._reader, []
+        for reading in filter(None, reader.merged):
+            extra = (inner for block in reader.blocks(reading, "terraform") for inner in block.blocks)
+            for block in (*reader.blocks(reading, "generate"), *extra):
+                settings = (block.attributes.get(name) for name in ("contents", "arguments", "env_vars"))
+                passed += [reader.value(reading, each.expression) for each in settings if each]
+        return tuple(each for each in flows.maybe(passed).inner if each.kind is Kind.INPUT)
 
     def interpolated(self, snapshot: Snapshot, line: Line, written: str) -> Flow | None:
         """Where a string comes from that a `generate` block wrote, if its line is one plain argument."""
@@ -108,7 +129,10 @@ class UnderTerragrunt(Resolver):
             case ast.Located(ast.Literal(str(text)), line):
                 if flow := self._inputs.interpolated(self.source.snapshot, line, text):
                     return flow.through((line,))
-        return super()._evaluate(expression, scope)
+        flow = super()._evaluate(expression, scope)
+        if isinstance(expression, ast.Located):
+            return flows.also_from(flow, self._inputs.outside_origins(expression.line))
+        return flow
 
 
 def _as_planned(asked: Flow, planned: Value) -> Flow | None:

@@ -131,6 +131,17 @@ class UnitReader(Resolver):
         origin = Origin(Kind.INPUT, name, changing=False, trail=trail)
         return flows.blend([Flow(inner=(origin,)), maybe(arguments)])
 
+    def _unread_file(self) -> Flow:
+        """It may fetch or decrypt anything."""
+        return maybe([UNREAD, self._outside("an input", [])])
+
+    def _evaluate(self, expression: ast.Expression, scope: Scope) -> Flow:
+        flow = super()._evaluate(expression, scope)
+        is_generated = self.files.stack is not None and _reading(scope).file == VALUES_FILE
+        if is_generated and isinstance(flow.value, str):  # An outer stack may have fetched or decrypted it.
+            return flows.also_from(flow, maybe([self._outside("values", [])]).inner)
+        return flow
+
     def reference(self, name: str, keys: list[Flow], scope: Scope) -> tuple[Flow, int]:
         reading, first = _reading(scope), keys[0].value if keys else None
         match name, first:
@@ -140,7 +151,7 @@ class UnitReader(Resolver):
                 includes = self._includes(reading)
                 label = "" if "" in includes else str(first)
                 included = includes[label].reading if label in includes else None
-                return self._whole(included) if included else UNREAD, int(bool(label))
+                return self._whole(included) if included else self._unread_file(), int(bool(label))
             case "values", _ if reading == UNIT:
                 return self._once(name, self._values), 0
         return self._outside(name, []), 0
@@ -192,13 +203,13 @@ class UnitReader(Resolver):
     def _merged_inputs(self, reading: Reading) -> Flow:
         """From the last include to the first, each is laid under what has been merged so far."""
         if (body := self.body(reading.file)) is None:
-            return UNREAD
+            return self._unread_file()
         own = body.attributes.get("inputs")
         # The line of `inputs = {` says nothing that the line of each input does not.
         merged = self.evaluate(ast.bare(own.expression), reading.scope) if own else collection({})
         for included, strategy in reversed(self._includes(reading).values()):
             if strategy != "no_merge":
-                under = self._inputs(included) if included else UNREAD
+                under = self._inputs(included) if included else self._unread_file()
                 function = _MERGES.get(strategy, "(unknown merge)")
                 call = ast.Call(function, (ast.Name("under"), ast.Name("over")), body.line)
                 merged = self.evaluate(call, reading.scope.binding({"under": under, "over": merged}))
@@ -209,7 +220,7 @@ class UnitReader(Resolver):
 
         def work() -> Flow:
             if self.body(reading.file) is None:
-                return UNREAD
+                return self._unread_file()
             named = {name: self._named_local(reading, name) for name in self._locals(reading)}
             followed = collection({"locals": collection(named), "inputs": self._inputs(reading)})
             return replace(followed, rest=self._outside("dependency", []))
@@ -236,7 +247,7 @@ class UnitReader(Resolver):
                 return arguments[1] if arguments[1:] else ABSENT
             case "read_terragrunt_config", _:
                 self.may_fail = True
-                return UNREAD
+                return self._unread_file()
             case "mark_as_read", [_]:
                 return arguments[0]
             case _, [_, _] if name == _DEEP_MERGE:

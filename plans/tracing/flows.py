@@ -124,6 +124,18 @@ def maybe(flows: Iterable[Flow]) -> Flow:
     return Flow(inner=origins, holds_set=any(flow.holds_set for flow in flows))
 
 
+def also_from(flow: Flow, origins: tuple[Origin, ...]) -> Flow:
+    """The same value. These may reach it too, and any part of it."""
+    if not origins:
+        return flow
+    parts = flow.parts
+    if isinstance(parts, dict):
+        parts = {key: also_from(part, origins) for key, part in parts.items()}
+    elif parts:
+        parts = [also_from(part, origins) for part in parts]
+    return replace(flow, parts=parts, inner=tuple(dict.fromkeys((*flow.inner, *origins))))
+
+
 def cut_down(flow: Flow) -> Flow:
     """A part of the plan's time may hold still for a year. A part of an unknown value is still unknown."""
     origins = (each._replace(must=False) if each.called_while_planning else each for each in flow.origins)
