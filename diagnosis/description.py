@@ -14,7 +14,7 @@ from tfwatch.diagnosis.memory import FindingMemory
 from tfwatch.diagnosis.model import REAL, Blame, Cause, Diagnosis, Hazard, IssueReport, SourceLine, Verdict
 from tfwatch.diagnosis.redaction import Redactor
 from tfwatch.diagnosis.reported import known_issue
-from tfwatch.plans.history import short_commit
+from tfwatch.plans.history import Lacking, short_commit
 from tfwatch.plans.model import Change
 from tfwatch.plans.tracing.flows import Kind
 
@@ -69,7 +69,7 @@ def describe(
         came_back=any(_came_back(each.case) for each in judgement.shown),
         remedy=_remedy(redactor, case, reason),
         known_issue=IssueReport(issue.cure, issue.url) if issue else None,
-        commit=history.edit if history else None,
+        commit=history.edit if history and history.lacking is not Lacking.UNCOMMITTED else None,
         began_with_commit=began_with(root.case, root.reason) is not None,
         destroys=context.destroys,
         untraced=judgement.verdict is not Verdict.PHANTOM and context.tracer.exhausted(change),
