@@ -9,6 +9,7 @@ from tfwatch.diagnosis.case import Case, Reason, Sign
 from tfwatch.diagnosis.comparison import is_number
 from tfwatch.diagnosis.context import key_of
 from tfwatch.diagnosis.evidence import REPLAN_WINDOW
+from tfwatch.diagnosis.locations import call_site
 from tfwatch.diagnosis.memory import Replanned, Track
 from tfwatch.diagnosis.model import Cause, ProofKind, Verdict
 from tfwatch.plans.tracing.flows import Kind, Origin
@@ -67,9 +68,10 @@ def _outcome(case: Case) -> Replanned:
 def new_in_every_replan(case: Case) -> Reason | None:
     if case.track.replanned is not Replanned.VOLATILE:
         return None
-    lookups = _lookups(case)
-    origin = lookups[0] if len({each.name for each in lookups}) == 1 else None
-    summary = f"{origin.name if origin else 'an input'} was new in three plans, seconds apart"
+    suspects = [*_lookups(case), *(each for each in case.value.origins if each.called_while_planning)]
+    origin = suspects[0] if len({each.name for each in suspects}) == 1 else None
+    name = origin and (call_site(case.context, origin) if origin.called_while_planning else origin.name)
+    summary = f"{name or 'an input'} was new in three plans, seconds apart"
     evidence = "had a new target in each of three plans, seconds apart"
     return Reason(
         Verdict.PHANTOM, Cause.VOLATILE_VALUE, (evidence,), summary, origin, proof=ProofKind.REPLANNED

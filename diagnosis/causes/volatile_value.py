@@ -41,7 +41,8 @@ def _reaches(case: Case, origin: Origin) -> bool:
         return value.unknown and origin.must
     # A provider can hold a known value still, so it has to be seen to differ.
     differs = not value.unknown and value.after is not None and not same(value.before, value.after)
-    return (origin.must and differs) or shows_the_time(case)
+    # Whether Terragrunt's own call falls in the plan's second is luck, and would make `check` fail at random.
+    return (origin.must and differs) or (origin.name == "plantimestamp" and shows_the_time(case))
 
 
 def shows_the_time(case: Case) -> bool:

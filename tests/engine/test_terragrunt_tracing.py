@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from tests.engine.git.servers import Upstream
-from tests.support.stacks import Stack
+from tests.support.stacks import Stack, write
 from tests.support.tools import tool
 
 MODULE = """\
@@ -101,6 +101,23 @@ def test_each_finding_names_its_real_line(cli, infra):
     assert all(
         line in explained for line in ("live/root.hcl:5", "build = local.stamp", "modules/app/main.tf:4")
     )
+
+
+def test_an_uncommitted_edit_is_put_down_to_no_commit(cli, infra):
+    write(infra(LOCAL).path, {APP: UNIT % (LOCAL, 3)})
+    found = scanned(cli)
+    assert (found["db"]["commit"], found["app"]["commit"]["subject"]) == (None, "Add the app")
+
+
+def test_a_time_that_may_be_overridden_is_proven_by_planning_again_and_never_by_luck(cli, infra):
+    root = (
+        ROOT.partition('generate "extra"')[0]
+        .replace("inputs = {", "inputs = merge({")
+        .replace("= 1\n}", '= 1\n}, jsondecode(file("more.json")))')
+    )
+    infra(LOCAL).commit({"live/root.hcl": root, "live/more.json": "{}"})
+    summary = scanned(cli)["app"]["summary"]
+    assert summary == "timestamp() at live/root.hcl:2 was new in three plans, seconds apart"
 
 
 def test_a_downloaded_module_is_named_by_its_source(cli, infra, tmp_path):
