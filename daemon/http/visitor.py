@@ -60,4 +60,4 @@ class Visitor:
         if asked.kind != ActivityKind.PLAN or not asked.workspace:
             return None
         finished = finished_runs(self.live.watcher, [asked.workspace], asked.at)
-        return finished if finished.runs or finished.idle else None
+        return finished if finished.runs else None
