@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tests.support.cli import Cli
 
-SIZED = ("fleet", "kills", "report")
+SIZED = ("fleet", "kills", "report", "pages")
 NAMES = ("startup", "scan", "ingest", "scaling", "growth", "queries", "history", "aws", "soak", "accuracy")
 NAMES += ("fix", *SIZED)
 

@@ -1,5 +1,6 @@
-"""What the runs say of an earlier moment, for every workspace at once."""
+"""What the runs say of an earlier moment, for many workspaces at once."""
 
+from collections.abc import Collection
 from datetime import datetime
 from typing import NamedTuple
 
@@ -16,11 +17,13 @@ class OldestRun(NamedTuple):
     at: datetime
 
 
-def oldest_runs(session: Session) -> list[OldestRun]:
+def oldest_runs(session: Session, only: Collection[int] | None = None) -> list[OldestRun]:
     """The first that each workspace still has."""
     own = aliased(RunRow)
     first = select(own.id).where(own.workspace_id == WorkspaceRow.id).order_by(col(own.seq)).limit(1)
     firsts = select(first.scalar_subquery()).select_from(WorkspaceRow)
+    if only is not None:
+        firsts = firsts.where(col(WorkspaceRow.id).in_(only))
     query = select(RunRow.workspace_id, RunRow.seq, RunRow.at).where(col(RunRow.id).in_(firsts))
     return list(map(OldestRun._make, session.exec(query)))
 

@@ -62,3 +62,7 @@ def by_id_if_known(session: Session, workspace_id: int) -> WorkspaceRow | None:
 
 def by_id(session: Session, workspace_id: int) -> WorkspaceRow:
     return session.get_one(WorkspaceRow, workspace_id)
+
+
+def by_ids(session: Session, ids: Collection[int]) -> dict[int, WorkspaceRow]:
+    return {row.id: row for row in session.exec(select(WorkspaceRow).where(col(WorkspaceRow.id).in_(ids)))}
