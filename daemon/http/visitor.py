@@ -32,6 +32,12 @@ class Visitor:
         return page_of(self.request)
 
     @property
+    def form_page(self) -> str | None:
+        """The address of the page whose form this request posts."""
+        back = self.request.query_params.get("back")
+        return self.sessions.addresses.page(back) if self.sessions and back else None
+
+    @property
     def token_query(self) -> str | None:
         return WITH_TOKEN if self.has_tokens else None
 

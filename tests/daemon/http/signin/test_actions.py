@@ -163,6 +163,7 @@ def test_an_old_page_cannot_silence_what_it_did_not_show(writer, recorder):
         recorder.plan(*planned)
         refused = writer.press(page, "Add the silence", duration="7d")
         assert (refused.status_code, "since that page was loaded" in refused.text) == (409, True)
+        assert f'<a href="{page.url}">Go back</a>' in refused.text
     assert silences(recorder) == []
 
 
