@@ -42,6 +42,7 @@ def run(cli, size=10_000):
         for day in range(1, DAYS + 1):
             recorder.plan(STAMP, FOLLOWER, serial=day, after_apply=True)
             recorder.now += timedelta(hours=23)
+        assert recorder.service.explain("thing.stamp", None).applies_survived == DAYS - 1
         bar(f"a finding after {DAYS} applies, CPU seconds", cpu_seconds(recorder, "/findings/1"), 0.25)
 
 
