@@ -2,7 +2,7 @@ apiVersion: v2
 name: tfwatch
 description: Finds Terraform resources that are replaced on every run, and says why
 type: application
-version: 0.1.0
-appVersion: 0.1.0
+version: 0.2.0
+appVersion: 0.2.0
 kubeVersion: ">=1.25.0-0"
 keywords: [terraform, opentofu, drift, monitoring]

@@ -40,12 +40,25 @@ COMMANDS = {
     "runs show 1": 0,
     "silence list": 0,
     "silence remove 1": 0,
+    "report": 0,
+    "reset stamp": 0,
+    "ingest changes.json -w old": 0,
+    "rename old new": 0,
     "doctor --notify": 1,
     "db backup copy.db": 0,
     "db prune": 0,
     "db rekey": 0,
 }
-OUTSIDE_THE_API = ("/", "/workspaces/prod", "/findings/1", "/healthz", "/readyz", "/metrics")
+OUTSIDE_THE_API = (
+    "/",
+    "/workspaces/prod",
+    "/findings/1",
+    "/report",
+    "/silences",
+    "/healthz",
+    "/readyz",
+    "/metrics",
+)
 
 
 def observe(folder):
