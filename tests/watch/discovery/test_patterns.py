@@ -1,4 +1,4 @@
-import os
+import shutil
 import threading
 from contextlib import closing
 
@@ -183,12 +183,11 @@ def test_a_pattern_that_matches_nothing_is_a_problem(search):
     assert "'{env}.backend' matches nothing" in problem
 
 
-@pytest.mark.skipif(os.geteuid() == 0, reason="root reads every folder")
 def test_a_folder_that_cannot_be_read_proves_no_environment_gone(top, estate_of):
     write(top, FOLDERS)
-    (top / "variables/prod").chmod(0)
+    shutil.rmtree(top / "variables/prod")
+    (top / "variables/prod").symlink_to("prod")  # A loop stops root too, where a mode would not.
     estate = estate_of(discover=[{"path": top / "stacks"} | BY_FOLDER])
-    (top / "variables/prod").chmod(0o700)
     assert "cannot look for the environments of 'app'" in estate.problems[0]
 
 
