@@ -53,7 +53,7 @@ def test_a_team_narrows_the_overview_and_finds_who_silenced_a_follower(page):
     assert page.title() == "pending or phantom, team=platform, env=prod · tfwatch"
     assert (column(page, "workspace"), column(page, "resource")) == (["platform/prod"], ["thing.real"])
 
-    click(page, "link", "2 findings silenced")
+    click(page, "link", "1 finding silenced")
     page.get_by_label("Search").fill(column(page, "why")[0])
     click(page, "button", "Filter")
     click(page, "link", "thing.stamp")
