@@ -3,11 +3,10 @@
 from collections.abc import Collection
 from datetime import timedelta
 from typing import Annotated, Literal, Self
-from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, SecretStr, model_validator
 
-from tfwatch.config.fields import Duration, Model, Name, Texts, Url
+from tfwatch.config.fields import Duration, Model, Name, Texts, Url, split_plain_url
 from tfwatch.config.loopback import is_loopback
 
 DISCOVERY = "/.well-known/openid-configuration"  # After the issuer.
@@ -19,9 +18,7 @@ Role = Literal["reader", "writer"]
 def _check_issuer(url: str) -> str:
     if "${" in url:  # An unset reference is reported on its own.
         return url
-    parts = urlsplit(url)
-    if "@" in parts.netloc or parts.query or parts.fragment:
-        raise ValueError("expected a URL with no login, `?` or `#`")
+    parts = split_plain_url(url)
     if parts.scheme == "http" and not is_loopback(parts.hostname or ""):
         raise ValueError("expected https://, since the client's secret and people's tokens travel there")
     return url.removesuffix(DISCOVERY).rstrip("/")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 
 from pydantic import (
     AfterValidator,
@@ -114,6 +114,13 @@ def parse_label_filter(pairs: Collection[str]) -> dict[str, str]:
     if len(labels) < len(set(pairs)):
         raise ValueError("every label must hold, and a workspace has one value for each name")
     return labels
+
+
+def split_plain_url(url: str, advice: str = "") -> SplitResult:
+    parts = urlsplit(url)
+    if "@" in parts.netloc or parts.query or parts.fragment:
+        raise ValueError(f"expected a URL with no login, `?` or `#`{advice and '; '}{advice}")
+    return parts
 
 
 def _check_variable(name: str) -> str:

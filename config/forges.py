@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, SecretStr
 
-from tfwatch.config.fields import AnyCase, Model, Url
+from tfwatch.config.fields import AnyCase, Model, Url, split_plain_url
 
 DEFAULT_PORTS = {"http": 80, "https": 443}
 MAX_LABEL_LENGTH = 50
@@ -18,9 +18,7 @@ def _address(url: str) -> str:
     """In one spelling, so that two can be compared."""
     if "${" in url:  # An unset reference is reported on its own.
         return url
-    parts = urlsplit(url)
-    if "@" in parts.netloc or parts.query or parts.fragment:
-        raise ValueError("expected a URL with no login, `?` or `#`; a token goes in `token`, under `forges`")
+    parts = split_plain_url(url, "a token goes in `token`, under `forges`")
     host = parts.netloc.lower()
     if parts.port == DEFAULT_PORTS[parts.scheme]:
         host = host.rpartition(":")[0]
