@@ -128,8 +128,10 @@ def _finding_row(members: "Sequence[Family[FindingView]]", now: datetime) -> lis
     state = "silenced" if finding.silenced else phrases.state(finding)
     followers = sum(len(family.cascade) for family in members)
     resource = phrases.resources(roots) + (f" (+{followers})" if followers else "")
-    gists = [phrases.gist(family) for family in members]
-    why = phrases.why_group(finding, gists) if len(members) > 1 else phrases.why(finding, cascade)
+    if len(members) > 1:
+        why = phrases.why_group(finding, [phrases.gist(family) for family in members])
+    else:
+        why = phrases.why(finding, cascade)
     if commit := finding.began_with:
         short, byline = phrases.short_commit(commit.id), phrases.byline(commit, now)
         why += f" [{byline}]" if short in why else f" [{short} {byline}]"
